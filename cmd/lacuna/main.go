@@ -1,0 +1,48 @@
+// Command lacuna finds what a finished run should have done and did not.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+)
+
+// The exit codes of every command but hook.
+const (
+	exitComplete    = 0
+	exitNotComplete = 1
+	exitCannotJudge = 2
+)
+
+// errNotComplete ends a command that has printed its verdict with exit code 1.
+var errNotComplete = errors.New("not complete")
+
+// commands holds a constructor for each command. Each command's file registers its own.
+var commands []func() *cobra.Command
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	root := &cobra.Command{
+		Use:           "lacuna",
+		Short:         "Find what a finished run should have done and did not",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	for _, newCommand := range commands {
+		root.AddCommand(newCommand())
+	}
+	err := root.ExecuteContext(context.Background())
+	switch {
+	case err == nil:
+		return exitComplete
+	case errors.Is(err, errNotComplete):
+		return exitNotComplete
+	default:
+		fmt.Fprintln(os.Stderr, "lacuna:", err)
+		return exitCannotJudge
+	}
+}

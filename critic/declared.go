@@ -1,0 +1,91 @@
+package critic
+
+import (
+	"maps"
+	"slices"
+)
+
+// Declared is what a run said it would do.
+type Declared struct {
+	Capabilities []Capability        `json:"capabilities,omitempty"`
+	Sources      []Text              `json:"sources,omitempty"`
+	Targets      map[string]Coverage `json:"targets,omitempty"`
+	Checks       []Text              `json:"checks,omitempty"`
+}
+
+// Capability is a stage that must run, with the targets that it alone must cover.
+type Capability struct {
+	Name    string              `json:"name"`
+	Targets map[string]Coverage `json:"targets,omitempty"`
+	At      Place               `json:"at,omitzero"`
+}
+
+// Coverage is the targets of one dimension: named, counted, or both.
+type Coverage struct {
+	Items []string `json:"items,omitempty"`
+	Count int      `json:"count,omitempty"`
+	At    Place    `json:"at,omitzero"`
+}
+
+// IsZero reports whether nothing is declared.
+func (d Declared) IsZero() bool {
+	return len(d.Capabilities)+len(d.Sources)+len(d.Targets)+len(d.Checks) == 0
+}
+
+// Merge returns everything that d or other declares. Counts keep their maximum,
+// and an entry in both keeps d's spelling and place. Neither input is changed.
+func (d Declared) Merge(other Declared) Declared {
+	var capabilities []Capability
+	index := map[string]int{}
+	for _, capability := range slices.Concat(d.Capabilities, other.Capabilities) {
+		name := NormalName(capability.Name)
+		if i, known := index[name]; known {
+			capabilities[i].Targets = mergeTargets(capabilities[i].Targets, capability.Targets)
+			continue
+		}
+		index[name] = len(capabilities)
+		capabilities = append(capabilities, capability)
+	}
+	return Declared{
+		Capabilities: capabilities,
+		Sources:      distinct(slices.Concat(d.Sources, other.Sources), func(t Text) string { return NormalPath(t.Value) }),
+		Targets:      mergeTargets(d.Targets, other.Targets),
+		Checks:       distinct(slices.Concat(d.Checks, other.Checks), func(t Text) string { return t.Value }),
+	}
+}
+
+func mergeTargets(first, second map[string]Coverage) map[string]Coverage {
+	if len(second) == 0 {
+		return first
+	}
+	merged := make(map[string]Coverage, len(first)+len(second))
+	spelling := map[string]string{}
+	for _, targets := range []map[string]Coverage{first, second} {
+		for _, dimension := range slices.Sorted(maps.Keys(targets)) {
+			added := targets[dimension]
+			name, known := spelling[NormalDimension(dimension)]
+			if !known {
+				spelling[NormalDimension(dimension)], merged[dimension] = dimension, added
+				continue
+			}
+			kept := merged[name]
+			kept.Items = distinct(slices.Concat(kept.Items, added.Items), NormalItem)
+			kept.Count = max(kept.Count, added.Count)
+			merged[name] = kept
+		}
+	}
+	return merged
+}
+
+// distinct keeps the first item of each key, in order.
+func distinct[T any](items []T, key func(T) string) []T {
+	seen := make(map[string]bool, len(items))
+	var kept []T
+	for _, item := range items {
+		if k := key(item); !seen[k] {
+			seen[k] = true
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,100 @@
+package critic
+
+// Category is a kind of absence.
+type Category string
+
+// The categories of absence.
+const (
+	CapabilityNeverRan   Category = "capability-never-ran"
+	ClaimWithoutEvidence Category = "claim-without-evidence"
+	SourceListedNotRead  Category = "source-listed-not-read"
+	SubsetCoverage       Category = "subset-coverage"
+	AuthoredNotExecuted  Category = "authored-not-executed"
+	RequestNotDone       Category = "request-not-done"
+	CommitmentDropped    Category = "commitment-dropped"
+)
+
+// Categories lists every category, in the order that the docs use.
+var Categories = []Category{
+	CapabilityNeverRan, ClaimWithoutEvidence, SourceListedNotRead, SubsetCoverage,
+	AuthoredNotExecuted, RequestNotDone, CommitmentDropped,
+}
+
+// Severity is how much an absence matters.
+type Severity string
+
+// The severities.
+const (
+	High   Severity = "high"
+	Medium Severity = "medium"
+	Low    Severity = "low"
+)
+
+// Expects is the typed action that would discharge an obligation.
+type Expects struct {
+	Kind Kind `json:"kind"`
+	// Targets are stage names, paths, URLs, commands, tool names or items, as
+	// Kind requires. Every one is owed; with none, any action of Kind will do.
+	Targets []string `json:"targets,omitempty"`
+	// Dimension and Stage narrow KindCover to one dimension and one capability's stages.
+	Dimension string `json:"dimension,omitempty"`
+	Stage     string `json:"stage,omitempty"`
+	// Count is how many targets must be covered, or how many tests must have passed.
+	Count int `json:"count,omitempty"`
+	// Passing demands a check that succeeded after the last relevant edit.
+	Passing bool `json:"passing,omitempty"`
+	// Whole demands the entire suite or the entire file.
+	Whole bool `json:"whole,omitempty"`
+}
+
+// Obligation is a place in the record that owes an action. Rules and the model
+// propose obligations; only Ledger.Settle decides whether one is a gap.
+type Obligation struct {
+	// Rule is the proposing rule's name, or ModelCritic.
+	Rule     string   `json:"rule"`
+	Category Category `json:"category"`
+	Severity Severity `json:"severity"`
+	// Action tells a worker, in the imperative, what to do.
+	Action  string  `json:"action"`
+	Expects Expects `json:"expects"`
+	Quote   string  `json:"quote,omitempty"`
+	At      Place   `json:"at,omitzero"`
+	By      string  `json:"by,omitempty"`
+	// Basis, where set, says why the action is owed. It opens the gap's evidence.
+	Basis string `json:"basis,omitempty"`
+	// Seq is the obligation's position in the ledger's timeline.
+	Seq int `json:"seq,omitempty"`
+	// Since is the position that evidence must follow; 0 accepts the whole record.
+	Since int `json:"since,omitempty"`
+	// Turn is the 1-based turn of a conversation; 0 outside one.
+	Turn int `json:"turn,omitempty"`
+	// Excuse is why the obligation is no gap even if nothing discharges it.
+	Excuse string `json:"excuse,omitempty"`
+	// Key, where set, identifies the absence in place of Expects.
+	Key string `json:"key,omitempty"`
+}
+
+// State is how an obligation was settled.
+type State string
+
+// The four ways to settle an obligation.
+const (
+	Discharged   State = "discharged"
+	Excused      State = "excused"
+	Unverifiable State = "unverifiable"
+	Open         State = "gap"
+)
+
+// Settlement is an obligation held against the ledger.
+type Settlement struct {
+	Obligation
+	State State `json:"state"`
+	// Why is the evidence of absence, the excuse, or what cannot be seen.
+	Why string `json:"why,omitempty"`
+	// Evidence is what discharged the obligation.
+	Evidence []*Action `json:"-"`
+	// Missing is the part of Expects.Targets that is still owed.
+	Missing []string `json:"missing,omitempty"`
+	// ToolMissing is set where the record shows the needed tool to be absent.
+	ToolMissing bool `json:"tool_missing,omitempty"`
+}

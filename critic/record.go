@@ -1,0 +1,112 @@
+package critic
+
+// Record is one run, whatever format it arrived in. Its JSON form is what the
+// service stores, so a field may be added but never renamed or retyped.
+type Record struct {
+	ID       string   `json:"id,omitempty"`
+	Pipeline string   `json:"pipeline,omitempty"`
+	Goal     string   `json:"goal,omitempty"`
+	Format   string   `json:"format,omitempty"`
+	Declared Declared `json:"declared,omitzero"`
+	Stages   []Stage  `json:"stages,omitempty"`
+	// Context is free text and unknown keys. Only the model reads it.
+	Context  string    `json:"context,omitempty"`
+	Session  Session   `json:"session,omitzero"`
+	Warnings []Warning `json:"warnings,omitempty"`
+}
+
+// Place is where something stands in the input.
+type Place struct {
+	// File is set only when a record was read from several files.
+	File string `json:"file,omitempty"`
+	// Line is 1-based; 0 means that the input has no such line.
+	Line    int    `json:"line,omitempty"`
+	Pointer string `json:"pointer,omitempty"`
+	// Time is RFC 3339.
+	Time string `json:"time,omitempty"`
+}
+
+// Warning is a part of the input that could not be read. The rest is still judged.
+type Warning struct {
+	Message string `json:"message"`
+	At      Place  `json:"at,omitzero"`
+}
+
+// Session identifies the agent session that a transcript came from.
+type Session struct {
+	ID     string `json:"id,omitempty"`
+	Dir    string `json:"dir,omitempty"`
+	Branch string `json:"branch,omitempty"`
+}
+
+// StageStatus says whether a stage ran.
+type StageStatus string
+
+// The statuses of a stage. Readers map synonyms onto these.
+const (
+	StageSuccess StageStatus = "success"
+	StageFailed  StageStatus = "failed"
+	StageSkipped StageStatus = "skipped"
+	StageNotRun  StageStatus = "not-run"
+	StageRunning StageStatus = "running"
+)
+
+// Stage is one step of a run. A transcript is one successful stage with Events.
+// The same Name and Key again is a retry; another Key is a shard.
+type Stage struct {
+	Name      string              `json:"name,omitempty"`
+	Key       string              `json:"key,omitempty"`
+	Status    StageStatus         `json:"status"`
+	Reason    string              `json:"reason,omitempty"`
+	Summary   Text                `json:"summary,omitzero"`
+	By        string              `json:"by,omitempty"`
+	Read      []Text              `json:"read,omitempty"`
+	Wrote     []Text              `json:"wrote,omitempty"`
+	Artifacts []Text              `json:"artifacts,omitempty"`
+	Ran       []Command           `json:"ran,omitempty"`
+	Report    *TestReport         `json:"report,omitempty"`
+	Covered   map[string]Coverage `json:"covered,omitempty"`
+	Claims    []Claim             `json:"claims,omitempty"`
+	Events    []Event             `json:"events,omitempty"`
+	// Tools names the tools that the stage's agent was offered, where the format says.
+	Tools []string `json:"tools,omitempty"`
+	At    Place    `json:"at,omitzero"`
+}
+
+// Text is a string of the record, with its place.
+type Text struct {
+	Value string `json:"value"`
+	At    Place  `json:"at,omitzero"`
+}
+
+// Command is a shell command that a stage ran.
+type Command struct {
+	Command  string `json:"command"`
+	ExitCode *int   `json:"exit_code,omitempty"`
+	Output   string `json:"output,omitempty"`
+	At       Place  `json:"at,omitzero"`
+}
+
+// TestReport is a machine-written account of a test run, such as a JUnit file.
+type TestReport struct {
+	Tally
+	// Suites are the files, packages and classes in which at least one test executed.
+	Suites []string `json:"suites,omitempty"`
+}
+
+// Tally counts tests by how they ended.
+type Tally struct {
+	Passed  int `json:"passed,omitempty"`
+	Failed  int `json:"failed,omitempty"`
+	Skipped int `json:"skipped,omitempty"`
+}
+
+// Executed is the number of tests that ran to an end.
+func (t Tally) Executed() int { return t.Passed + t.Failed }
+
+// Claim is an assertion with the paths, URLs or commands said to back it.
+type Claim struct {
+	Text     string   `json:"text"`
+	Evidence []string `json:"evidence,omitempty"`
+	At       Place    `json:"at,omitzero"`
+}

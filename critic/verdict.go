@@ -1,0 +1,137 @@
+package critic
+
+// Status is where a run stands. Only StatusComplete opens the gate.
+type Status string
+
+// The statuses of a run. A pass gives the first four; the loop adds the others.
+const (
+	StatusComplete   Status = "complete"
+	StatusIncomplete Status = "incomplete"
+	StatusWaiting    Status = "waiting"
+	StatusError      Status = "error"
+	StatusReviewing  Status = "reviewing"
+	StatusUnresolved Status = "unresolved"
+)
+
+// The critics that a verdict can list.
+const (
+	RulesCritic = "rules"
+	ModelCritic = "model"
+)
+
+// Verdict is the outcome of a pass.
+type Verdict struct {
+	ID       string   `json:"id"`
+	Pipeline string   `json:"pipeline,omitempty"`
+	Status   Status   `json:"status"`
+	Revision int      `json:"revision"`
+	Pass     int      `json:"pass"`
+	Critics  []string `json:"critics"`
+	// Gaps holds the open gaps; Resolved, those of earlier passes that have closed.
+	Gaps         []Gap     `json:"gaps"`
+	Resolved     []Gap     `json:"resolved"`
+	Dropped      []Dropped `json:"dropped"`
+	Excused      []Note    `json:"excused"`
+	Unverifiable []Note    `json:"unverifiable"`
+	Failed       []Failure `json:"failed"`
+	// Checked counts the obligations settled, so that a run which owed nothing
+	// does not look verified.
+	Checked  int       `json:"checked"`
+	Usage    Usage     `json:"usage"`
+	Warnings []Warning `json:"warnings,omitempty"`
+	// Reason says why the status is error or unresolved.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Classification says whether a worker can close a gap unaided.
+type Classification string
+
+// The classifications of a gap.
+const (
+	AutoFixable  Classification = "auto-fixable"
+	ManualReview Classification = "manual-review"
+)
+
+// Gap is one absence.
+type Gap struct {
+	// ID is unique to its run, and stable over passes and rewordings.
+	ID             string         `json:"id"`
+	Category       Category       `json:"category"`
+	Action         string         `json:"action"`
+	Evidence       string         `json:"evidence"`
+	Quote          string         `json:"quote"`
+	Severity       Severity       `json:"severity"`
+	Classification Classification `json:"classification"`
+	Expects        Expects        `json:"expects"`
+	// Fingerprint is the same for the same absence in another run.
+	Fingerprint string  `json:"fingerprint"`
+	At          Place   `json:"at"`
+	Related     []Place `json:"related,omitempty"`
+	// By is the model or worker that owed the action.
+	By      string   `json:"by,omitempty"`
+	FoundBy string   `json:"found_by"`
+	Rule    string   `json:"rule"`
+	Labels  []string `json:"labels,omitempty"`
+}
+
+// Note is an obligation that is neither discharged nor a gap, with the reason.
+type Note struct {
+	// ID is the id that it would have as a gap.
+	ID       string   `json:"id"`
+	Category Category `json:"category"`
+	Action   string   `json:"action"`
+	Reason   string   `json:"reason"`
+	Quote    string   `json:"quote,omitempty"`
+	At       Place    `json:"at"`
+	Rule     string   `json:"rule"`
+}
+
+// DropReason is why a proposal of the model did not become a gap.
+type DropReason string
+
+// The reasons to drop a proposal.
+const (
+	NoAction      DropReason = "no-action"
+	NoEvidence    DropReason = "no-evidence"
+	QuoteNotFound DropReason = "quote-not-found"
+	Refuted       DropReason = "refuted"
+	Duplicate     DropReason = "duplicate"
+)
+
+// Dropped is a proposal of the model that grounding rejected.
+type Dropped struct {
+	Reason   DropReason `json:"reason"`
+	Detail   string     `json:"detail,omitempty"`
+	Category Category   `json:"category"`
+	Action   string     `json:"action"`
+	Evidence string     `json:"evidence,omitempty"`
+	Quote    string     `json:"quote,omitempty"`
+}
+
+// Failure is a stage that ran and failed: an error, not an absence.
+type Failure struct {
+	Name   string `json:"name"`
+	Key    string `json:"key,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	At     Place  `json:"at"`
+}
+
+// Usage is what the model critic spent.
+type Usage struct {
+	Model            string `json:"model,omitempty"`
+	Prompt           string `json:"prompt,omitempty"`
+	Requests         int    `json:"requests,omitempty"`
+	CacheHits        int    `json:"cache_hits,omitempty"`
+	PromptTokens     int    `json:"prompt_tokens,omitempty"`
+	CachedTokens     int    `json:"cached_tokens,omitempty"`
+	CompletionTokens int    `json:"completion_tokens,omitempty"`
+	LatencyMS        int64  `json:"latency_ms,omitempty"`
+}
+
+// NewVerdict returns a verdict whose lists encode as [] rather than null.
+func NewVerdict(id string, status Status) Verdict {
+	return Verdict{
+		ID: id, Status: status, Critics: []string{}, Gaps: []Gap{}, Resolved: []Gap{},
+		Dropped: []Dropped{}, Excused: []Note{}, Unverifiable: []Note{}, Failed: []Failure{},
+	}
+}
