@@ -1,0 +1,86 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+const (
+	defaultAddr = "127.0.0.1:8080"
+	// tokenFile, in the data folder, holds the admin token that the first start made.
+	tokenFile = "admin-token"
+)
+
+// dataDir returns the folder for Lacuna's own files. It may not exist yet.
+func dataDir() (string, error) {
+	if dir := os.Getenv("LACUNA_DATA"); dir != "" {
+		return dir, nil
+	}
+	if dir := os.Getenv("XDG_DATA_HOME"); dir != "" {
+		return filepath.Join(dir, "lacuna"), nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("no data folder: set LACUNA_DATA (%w)", err)
+	}
+	return filepath.Join(home, ".local", "share", "lacuna"), nil
+}
+
+// secretSetting returns the variable called name, or else what the file named
+// by name_FILE holds.
+func secretSetting(name string) (string, error) {
+	value, path := os.Getenv(name), os.Getenv(name+"_FILE")
+	if value != "" || path == "" {
+		return strings.TrimSpace(value), nil
+	}
+	secret, err := readSecret(path)
+	if err != nil {
+		return "", fmt.Errorf("%s_FILE: %w", name, err)
+	}
+	return secret, nil
+}
+
+func readSecret(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	return strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff")), err
+}
+
+// serverURL returns LACUNA_URL, or else where `lacuna serve` listens on this machine.
+func serverURL() string {
+	if url := os.Getenv("LACUNA_URL"); url != "" {
+		return strings.TrimRight(url, "/")
+	}
+	return localURL(cmp.Or(os.Getenv("LACUNA_ADDR"), defaultAddr))
+}
+
+// localURL returns the URL at which this machine reaches a listener on addr.
+func localURL(addr string) string {
+	host, port, err := net.SplitHostPort(addr)
+	if err == nil && (host == "" || net.ParseIP(host).IsUnspecified()) {
+		addr = net.JoinHostPort("127.0.0.1", port)
+	}
+	return "http://" + addr
+}
+
+// serverToken returns LACUNA_TOKEN, or else the token that the first start left
+// in the data folder.
+func serverToken() (string, error) {
+	if token, err := secretSetting("LACUNA_TOKEN"); token != "" || err != nil {
+		return token, err
+	}
+	dir, err := dataDir()
+	if err != nil {
+		return "", err
+	}
+	token, err := readSecret(filepath.Join(dir, tokenFile))
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", errors.New("no token: set LACUNA_TOKEN, or run `lacuna serve` on this machine first")
+	}
+	return token, err
+}
