@@ -1,0 +1,159 @@
+package model
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	openai "github.com/sashabaranov/go-openai"
+
+	"github.com/lacuna-critic/lacuna/prompts"
+)
+
+// smallestWindow is the least context that a server is run with. A request under it is never truncated.
+const smallestWindow = 2048
+
+var (
+	errCutOff     = errors.New("the answer was cut off at the token limit; raise LACUNA_MODEL_OUTPUT and LACUNA_MODEL_CONTEXT")
+	errRedirected = errors.New("the endpoint redirects; set LACUNA_MODEL_URL to its final address")
+)
+
+// content returns the text of a successful response, which go-openai also
+// returns for a refusal, a cut-off answer and no answer at all.
+func (p *provider) content(response openai.ChatCompletionResponse, request Request) (string, error) {
+	if len(response.Choices) == 0 {
+		return "", errors.New("the response has no choices")
+	}
+	choice := response.Choices[0]
+	switch read := response.Usage.PromptTokens; {
+	case truncated(request, read):
+		return "", permanent(fmt.Errorf("the server read only %d of about %d tokens; raise its context (OLLAMA_CONTEXT_LENGTH for Ollama) to %d, or lower LACUNA_MODEL_CONTEXT",
+			read, request.Tokens(), p.config.Context))
+	case choice.Message.Refusal != "":
+		return "", permanent(fmt.Errorf("the model refused: %s", p.quote(choice.Message.Refusal)))
+	case choice.FinishReason == openai.FinishReasonContentFilter:
+		return "", permanent(errors.New("the provider's content filter withheld the answer"))
+	case choice.FinishReason == openai.FinishReasonLength:
+		return "", permanent(errCutOff)
+	}
+	return choice.Message.Content, nil
+}
+
+// truncated reports whether the server silently dropped part of the request.
+// Tokenizers spend at least a token on a word, and a server that truncates keeps half or less.
+func truncated(request Request, read int) bool {
+	return read > 0 && request.Tokens() > smallestWindow && read < len(words(prompts.Critic))+len(words(request.User))
+}
+
+// rejection returns the status and words of an HTTP error, in either of go-openai's shapes.
+func rejection(err error) (status int, message string) {
+	var other *openai.RequestError
+	if errors.As(err, &other) {
+		return other.HTTPStatusCode, string(other.Body)
+	}
+	var api *openai.APIError
+	if errors.As(err, &api) {
+		if code, named := api.Code.(string); named && code != "" {
+			return api.HTTPStatusCode, api.Message + " (" + code + ")"
+		}
+		return api.HTTPStatusCode, api.Message
+	}
+	return 0, ""
+}
+
+func refusesSampling(err error) bool {
+	status, message := rejection(err)
+	return status == http.StatusBadRequest && containsAny(message, "max_completion_tokens", "temperature") && !tooLong(message)
+}
+
+func tooLong(message string) bool {
+	return containsAny(message, "context length", "context_length", "context size", "context window", "too long", "too large", "token count")
+}
+
+func containsAny(message string, phrases ...string) bool {
+	message = strings.ToLower(message)
+	for _, phrase := range phrases {
+		if strings.Contains(message, phrase) {
+			return true
+		}
+	}
+	return false
+}
+
+// explain says what failed and what to change, and marks what no retry can fix.
+func (p *provider) explain(err error, header http.Header) error {
+	status, message := rejection(err)
+	if status == 0 {
+		return p.explainTransport(err)
+	}
+	fault := fmt.Errorf("%s answered %d: %s", p.config.URL, status, p.quote(message))
+	advise := func(advice string) error { return permanent(fmt.Errorf("%w; %s", fault, advice)) }
+	switch {
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		return advise("check LACUNA_MODEL_KEY")
+	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed:
+		return advise("check LACUNA_MODEL, and LACUNA_MODEL_URL, which usually ends in /v1")
+	case status == http.StatusPaymentRequired || containsAny(message, "insufficient_quota"):
+		return advise("check the account's credit")
+	case status == http.StatusRequestEntityTooLarge || (status < http.StatusInternalServerError && tooLong(message)):
+		return advise("lower LACUNA_MODEL_CONTEXT to what the model takes")
+	case status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusTooManyRequests,
+		status >= http.StatusInternalServerError && status != http.StatusNotImplemented:
+		if wait, given := parseRetryAfter(header.Get("Retry-After")); given {
+			return retryAfter(fault, wait)
+		}
+		return fault
+	}
+	return permanent(fault)
+}
+
+func (p *provider) explainTransport(err error) error {
+	var timeout net.Error
+	var certificate *tls.CertificateVerificationError
+	switch {
+	case errors.Is(err, errRedirected):
+		return permanent(errRedirected)
+	case errors.As(err, &certificate), errors.Is(err, http.ErrSchemeMismatch), errors.Is(err, openai.ErrChatCompletionInvalidModel):
+		return permanent(err)
+	case errors.As(err, &timeout) && timeout.Timeout():
+		return fmt.Errorf("%s did not answer in time; LACUNA_MODEL_TIMEOUT is %s", p.config.URL, p.config.Timeout)
+	}
+	return fmt.Errorf("no answer from %s: %s; check LACUNA_MODEL_URL and that the server is up", p.config.URL, p.quote(err.Error()))
+}
+
+// quote makes a provider's words fit for a verdict. Some servers echo the key.
+func (p *provider) quote(message string) string {
+	if p.config.Key != "" {
+		message = strings.ReplaceAll(message, p.config.Key, "[key]")
+	}
+	return clip(message, 300)
+}
+
+func parseRetryAfter(value string) (time.Duration, bool) {
+	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil {
+		return time.Duration(seconds) * time.Second, true
+	}
+	date, err := http.ParseTime(value)
+	return max(time.Until(date), 0), err == nil
+}
+
+// delayedError is a fault that may pass after a stated wait.
+type delayedError struct {
+	error
+	wait time.Duration
+}
+
+func retryAfter(err error, wait time.Duration) error { return delayedError{err, wait} }
+
+func (e delayedError) Unwrap() []error {
+	return []error{e.error, &backoff.RetryAfterError{Duration: e.wait}}
+}
+
+// RetryAfter tells a queue how long the provider asked it to stay away.
+func (e delayedError) RetryAfter() time.Duration { return e.wait }

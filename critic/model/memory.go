@@ -1,0 +1,46 @@
+package model
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+const memoryVersion = 1
+
+// memory is what one pass hands to the next. It is stored, so a field may be
+// added but never renamed or retyped.
+type memory struct {
+	Version int `json:"version"`
+	// Spent is the run's tokens so far.
+	Spent int `json:"spent,omitempty"`
+	// Seen holds the key of each line that the model has answered for.
+	Seen []string `json:"seen,omitempty"`
+	// Owed holds every grounded obligation, met or not: a later revision may lose the evidence.
+	Owed []*owed `json:"owed,omitempty"`
+	// Dropped stays in later verdicts, although its lines are not sent again.
+	Dropped []critic.Dropped `json:"dropped,omitempty"`
+}
+
+// owed is a grounded obligation, with the keys of the lines that it rests on.
+type owed struct {
+	Obligation critic.Obligation `json:"obligation"`
+	Line       string            `json:"line"`
+	DoneBy     string            `json:"done_by,omitempty"`
+	ExcusedBy  string            `json:"excused_by,omitempty"`
+}
+
+func readMemory(stored []byte) (memory, error) {
+	m := memory{Version: memoryVersion}
+	if len(stored) == 0 {
+		return m, nil
+	}
+	if err := json.Unmarshal(stored, &m); err != nil {
+		return m, permanent(fmt.Errorf("the run's earlier findings cannot be read: %w", err))
+	}
+	if m.Version > memoryVersion {
+		return m, fmt.Errorf("the run's earlier findings are from a newer Lacuna (version %d)", m.Version)
+	}
+	return m, nil
+}

@@ -1,0 +1,13 @@
+// Package prompts holds what the model critic is told.
+package prompts
+
+import _ "embed" // for go:embed
+
+// Version names the prompt in every verdict's usage. Change it with the text.
+const Version = "critic-v1"
+
+// Critic is the system prompt. It is the same in every request, so that a
+// provider can cache it.
+//
+//go:embed critic-v1.md
+var Critic string
