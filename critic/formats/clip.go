@@ -1,0 +1,165 @@
+package formats
+
+import (
+	"math"
+	"strings"
+
+	"github.com/lacuna-critic/lacuna/critic/formats/internal/jsontree"
+)
+
+// budget is how many bytes of a text's start and end are kept.
+type budget struct{ head, tail int }
+
+var (
+	everything = budget{math.MaxInt / 4, 0}
+	// Runners print their verdict last, so a command keeps more of its end.
+	commandBudget = budget{4 << 10, 12 << 10}
+	searchBudget  = budget{2 << 10, 0}
+	fileBudget    = budget{400, 0}
+	writtenBudget = budget{4 << 10, 0}
+)
+
+const clipMark = "\n[…]\n"
+
+// outputBudget keeps little of results whose content no rule reads.
+func outputBudget(tool string) budget {
+	switch strings.ToLower(tool) {
+	case "read", "read_file", "read_many_files", "view", "notebookread", "edit", "edit_file", "multiedit",
+		"notebookedit", "replace", "write", "write_file", "create", "todowrite":
+		return fileBudget
+	case "grep", "glob", "ls", "grep_search", "search_file_content", "list_directory", "rg", "toolsearch",
+		"websearch", "web_search", "google_web_search", "webfetch", "web_fetch":
+		return searchBudget
+	}
+	return commandBudget
+}
+
+func (b budget) clip(text string) string {
+	if len(text) <= b.head+b.tail+len(clipMark) {
+		return text
+	}
+	return joinEnds(text[:b.head], text[len(text)-b.tail:])
+}
+
+// text decodes no more of a string than is kept.
+func (b budget) text(v value) string {
+	raw := v.Word()
+	if len(raw) <= b.head+b.tail+len(clipMark) {
+		return v.Text()
+	}
+	return joinEnds(jsontree.Unescape(raw[:b.head]), jsontree.Unescape(raw[len(raw)-b.tail:]))
+}
+
+// joinEnds drops the line, or failing that the word, that each cut went
+// through. Half a line misleads, and half a secret would escape redaction.
+func joinEnds(head, tail string) string {
+	const separators = " \t,;\"'"
+	end := strings.LastIndexByte(head, '\n')
+	if end < len(head)/2 {
+		end = max(end, strings.LastIndexAny(head, separators), 0)
+	}
+	start := strings.IndexByte(tail, '\n')
+	if start < 0 || start > len(tail)/2 {
+		if start = strings.IndexAny(tail, separators+"\n"); start < 0 {
+			start = len(tail) - 1
+		}
+	}
+	return head[:end] + clipMark + tail[start+1:]
+}
+
+// content returns the text of a string, of a content block or of a list of
+// them. Other structured content is returned as JSON.
+func (b budget) content(v value) string {
+	if !v.IsArray() && !v.IsObject() {
+		return b.text(v)
+	}
+	var texts []string
+	for block := range v.Each() {
+		switch text := block.Get("text"); {
+		case block.IsString():
+			texts = append(texts, b.text(block))
+		case text.IsString():
+			texts = append(texts, b.text(text))
+		case !isMedia(block):
+			return b.clip(string(appendInput(nil, "", v)))
+		}
+	}
+	return b.clip(strings.Join(texts, "\n"))
+}
+
+func isMedia(block value) bool {
+	return startsWith(block.Get("type").Word(), "image", "input_image", "input_audio", "input_file", "audio", "document", "tool_reference") ||
+		block.Has("inlineData") || block.Has("fileData")
+}
+
+// inputOf returns a call's arguments as compact JSON, or the text of a
+// free-form call. Arguments may be JSON inside a string.
+func inputOf(arguments value) string {
+	if arguments = embedded(arguments); !arguments.Exists() {
+		return ""
+	}
+	if arguments.IsString() {
+		return safe(clipPatch(arguments.Text()))
+	}
+	return string(appendInput(make([]byte, 0, min(len(arguments.Raw()), 8<<10)), "", arguments))
+}
+
+// inputWith returns the input of a call that has one argument.
+func inputWith(key, text string) string {
+	return string(append(jsontree.AppendQuoted([]byte(`{"`+key+`":`), safe(text)), '}'))
+}
+
+// appendInput redacts string by string, so that the JSON stays valid.
+func appendInput(out []byte, key string, v value) []byte {
+	switch v.Kind() {
+	case jsontree.Object:
+		out = append(out, '{')
+		for key, member := range v.Members() {
+			out = append(jsontree.AppendQuoted(out, safe(key)), ':')
+			out = append(appendInput(out, key, member), ',')
+		}
+		return closeWith(out, '}')
+	case jsontree.Array:
+		out = append(out, '[')
+		for item := range v.Items() {
+			out = append(appendInput(out, key, item), ',')
+		}
+		return closeWith(out, ']')
+	case jsontree.String:
+		return jsontree.AppendQuoted(out, argument(key, v))
+	}
+	if raw := v.Raw(); startsWith(raw, "N", "I", "-I") {
+		return append(out, "null"...)
+	}
+	return append(out, v.Raw()...)
+}
+
+func argument(key string, v value) string {
+	switch key {
+	case "content", "contents", "file_text", "new_source", "old_string", "new_string", "old_str", "new_str", "oldString", "newString":
+		return safe(writtenBudget.text(v))
+	}
+	text := v.Text()
+	if isSecretMember(key, text) {
+		return redacted
+	}
+	return safe(clipPatch(text))
+}
+
+// clipPatch keeps every file header of a patch, and the start of each file's changes.
+func clipPatch(text string) string {
+	if len(text) <= writtenBudget.head || !strings.HasPrefix(text, "*** Begin Patch") {
+		return text
+	}
+	var kept strings.Builder
+	size := 0
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(line, "*** ") {
+			size = 0
+		} else if size += len(line); size > writtenBudget.head {
+			continue
+		}
+		kept.WriteString(line)
+	}
+	return kept.String()
+}

@@ -1,0 +1,169 @@
+package formats
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// conversation collects the events of a transcript, whatever its format.
+type conversation struct {
+	events  []critic.Event
+	session critic.Session
+	tools   []string
+	// model and dir are those in force; they go on each new event.
+	model, dir string
+	// pending holds the calls that await a result. Scrubbed transcripts reuse one id.
+	pending map[string][]*critic.Call
+	// jobs holds the calls that went to the background, by the client's name for the job.
+	jobs map[string]*critic.Call
+	// subagents holds the conversation that a call launched.
+	subagents map[*critic.Call]*conversation
+}
+
+func newConversation() *conversation {
+	return &conversation{
+		pending:   map[string][]*critic.Call{},
+		jobs:      map[string]*critic.Call{},
+		subagents: map[*critic.Call]*conversation{},
+	}
+}
+
+// hookFeedback starts what a stop hook, ours or another, says in the user's role.
+var hookFeedback = []string{"[lacuna]", "Stop hook feedback", "<hook_prompt"}
+
+// say adds words, unless there are none. The result is valid until the next event.
+func (c *conversation) say(role critic.Role, text string, at critic.Place) *critic.Event {
+	if text = strings.TrimSpace(text); text == "" && role != critic.RoleInterrupt {
+		return &critic.Event{}
+	}
+	event := critic.Event{Role: role, Text: text, At: at}
+	switch {
+	case role == critic.RoleAgent:
+		event.Model = c.model
+	case role == critic.RoleNotice || startsWith(text, hookFeedback...):
+		event.Role, event.Text = critic.RoleNotice, commandBudget.clip(text)
+	}
+	c.events = append(c.events, event)
+	return &c.events[len(c.events)-1]
+}
+
+// interject adds what the human said while the agent was working.
+func (c *conversation) interject(text string, at critic.Place) {
+	event := c.say(critic.RoleHuman, text, at)
+	event.MidTurn = event.Role == critic.RoleHuman
+}
+
+// call adds a call whose result is not known yet.
+func (c *conversation) call(tool, input string, at critic.Place) *critic.Call {
+	call := &critic.Call{Tool: tool, Input: input, Dir: c.dir}
+	c.events = append(c.events, critic.Event{Role: critic.RoleCall, Call: call, Model: c.model, At: at})
+	return call
+}
+
+func (c *conversation) shell(command string, at critic.Place) *critic.Call {
+	return c.call("bash", inputWith("command", command), at)
+}
+
+// await notes that a result with this id will belong to call.
+func (c *conversation) await(id string, call *critic.Call) {
+	c.pending[id] = append(c.pending[id], call)
+}
+
+// answered returns the oldest call that awaits this id, or nil.
+func (c *conversation) answered(id string) *critic.Call {
+	queue := c.pending[id]
+	if len(queue) == 0 {
+		return nil
+	}
+	if c.pending[id] = queue[1:]; len(queue) == 1 {
+		delete(c.pending, id)
+	}
+	return queue[0]
+}
+
+// detach notes that a call's work goes on in the background.
+func (c *conversation) detach(job string, call *critic.Call) {
+	call.Status, call.Background = critic.CallRunning, true
+	if job != "" {
+		c.jobs[job] = call
+	}
+}
+
+// poll returns the job's call with the poll that asked about it recorded as
+// its own, and no event. It returns nil if the job is unknown.
+func (c *conversation) poll(id, job string) *critic.Call {
+	call := c.jobs[job]
+	if call != nil {
+		c.await(id, call)
+	}
+	return call
+}
+
+func (c *conversation) subagent(call *critic.Call) *conversation {
+	if c.subagents[call] == nil {
+		c.subagents[call] = newConversation()
+	}
+	return c.subagents[call]
+}
+
+// finish records a call's end. Without an exit code it counts as a success.
+func finish(call *critic.Call, exitCode *int) {
+	call.Status, call.ExitCode = critic.CallOK, exitCode
+	if exitCode != nil && *exitCode != 0 {
+		call.Status = critic.CallError
+	}
+}
+
+// addOutput appends what a background job has printed since the last look.
+func addOutput(call *critic.Call, more string) {
+	call.Output = commandBudget.clip(joinLines(call.Output, more))
+}
+
+// flatten returns the events, with each subagent's after the call that launched it.
+func (c *conversation) flatten() []critic.Event {
+	if len(c.subagents) == 0 {
+		return c.events
+	}
+	events := make([]critic.Event, 0, len(c.events))
+	for _, event := range c.events {
+		events = append(events, event)
+		if child := c.subagents[event.Call]; child != nil && len(child.events) > 0 {
+			event.Call.Followed = true
+			for _, inner := range child.flatten() {
+				if inner.Subagent = true; inner.Role == critic.RoleHuman {
+					inner.Role, inner.MidTurn = critic.RoleBrief, false
+				}
+				events = append(events, inner)
+			}
+		}
+	}
+	return events
+}
+
+// record returns the conversation as a run of one stage. Its key is the same
+// when the session is read again, longer, which makes that a retry.
+func (c *conversation) record(format string) *critic.Record {
+	record := &critic.Record{ID: c.session.ID, Format: format, Session: c.session}
+	events := c.flatten()
+	if len(events) == 0 {
+		return record
+	}
+	first := events[0]
+	digest := sha256.Sum256([]byte(first.Text))
+	record.Stages = []critic.Stage{{
+		Name: format, Key: cmp.Or(c.session.ID, hex.EncodeToString(digest[:6])), Status: critic.StageSuccess,
+		Events: events, Tools: c.tools, At: critic.Place{File: first.At.File, Line: first.At.Line, Time: first.At.Time},
+	}}
+	return record
+}
+
+// update sets a string that rarely changes, without copying it each time.
+func update(current *string, v value) {
+	if word := v.Word(); len(word) > 0 && string(word) != *current {
+		*current = v.Text()
+	}
+}

@@ -1,0 +1,158 @@
+package formats
+
+import (
+	"bytes"
+	"errors"
+	"iter"
+	"slices"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/formats/internal/jsontree"
+)
+
+// streamFormat is a format that is a series of JSON objects, usually one a line.
+type streamFormat struct {
+	// matches reports whether one object is enough to tell the format.
+	matches func(value) bool
+	read    func(*source, iter.Seq[value]) (*critic.Record, error)
+}
+
+// documentFormat is a format that is one JSON or YAML object.
+type documentFormat struct {
+	matches func(value) bool
+	read    func(*source, value) (*critic.Record, error)
+}
+
+// streamFormats lists the most particular first.
+func streamFormats() []streamFormat {
+	return []streamFormat{
+		{isClaudeCode, readClaudeCode},
+		{isCodex, readCodex},
+		{isMessage, readMessageList},
+	}
+}
+
+// documentFormats lists the most particular first.
+func documentFormats() []documentFormat {
+	return []documentFormat{
+		{isChat, readChat},
+		{isRunRecord, readRunRecord},
+	}
+}
+
+var (
+	errEmpty   = errors.New("the input is empty")
+	errUnknown = errors.New("not a run record, nor a transcript, trace or report in a known format")
+)
+
+// sniffed is how many objects may precede the first that tells a format.
+const sniffed = 200
+
+func streamFormatOf(values []value) (streamFormat, bool) {
+	values = values[:min(len(values), sniffed)]
+	for _, format := range streamFormats() {
+		if slices.ContainsFunc(values, format.matches) {
+			return format, true
+		}
+	}
+	return streamFormat{}, false
+}
+
+func (s *source) read() (record *critic.Record, err error) {
+	err = s.open(func() error {
+		record, err = s.detect()
+		return errors.Join(s.err, err)
+	})
+	return record, err
+}
+
+func (s *source) detect() (*critic.Record, error) {
+	head, err := s.peekLines()
+	if err != nil {
+		return nil, err
+	}
+	// A first line that is a whole object is either all there is, or one of many.
+	first, others, _ := bytes.Cut(bytes.TrimSpace(head), []byte{'\n'})
+	if startsWith(first, "{") && len(others) > 0 && bytes.HasSuffix(bytes.TrimSpace(first), []byte{'}'}) {
+		if format, ok := streamFormatOfLines(head); ok {
+			return format.read(s, s.lines())
+		}
+	}
+	text, err := s.whole()
+	if err != nil {
+		return nil, err
+	}
+	start := bytes.TrimSpace(text)
+	if len(start) == 0 {
+		return nil, errEmpty
+	}
+	values, err := jsontree.ParseAll(text)
+	if err == nil {
+		return s.readValues(values)
+	}
+	// Lines may follow a damaged one, or a banner. Not so in a document that was cut short.
+	if format, ok := streamFormatOfLines(text); ok && !startsWith(start, "[\n", "[\r", "[{", "{\n", "{\r") {
+		return format.read(s, s.lines())
+	}
+	if startsWith(start, "{", "[") {
+		return nil, err
+	}
+	if values, err = parseYAML(text); err != nil {
+		return nil, err
+	}
+	return s.readValues(values)
+}
+
+// streamFormatOfLines tells the format from the first lines that are objects.
+func streamFormatOfLines(text []byte) (streamFormat, bool) {
+	var values []value
+	tried := 0
+	for line := range bytes.Lines(text) {
+		if !startsWith(line, "{") && (tried > 0 || !startsWith(bytes.TrimSpace(line), `{"`)) {
+			continue
+		}
+		parsed, _ := jsontree.ParseAll(line) // damage is reported when the lines are read
+		values = append(values, parsed...)
+		if tried++; tried == sniffed {
+			break
+		}
+		if format, ok := streamFormatOf(parsed); ok {
+			return format, true
+		}
+	}
+	return streamFormatOf(values)
+}
+
+func (s *source) readValues(values []value) (*critic.Record, error) {
+	if len(values) == 0 {
+		return nil, errEmpty
+	}
+	if len(values) == 1 && values[0].IsArray() {
+		if values = slices.Collect(values[0].Items()); len(values) == 0 {
+			return nil, errors.New("the input is an empty list")
+		}
+	}
+	if format, ok := streamFormatOf(values); ok {
+		return format.read(s, slices.Values(values))
+	}
+	parts := make([]*critic.Record, len(values))
+	for i, document := range values {
+		var err error
+		if parts[i], err = s.readDocument(document); err != nil {
+			return nil, err
+		}
+		if i > 0 && parts[i].ID != "" && parts[0].ID != "" && parts[i].ID != parts[0].ID {
+			return nil, faultAt(document, "a second run starts here; give each run its own file")
+		}
+	}
+	return merge(parts), nil
+}
+
+func (s *source) readDocument(document value) (*critic.Record, error) {
+	for _, format := range documentFormats() {
+		if format.matches(document) {
+			return format.read(s, document)
+		}
+	}
+	return nil, errUnknown
+}

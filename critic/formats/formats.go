@@ -1,0 +1,113 @@
+// Package formats reads run records, agent transcripts, traces and CI reports
+// into a critic.Record. The format is detected from content.
+//
+// Every string of a Record is valid UTF-8 without NUL, and has its secrets
+// redacted. Long tool output keeps only its start and end.
+package formats
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// Input is the content of one file. Its name appears in errors and places.
+type Input struct {
+	Name string
+	Data []byte
+}
+
+// Read reads the inputs as one run. It opens no file, and keeps no reference to Data.
+func Read(inputs ...Input) (*critic.Record, error) {
+	sources := make([]*source, len(inputs))
+	for i, input := range inputs {
+		sources[i] = &source{name: input.Name, data: input.Data}
+	}
+	return readRun(sources)
+}
+
+// ReadFiles reads the files as one run, with the transcripts of the subagents
+// that they launched. A transcript is streamed, never held whole.
+func ReadFiles(paths ...string) (*critic.Record, error) {
+	sources := make([]*source, len(paths))
+	for i, path := range paths {
+		sources[i] = &source{name: path, onDisk: true}
+	}
+	return readRun(sources)
+}
+
+func readRun(sources []*source) (*critic.Record, error) {
+	if len(sources) == 0 {
+		return nil, errors.New("no input to read")
+	}
+	// A subagent's file goes last, so that the session which launched it can claim it.
+	slices.SortStableFunc(sources, func(a, b *source) int { return cmp.Compare(a.subagentRank(), b.subagentRank()) })
+	run := &run{sources: sources, listings: map[string][]string{}}
+	var parts []*critic.Record
+	for _, src := range sources {
+		if src.claimed {
+			continue
+		}
+		src.run, src.claimed = run, true
+		if len(sources) > 1 {
+			src.label = src.name
+		}
+		part, err := src.read()
+		if err != nil {
+			return nil, src.named(err)
+		}
+		parts = append(parts, part)
+	}
+	record := merge(parts)
+	record.Warnings = append(record.Warnings, run.warnings...)
+	sanitize(record)
+	return record, nil
+}
+
+// run is what the files of one run share.
+type run struct {
+	sources  []*source
+	listings map[string][]string
+	warnings []critic.Warning
+}
+
+// maxWarnings keeps a file of garbage from filling the verdict.
+const maxWarnings = 20
+
+func (r *run) warn(at critic.Place, format string, args ...any) {
+	switch {
+	case len(r.warnings) < maxWarnings:
+		r.warnings = append(r.warnings, critic.Warning{Message: fmt.Sprintf(format, args...), At: at})
+	case len(r.warnings) == maxWarnings:
+		r.warnings = append(r.warnings, critic.Warning{Message: "further warnings are left out", At: at})
+	}
+}
+
+func (s *source) subagentRank() int {
+	if strings.HasPrefix(filepath.Base(s.name), "agent-") && strings.HasSuffix(s.name, ".jsonl") {
+		return 1
+	}
+	return 0
+}
+
+// merge joins the files of a run: stages in order, declarations added up.
+func merge(parts []*critic.Record) *critic.Record {
+	record := parts[0]
+	for _, part := range parts[1:] {
+		if part.Format == runRecordFormat {
+			// An id that somebody chose outranks a session's or a job's.
+			record.ID, record.Pipeline = cmp.Or(part.ID, record.ID), cmp.Or(part.Pipeline, record.Pipeline)
+		}
+		record.ID, record.Pipeline = cmp.Or(record.ID, part.ID), cmp.Or(record.Pipeline, part.Pipeline)
+		record.Goal, record.Session = cmp.Or(record.Goal, part.Goal), cmp.Or(record.Session, part.Session)
+		record.Declared = record.Declared.Merge(part.Declared)
+		record.Stages = append(record.Stages, part.Stages...)
+		record.Context = joinLines(record.Context, part.Context)
+	}
+	return record
+}

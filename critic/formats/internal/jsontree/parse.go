@@ -1,0 +1,266 @@
+// Package jsontree indexes JSON in one pass without decoding it.
+//
+// Most of a transcript's bytes are strings that no rule reads, and every value
+// that one does read needs its line and pointer. So the parser only notes where
+// values lie, and a string is unescaped when it is asked for. It is strict
+// about structure and lenient inside strings, where tools leave control
+// characters and broken UTF-8.
+package jsontree
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+)
+
+// MaxDepth is the deepest nesting that is accepted.
+const MaxDepth = 200
+
+// ErrTooDeep is the cause of a SyntaxError at nesting past MaxDepth.
+var ErrTooDeep = fmt.Errorf("nested more than %d levels deep", MaxDepth)
+
+// ErrTruncated is the cause of a SyntaxError at the end of the input.
+var ErrTruncated = errors.New("the JSON ends in the middle of a value")
+
+// SyntaxError is the place where a text stopped being JSON.
+type SyntaxError struct {
+	Line, Column int
+	Cause        error
+}
+
+func (e *SyntaxError) Error() string {
+	return fmt.Sprintf("line %d, column %d: %v", e.Line, e.Column, e.Cause)
+}
+
+func (e *SyntaxError) Unwrap() error { return e.Cause }
+
+// node is one value, or one key, which its value directly follows.
+type node struct {
+	start, end uint32
+	// next is the first node after this one's descendants.
+	next   uint32
+	parent uint32
+	// nth is the position in an array, and for a root its line.
+	nth uint32
+}
+
+const noParent = ^uint32(0)
+
+// Tree indexes a text of under 4 GiB. Its values are valid until the next Reset.
+type Tree struct {
+	text  []byte
+	nodes []node
+	// newlines holds the offset of each line break between tokens.
+	newlines  []uint32
+	firstLine int
+	// limit is where the value being parsed must end, and cause why it did not.
+	limit int
+	cause error
+}
+
+// Parse indexes a text that is one JSON value.
+func Parse(text []byte) (Value, error) {
+	values, err := ParseAll(text)
+	if err != nil {
+		return Value{}, err
+	}
+	if len(values) != 1 {
+		return Value{}, errors.New("not one JSON value")
+	}
+	return values[0], nil
+}
+
+// ParseAll indexes a text that is any number of JSON values in a row.
+func ParseAll(text []byte) ([]Value, error) {
+	tree := &Tree{nodes: make([]node, 0, min(len(text)/16, 1<<16)+4)}
+	tree.Reset(text)
+	return tree.Append(nil, 0, len(text), 1)
+}
+
+// Reset makes the tree an empty index of text, keeping its memory.
+func (t *Tree) Reset(text []byte) {
+	t.text, t.nodes, t.newlines = text, t.nodes[:0], t.newlines[:0]
+}
+
+// Append indexes the values in text[from:to], which starts on the given line,
+// and appends them to values. With an error it appends those that came before.
+func (t *Tree) Append(values []Value, from, to, line int) ([]Value, error) {
+	t.limit, t.cause, t.firstLine = to, nil, line-len(t.newlines)
+	for i := t.space(from); i < to; i = t.space(i) {
+		root := len(t.nodes)
+		if i = t.value(i, noParent, uint32(t.firstLine+len(t.newlines)), 1); t.cause != nil {
+			t.nodes = t.nodes[:root]
+			before := t.text[from:i]
+			column := len(before) - bytes.LastIndexByte(before, '\n')
+			return values, &SyntaxError{Line: line + bytes.Count(before, []byte{'\n'}), Column: column, Cause: t.cause}
+		}
+		values = append(values, Value{t, uint32(root)})
+	}
+	return values, nil
+}
+
+func (t *Tree) space(i int) int {
+	if i < t.limit && t.text[i] > ' ' {
+		return i
+	}
+	return t.skipSpace(i)
+}
+
+func (t *Tree) skipSpace(i int) int {
+	for ; i < t.limit; i++ {
+		switch t.text[i] {
+		case '\n':
+			t.newlines = append(t.newlines, uint32(i))
+		case ' ', '\t', '\r':
+		default:
+			return i
+		}
+	}
+	return i
+}
+
+func (t *Tree) at(i int) byte {
+	if i < t.limit {
+		return t.text[i]
+	}
+	return 0
+}
+
+func (t *Tree) expected(i int, what string) int {
+	if i >= t.limit {
+		t.cause = ErrTruncated
+		return t.limit
+	}
+	t.cause = fmt.Errorf("expected %s, found %q", what, bytes.Runes(t.text[i:min(i+4, t.limit)])[0])
+	return i
+}
+
+// value indexes the value at i and returns its end, or the place of a fault.
+func (t *Tree) value(i int, parent, nth uint32, depth int) int {
+	self := len(t.nodes)
+	t.nodes = append(t.nodes, node{start: uint32(i), parent: parent, nth: nth})
+	switch c := t.at(i); {
+	case c == '"':
+		i = t.stringEnd(i)
+	case c != '{' && c != '[':
+		i = t.scalarEnd(i)
+	case depth > MaxDepth:
+		t.cause = ErrTooDeep
+	case c == '{':
+		i = t.members(i, uint32(self), depth)
+	default:
+		i = t.items(i, uint32(self), depth)
+	}
+	t.nodes[self].end, t.nodes[self].next = uint32(i), uint32(len(t.nodes))
+	return i
+}
+
+func (t *Tree) members(i int, self uint32, depth int) int {
+	if i = t.space(i + 1); t.at(i) == '}' {
+		return i + 1
+	}
+	for {
+		if t.at(i) != '"' {
+			return t.expected(i, "a key in double quotes")
+		}
+		end := t.stringEnd(i)
+		t.nodes = append(t.nodes, node{start: uint32(i), end: uint32(end), parent: self})
+		if i = t.space(end); t.at(i) != ':' {
+			return t.expected(i, "':'")
+		}
+		if i = t.value(t.space(i+1), self, 0, depth+1); t.cause != nil {
+			return i
+		}
+		switch i = t.space(i); t.at(i) {
+		case ',':
+			i = t.space(i + 1)
+		case '}':
+			return i + 1
+		default:
+			return t.expected(i, "',' or '}'")
+		}
+	}
+}
+
+func (t *Tree) items(i int, self uint32, depth int) int {
+	if i = t.space(i + 1); t.at(i) == ']' {
+		return i + 1
+	}
+	for nth := uint32(0); ; nth++ {
+		if i = t.value(i, self, nth, depth+1); t.cause != nil {
+			return i
+		}
+		switch i = t.space(i); t.at(i) {
+		case ',':
+			i = t.space(i + 1)
+		case ']':
+			return i + 1
+		default:
+			return t.expected(i, "',' or ']'")
+		}
+	}
+}
+
+func (t *Tree) stringEnd(i int) int {
+	text := t.text[:t.limit]
+	for i++; ; i++ {
+		quote := bytes.IndexByte(text[i:], '"')
+		if quote < 0 {
+			t.cause = ErrTruncated
+			return t.limit
+		}
+		i += quote
+		escapes := i
+		for text[escapes-1] == '\\' {
+			escapes--
+		}
+		if (i-escapes)%2 == 0 {
+			return i + 1
+		}
+	}
+}
+
+func (t *Tree) scalarEnd(i int) int {
+	rest := t.text[i:t.limit]
+	if c := t.at(i); c != '-' && !isDigit(c) {
+		// Python writes the last two, in dbt's and Airflow's files among others.
+		for _, word := range [...]string{"null", "true", "false", "NaN", "Infinity"} {
+			if len(rest) >= len(word) && string(rest[:len(word)]) == word {
+				return i + len(word)
+			}
+		}
+		return t.expected(i, "a value")
+	}
+	if t.at(i) == '-' {
+		if i++; t.at(i) == 'I' {
+			return t.scalarEnd(i)
+		}
+	}
+	if t.at(i) == '0' {
+		i++
+	} else {
+		i = t.digits(i)
+	}
+	if t.at(i) == '.' {
+		i = t.digits(i + 1)
+	}
+	if t.at(i)|0x20 == 'e' {
+		if i++; t.at(i) == '+' || t.at(i) == '-' {
+			i++
+		}
+		i = t.digits(i)
+	}
+	return i
+}
+
+func (t *Tree) digits(i int) int {
+	if !isDigit(t.at(i)) {
+		return t.expected(i, "a digit")
+	}
+	for isDigit(t.at(i)) {
+		i++
+	}
+	return i
+}
+
+func isDigit(c byte) bool { return c-'0' < 10 }

@@ -1,0 +1,214 @@
+package formats
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/formats/internal/jsontree"
+)
+
+// The limits on size, in bytes. Each applies after decompression.
+const (
+	// MaxFileSize bounds a file on disk.
+	MaxFileSize = 2 << 30
+	// MaxDocumentSize bounds what must be held whole: a document, or one line of a transcript.
+	MaxDocumentSize = 256 << 20
+	// MaxExpandedSize bounds what a compressed Input may expand to.
+	MaxExpandedSize = 256 << 20
+)
+
+// ErrTooLarge marks input past a limit on size.
+var ErrTooLarge = errors.New("too large")
+
+func tooLarge(what string, limit int64) error {
+	return fmt.Errorf("%w: the limit for %s is %d MiB", ErrTooLarge, what, limit>>20)
+}
+
+type value = jsontree.Value
+
+// source is one file being read.
+type source struct {
+	run  *run
+	name string
+	// label is the File of its places.
+	label   string
+	onDisk  bool
+	claimed bool
+	// data is what has been read and not consumed; rest, if set, holds more.
+	data []byte
+	rest io.Reader
+	// err is the failure that ended a stream of lines early.
+	err error
+}
+
+func (s *source) named(err error) error {
+	var pathErr *fs.PathError
+	if errors.As(err, &pathErr) {
+		err = pathErr.Err
+	}
+	if s.name == "" {
+		return err
+	}
+	return fmt.Errorf("%s: %w", s.name, err)
+}
+
+// at is the place of a value in a document.
+func (s *source) at(v value) critic.Place {
+	return critic.Place{File: s.label, Line: v.Line(), Pointer: v.Pointer()}
+}
+
+// atTime is the place of a value that has a timestamp.
+func (s *source) atTime(v, timestamp value) critic.Place {
+	at := s.at(v)
+	at.Time = timeOf(timestamp)
+	return at
+}
+
+// open undoes compression and byte order marks, then calls read.
+func (s *source) open(read func() error) error {
+	var raw io.Reader = bytes.NewReader(s.data)
+	limit := int64(MaxExpandedSize)
+	if s.onDisk {
+		file, err := os.Open(s.name)
+		if err != nil {
+			return err
+		}
+		defer file.Close() //nolint:errcheck // only read
+		raw, limit = file, MaxFileSize
+	} else if !isCompressed(s.data) && !hasBOM(s.data) {
+		return read()
+	}
+	in := bufio.NewReaderSize(raw, 16)
+	if magic, _ := in.Peek(4); isCompressed(magic) {
+		expanded, err := decompress(in, magic)
+		if err != nil {
+			return fmt.Errorf("cannot decompress: %w", err)
+		}
+		defer expanded.Close()
+		in = bufio.NewReaderSize(expanded, 16)
+	}
+	raw = in
+	if magic, _ := in.Peek(3); hasBOM(magic) {
+		raw = transform.NewReader(in, unicode.BOMOverride(transform.Nop))
+	}
+	s.data, s.rest = nil, &cappedReader{reader: raw, limit: limit}
+	return read()
+}
+
+const gzipMagic, zstdMagic = "\x1f\x8b", "\x28\xb5\x2f\xfd"
+
+func isCompressed(head []byte) bool { return startsWith(head, gzipMagic, zstdMagic) }
+
+func hasBOM(head []byte) bool { return startsWith(head, "\xef\xbb\xbf", "\xff\xfe", "\xfe\xff") }
+
+func decompress(in io.Reader, magic []byte) (io.ReadCloser, error) {
+	if startsWith(magic, gzipMagic) {
+		return gzip.NewReader(in)
+	}
+	decoder, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128<<20))
+	if err != nil {
+		return nil, err
+	}
+	return decoder.IOReadCloser(), nil
+}
+
+// cappedReader fails past its limit, where io.LimitReader would hide the rest.
+type cappedReader struct {
+	reader      io.Reader
+	read, limit int64
+}
+
+func (c *cappedReader) Read(p []byte) (int, error) {
+	n, err := c.reader.Read(p)
+	if c.read += int64(n); c.read > c.limit {
+		return 0, tooLarge("one input", c.limit)
+	}
+	return n, err
+}
+
+// fill reads on until data holds size bytes or the input ends.
+func (s *source) fill(size int) error {
+	for s.rest != nil && len(s.data) < size {
+		if len(s.data) == cap(s.data) {
+			s.data = append(make([]byte, 0, min(size, max(4*len(s.data), 64<<10))), s.data...)
+		}
+		n, err := s.rest.Read(s.data[len(s.data):min(size, cap(s.data))])
+		s.data = s.data[:len(s.data)+n]
+		if err == io.EOF {
+			s.rest = nil
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// whole returns all that is left of the input.
+func (s *source) whole() ([]byte, error) {
+	if err := s.fill(MaxDocumentSize + 1); err != nil {
+		return nil, err
+	}
+	if len(s.data) > MaxDocumentSize {
+		return nil, tooLarge("a document", MaxDocumentSize)
+	}
+	return s.data, nil
+}
+
+// related claims the file whose name ends in suffix: another input or, for a
+// file on disk, one in the given folders. It returns nil if there is none.
+func (s *source) related(suffix string, folders ...string) *source {
+	matches := func(name string) bool { return strings.HasSuffix(strings.TrimSuffix(name, ".zst"), suffix) }
+	find := func() *source {
+		for _, other := range s.run.sources {
+			if matches(filepath.Base(other.name)) {
+				return other
+			}
+		}
+		for _, folder := range folders {
+			for _, name := range s.listing(folder) {
+				if matches(name) {
+					found := &source{name: filepath.Join(folder, name), onDisk: true}
+					s.run.sources = append(s.run.sources, found)
+					return found
+				}
+			}
+		}
+		return nil
+	}
+	found := find()
+	if found == nil || found.claimed {
+		return nil
+	}
+	found.run, found.label, found.claimed = s.run, found.name, true
+	return found
+}
+
+// listing names the files in a folder. Input held in memory sees none, so a
+// posted record cannot make the service open a file.
+func (s *source) listing(folder string) []string {
+	if !s.onDisk {
+		return nil
+	}
+	names, known := s.run.listings[folder]
+	if !known {
+		entries, _ := os.ReadDir(folder) // a missing folder holds no subagents
+		for _, entry := range entries {
+			names = append(names, entry.Name())
+		}
+		s.run.listings[folder] = names
+	}
+	return names
+}
