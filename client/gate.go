@@ -23,9 +23,11 @@ const (
 	gateLease = time.Minute
 )
 
+var errGivenUp = errors.New("the server gave the run up")
+
 // Handler does the work that a gap asks for and returns its account, usually a
 // [Stage]. An error is reported to the server, which dispatches the gap again
-// until the run's limits are spent.
+// until the run's limits are spent. Then, or at the run's deadline, ctx ends.
 type Handler func(ctx context.Context, gap Dispatch) (Input, error)
 
 // GateOptions are the settings of [Client.Gate].
@@ -75,11 +77,7 @@ func (c *Client) Gate(ctx context.Context, record Input, handle Handler, o GateO
 		if !looping(verdict.Status) {
 			return verdict, unlessComplete(verdict)
 		}
-		workers, workCtx := errgroup.WithContext(ctx)
-		for range max(o.Parallel, 1) {
-			workers.Go(func() error { return worker.drain(workCtx) })
-		}
-		if err := workers.Wait(); err != nil {
+		if err := worker.drainAll(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -105,6 +103,28 @@ type gateWorker struct {
 }
 
 func (w gateWorker) lease() time.Duration { return cmp.Or(w.options.Lease, gateLease) }
+
+// drainAll runs the handlers until the run stops looping. If the server gives
+// the run up, as at its deadline, handlers still at work are cancelled.
+func (w gateWorker) drainAll(ctx context.Context) error {
+	var watching sync.WaitGroup
+	defer watching.Wait()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	watching.Go(func() {
+		if verdict, err := w.client.Settle(ctx, w.runID); verdict != nil && err != nil {
+			cancel(errGivenUp)
+		}
+	})
+	workers, workCtx := errgroup.WithContext(ctx)
+	for range max(w.options.Parallel, 1) {
+		workers.Go(func() error { return w.drain(workCtx) })
+	}
+	if err := workers.Wait(); !errors.Is(context.Cause(ctx), errGivenUp) {
+		return err
+	}
+	return nil
+}
 
 // drain handles gaps until the run stops looping. It claims one at a time, so
 // that a gap which other work has closed meanwhile is not done twice.
