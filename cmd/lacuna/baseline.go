@@ -1,0 +1,105 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/formats"
+)
+
+// baselineRuns is how many of the newest complete runs make a baseline.
+const baselineRuns = 20
+
+// earlierRun is an entry of a baseline folder: one file, or a folder of them.
+type earlierRun struct {
+	path     string
+	files    []string
+	modified time.Time
+}
+
+// readBaseline profiles the newest complete runs of a pipeline in dir, newest
+// first, without the run in current. What it cannot judge becomes a warning.
+func readBaseline(ctx context.Context, judge *critic.Critic, dir, pipeline string, current []string, waivers map[string]string) ([]critic.Profile, []critic.Warning, error) {
+	runs, err := listEarlierRuns(dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	var profiles []critic.Profile
+	var warnings []critic.Warning
+	for _, run := range runs {
+		if len(profiles) == baselineRuns {
+			break
+		}
+		if slices.ContainsFunc(run.files, func(file string) bool { return isOneOf(file, current) }) {
+			continue
+		}
+		result, err := run.judge(ctx, judge, waivers)
+		if err != nil {
+			warnings = append(warnings, critic.Warning{Message: "left out of the baseline: " + err.Error(), At: critic.Place{File: run.path}})
+			continue
+		}
+		theirs := result.Verdict.Pipeline
+		samePipeline := pipeline == "" || theirs == "" || critic.NormalName(pipeline) == critic.NormalName(theirs)
+		if samePipeline && result.Verdict.Status == critic.StatusComplete {
+			profiles = append(profiles, result.Ledger.Profile())
+		}
+	}
+	if len(profiles) == 0 {
+		warnings = append(warnings, critic.Warning{Message: "no complete earlier run of this pipeline, so history was not checked", At: critic.Place{File: dir}})
+	}
+	return profiles, warnings, nil
+}
+
+func (r earlierRun) judge(ctx context.Context, judge *critic.Critic, waivers map[string]string) (*critic.Result, error) {
+	record, err := formats.ReadFiles(r.files...)
+	if err != nil {
+		return nil, err
+	}
+	return judge.Pass(ctx, record, critic.Prior{Waivers: waivers})
+}
+
+// listEarlierRuns lists the runs in dir, newest first.
+func listEarlierRuns(dir string) ([]earlierRun, error) {
+	paths, err := visibleEntries(dir)
+	if err != nil {
+		return nil, err
+	}
+	var runs []earlierRun
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, err
+		}
+		run := earlierRun{path: path, files: []string{path}, modified: info.ModTime()}
+		if info.IsDir() {
+			if run.files, err = visibleEntries(path); err != nil {
+				return nil, err
+			}
+		}
+		if len(run.files) > 0 {
+			runs = append(runs, run)
+		}
+	}
+	// Longer names first puts run-10 after run-9 where an archive gave both one time.
+	slices.SortFunc(runs, func(a, b earlierRun) int {
+		return cmp.Or(b.modified.Compare(a.modified), cmp.Compare(len(b.path), len(a.path)), cmp.Compare(b.path, a.path))
+	})
+	return runs, nil
+}
+
+func visibleEntries(dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	var paths []string
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), ".") {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths, err
+}
