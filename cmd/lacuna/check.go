@@ -1,21 +1,13 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"io"
-	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lacuna-critic/lacuna/critic"
-	"github.com/lacuna-critic/lacuna/critic/formats"
 )
-
-// stdinPath stands for standard input among a command's files.
-const stdinPath = "-"
 
 func init() { commands = append(commands, newCheckCommand) }
 
@@ -101,41 +93,4 @@ func parseWaivers(flags []string) (map[string]string, error) {
 		waivers[gap] = reason
 	}
 	return waivers, nil
-}
-
-// readRun reads a command's files, or standard input, as one record.
-func readRun(stdin io.Reader, paths []string) (*critic.Record, error) {
-	if len(paths) > 0 && !slices.Contains(paths, stdinPath) {
-		return formats.ReadFiles(paths...)
-	}
-	inputs, err := loadInputs(stdin, paths)
-	if err != nil {
-		return nil, err
-	}
-	return formats.Read(inputs...)
-}
-
-// loadInputs returns the bytes of a command's files, or of standard input.
-func loadInputs(stdin io.Reader, paths []string) ([]formats.Input, error) {
-	if len(paths) == 0 {
-		if isTerminalStream(stdin) {
-			return nil, errors.New("name a file, or pipe a record in; see --help")
-		}
-		paths = []string{stdinPath}
-	}
-	inputs := make([]formats.Input, len(paths))
-	for i, path := range paths {
-		var err error
-		if path == stdinPath {
-			inputs[i].Name = "stdin"
-			inputs[i].Data, err = io.ReadAll(stdin)
-		} else {
-			inputs[i].Name = path
-			inputs[i].Data, err = os.ReadFile(path)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	return inputs, nil
 }

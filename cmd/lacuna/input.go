@@ -1,0 +1,63 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/formats"
+)
+
+// stdinPath stands for standard input among a command's files.
+const stdinPath = "-"
+
+// readRun reads a command's files, or standard input, as one record.
+func readRun(stdin io.Reader, paths []string) (*critic.Record, error) {
+	if len(paths) > 0 && !slices.Contains(paths, stdinPath) {
+		return formats.ReadFiles(paths...)
+	}
+	inputs, err := loadInputs(stdin, paths)
+	if err != nil {
+		return nil, err
+	}
+	return formats.Read(inputs...)
+}
+
+// loadInputs returns the bytes of a command's files, or of standard input.
+func loadInputs(stdin io.Reader, paths []string) ([]formats.Input, error) {
+	if len(paths) == 0 {
+		if isTerminalStream(stdin) {
+			return nil, errors.New("name a file, or pipe a record in; see --help")
+		}
+		paths = []string{stdinPath}
+	}
+	inputs := make([]formats.Input, len(paths))
+	for i, path := range paths {
+		var err error
+		if inputs[i], err = loadInput(stdin, path); err != nil {
+			return nil, err
+		}
+	}
+	return inputs, nil
+}
+
+func loadInput(stdin io.Reader, path string) (formats.Input, error) {
+	input, source := formats.Input{Name: "stdin"}, stdin
+	if path != stdinPath {
+		file, err := os.Open(path)
+		if err != nil {
+			return input, err
+		}
+		defer file.Close() //nolint:errcheck // only read
+		input.Name, source = path, file
+	}
+	var err error
+	input.Data, err = io.ReadAll(io.LimitReader(source, formats.MaxDocumentSize+1))
+	if len(input.Data) > formats.MaxDocumentSize {
+		err = fmt.Errorf("%s: %w: the limit is %d MiB", input.Name, formats.ErrTooLarge, formats.MaxDocumentSize>>20)
+	}
+	return input, err
+}
