@@ -219,7 +219,5 @@ func (s *claudeSession) system(record value, at critic.Place) {
 	if !record.Has("subtype") && record.Has("toolUseID") && !startsWith(content.Word(), "Running ") {
 		s.say(critic.RoleNotice, commandBudget.text(content), at)
 	}
-	for tool := range record.Get("tools").Items() {
-		s.tools = append(s.tools, tool.Text())
-	}
+	s.tools = append(s.tools, toolNames(record.Get("tools"))...)
 }

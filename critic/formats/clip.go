@@ -104,6 +104,14 @@ func inputOf(arguments value) string {
 	return string(appendInput(make([]byte, 0, min(len(arguments.Raw()), 8<<10)), "", arguments))
 }
 
+// inputOfText is inputOf for arguments that are already decoded text.
+func inputOfText(arguments string) string {
+	if parsed, _ := jsontree.Parse([]byte(arguments)); parsed.IsObject() {
+		return inputOf(parsed)
+	}
+	return safe(clipPatch(arguments))
+}
+
 // inputWith returns the input of a call that has one argument.
 func inputWith(key, text string) string {
 	return string(append(jsontree.AppendQuoted([]byte(`{"`+key+`":`), safe(text)), '}'))

@@ -28,6 +28,11 @@ func streamFormats() []streamFormat {
 	return []streamFormat{
 		{isClaudeCode, readClaudeCode},
 		{isCodex, readCodex},
+		{isGemini, readGemini},
+		{isCopilot, readCopilot},
+		{isCursor, readCursor},
+		{isOpenHands, readOpenHands},
+		{isMiniSWEAgentMessage, readMiniSWEAgentMessages},
 		{isMessage, readMessageList},
 	}
 }
@@ -35,6 +40,10 @@ func streamFormats() []streamFormat {
 // documentFormats lists the most particular first.
 func documentFormats() []documentFormat {
 	return []documentFormat{
+		{isOpenCode, readOpenCode},
+		{isATIF, readATIF},
+		{isSWEAgent, readSWEAgent},
+		{isMiniSWEAgent, readMiniSWEAgent},
 		{isChat, readChat},
 		{isRunRecord, readRunRecord},
 	}
@@ -116,8 +125,8 @@ func streamFormatOfLines(text []byte) (streamFormat, bool) {
 		if tried++; tried == sniffed {
 			break
 		}
-		if format, ok := streamFormatOf(parsed); ok {
-			return format, true
+		if format, ok := streamFormatOf(parsed); ok && !isMessage(parsed[0]) {
+			return format, true // plain messages are told apart only by later lines
 		}
 	}
 	return streamFormatOf(values)

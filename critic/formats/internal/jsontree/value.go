@@ -174,6 +174,15 @@ func (v Value) Items() iter.Seq[Value] {
 	}
 }
 
+// Len counts the items of an array.
+func (v Value) Len() int {
+	n := 0
+	for range v.Items() {
+		n++
+	}
+	return n
+}
+
 // Each yields the items of an array, or else the value itself if it exists.
 func (v Value) Each() iter.Seq[Value] {
 	if v.IsArray() || !v.Exists() {
