@@ -1,0 +1,88 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+)
+
+func init() {
+	rows = append(rows, row{"check-scale", "check on ten times the input, beside itself on the usual size", checkScaleRow})
+}
+
+func checkScaleRow(ctx context.Context, b *bench) ([]result, error) {
+	inputs := []struct {
+		what  string
+		write func(path string, times int) error
+	}{
+		{"10,000 stages", func(path string, times int) error { return writeRecord(path, writeStages, 1000*times) }},
+		{"100,000 targets", func(path string, times int) error { return writeRecord(path, writeTargets, 10_000*times) }},
+		{"10 large transcripts", func(path string, times int) error {
+			sessions, err := b.largeTranscript()
+			if err == nil {
+				_, err = join(path, slices.Repeat(sessions, times))
+			}
+			return err
+		}},
+	}
+	usual, large := filepath.Join(b.scratch, "usual.json"), filepath.Join(b.scratch, "large.json")
+	var results []result
+	for _, input := range inputs {
+		if err := input.write(usual, 1); err != nil {
+			return results, err
+		}
+		if err := input.write(large, 10); err != nil {
+			return results, err
+		}
+		costs, err := measure(ctx, min(b.runs, 5), b.check(large), b.check(usual))
+		if err != nil {
+			return results, err
+		}
+		results = append(results,
+			result{what: input.what + ", time", unit: "ms", ours: costs[0].wall, theirs: costs[1].wall, peer: "a tenth of it", must: 10},
+			result{what: input.what + ", memory", unit: "MB", ours: costs[0].memory, theirs: costs[1].memory, peer: "a tenth of it", must: 10})
+	}
+	return results, nil
+}
+
+func writeRecord(path string, write func(io.Writer, int), count int) error {
+	return writeFile(path, func(file io.Writer) error {
+		out := bufio.NewWriter(file)
+		write(out, count)
+		return out.Flush()
+	})
+}
+
+// writeList writes count items of a JSON list. The format refers to an item's number as %[1]d.
+func writeList(out io.Writer, count int, format string) {
+	separator := "["
+	for i := range count {
+		fmt.Fprintf(out, separator+format, i)
+		separator = ",\n"
+	}
+	fmt.Fprint(out, "]")
+}
+
+// writeStages declares stages that each read, write, test and say so. The last hundredth never ran.
+func writeStages(out io.Writer, count int) {
+	fmt.Fprint(out, `{"declared": {"capabilities": `)
+	writeList(out, count, `"stage-%[1]d"`)
+	fmt.Fprint(out, `, "sources": `)
+	writeList(out, count, `"docs/spec%[1]d.md"`)
+	fmt.Fprint(out, `}, "stages": `)
+	writeList(out, count-count/100, `{"name": "stage-%[1]d", "read": ["docs/spec%[1]d.md"], "wrote": ["pkg%[1]d/a.go", "pkg%[1]d/a_test.go"],
+ "ran": [{"command": "go test ./pkg%[1]d", "exit_code": 0, "output": "ok  \tapp/pkg%[1]d\t0.1s"}], "summary": "The tests in pkg%[1]d pass."}`)
+	fmt.Fprint(out, "}")
+}
+
+// writeTargets declares targets of which a hundredth are not covered.
+func writeTargets(out io.Writer, count int) {
+	fmt.Fprint(out, `{"declared": {"targets": {"asset": `)
+	writeList(out, count, `"asset-%[1]d"`)
+	fmt.Fprint(out, `}}, "stages": [{"name": "render", "covered": {"asset": `)
+	writeList(out, count-count/100, `"asset-%[1]d"`)
+	fmt.Fprint(out, "}}]}")
+}

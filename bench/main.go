@@ -1,0 +1,95 @@
+// Command bench measures Lacuna beside its peers, in one run on one machine.
+//
+//	go run ./bench [-corpus DIR] [-runs N] [ROW...]
+//
+// Each row registers itself from its own file. With no ROW, all of them run.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+)
+
+// row is one piece of work, measured beside something to compare it with.
+type row struct {
+	name  string
+	about string
+	run   func(context.Context, *bench) ([]result, error)
+}
+
+// rows is filled by each row's init.
+var rows []row
+
+// errSkipped marks a row whose input or database is not on this machine.
+var errSkipped = errors.New("skipped")
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run() error {
+	b := &bench{}
+	flag.StringVar(&b.corpus, "corpus", os.Getenv("LACUNA_TEST_CORPUS"), "folder of real transcripts (default ../shared/corpus)")
+	flag.StringVar(&b.cache, "cache", "", "folder that keeps installed peers (default: the user's cache folder)")
+	flag.StringVar(&b.lacuna, "binary", "", "lacuna binary to measure (default: build this checkout)")
+	flag.IntVar(&b.runs, "runs", 15, "timed runs of each command")
+	flag.Usage = usage
+	flag.Parse()
+	chosen, err := choose(flag.Args())
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	defer b.cleanUp()
+	if err := b.prepare(ctx); err != nil {
+		return err
+	}
+	var failures []error
+	for _, r := range chosen {
+		fmt.Printf("\n%s: %s\n", r.name, r.about)
+		results, err := r.run(ctx, b)
+		printResults(os.Stdout, results)
+		if errors.Is(err, errSkipped) {
+			fmt.Println(" ", err)
+		} else if err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", r.name, err))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func choose(names []string) ([]row, error) {
+	slices.SortFunc(rows, func(a, b row) int { return strings.Compare(a.name, b.name) })
+	if len(names) == 0 {
+		return rows, nil
+	}
+	var chosen []row
+	for _, name := range names {
+		i := slices.IndexFunc(rows, func(r row) bool { return r.name == name })
+		if i < 0 {
+			return nil, fmt.Errorf("no row is named %q; -h lists them", name)
+		}
+		chosen = append(chosen, rows[i])
+	}
+	return chosen, nil
+}
+
+func usage() {
+	out := flag.CommandLine.Output()
+	fmt.Fprintln(out, "usage: go run ./bench [flags] [ROW...]")
+	flag.PrintDefaults()
+	fmt.Fprintln(out, "rows:")
+	for _, r := range rows {
+		fmt.Fprintf(out, "  %-12s %s\n", r.name, r.about)
+	}
+}

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"text/tabwriter"
+)
+
+// result is one figure beside its peer's. Its ratio is ours / theirs.
+type result struct {
+	what, unit   string
+	ours, theirs float64
+	peer         string
+	// must and goal are ratios to reach; zero means that none is set.
+	must, goal float64
+	// isRate is set where more is better.
+	isRate bool
+}
+
+func printResults(out io.Writer, results []result) {
+	if len(results) == 0 {
+		return
+	}
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "  measure\tlacuna\tbeside\t\tratio\tmust\tgoal")
+	for _, r := range results {
+		fmt.Fprintf(table, "  %s\t%.1f %s\t%.1f %s\t%s\t%.3f\t%s\t%s\n",
+			r.what, r.ours, r.unit, r.theirs, r.unit, r.peer, r.ours/r.theirs, r.against(r.must), r.against(r.goal))
+	}
+	_ = table.Flush()
+}
+
+func (r result) against(target float64) string {
+	if target == 0 {
+		return "-"
+	}
+	ratio := r.ours / r.theirs
+	sign, met := "≤", ratio <= target
+	if r.isRate {
+		sign, met = "≥", ratio >= target
+	}
+	if met {
+		return fmt.Sprintf("%s %g met", sign, target)
+	}
+	return fmt.Sprintf("%s %g MISSED", sign, target)
+}
