@@ -2,8 +2,6 @@ package formats
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -153,9 +151,8 @@ func (c *conversation) record(format string) *critic.Record {
 		return record
 	}
 	first := events[0]
-	digest := sha256.Sum256([]byte(first.Text))
 	record.Stages = []critic.Stage{{
-		Name: format, Key: cmp.Or(c.session.ID, hex.EncodeToString(digest[:6])), Status: critic.StageSuccess,
+		Name: format, Key: cmp.Or(c.session.ID, digest(first.Text)), Status: critic.StageSuccess,
 		Events: events, Tools: c.tools, At: critic.Place{File: first.At.File, Line: first.At.Line, Time: first.At.Time},
 	}}
 	return record

@@ -32,6 +32,9 @@ func streamFormats() []streamFormat {
 		{isCopilot, readCopilot},
 		{isCursor, readCursor},
 		{isOpenHands, readOpenHands},
+		{isOTLP, readOTLP},
+		{isGoTest, readGoTest},
+		{isAirflowInstance, readAirflow},
 		{isMiniSWEAgentMessage, readMiniSWEAgentMessages},
 		{isMessage, readMessageList},
 	}
@@ -44,6 +47,12 @@ func documentFormats() []documentFormat {
 		{isATIF, readATIF},
 		{isSWEAgent, readSWEAgent},
 		{isMiniSWEAgent, readMiniSWEAgent},
+		{isGitHubJobs, readGitHubJobs},
+		{isGitHubWorkflow, readGitHubWorkflow},
+		{isDbtArtifact("manifest"), readDbtManifest},
+		{isDbtArtifact("run-results"), readDbtResults},
+		{isAirflowPage, readAirflowPage},
+		{isAirflowTasks, readAirflowTasks},
 		{isChat, readChat},
 		{isRunRecord, readRunRecord},
 	}
@@ -99,6 +108,16 @@ func (s *source) detect() (*critic.Record, error) {
 	if err == nil {
 		return s.readValues(values)
 	}
+	// Protobuf's first byte is a newline, and its second may be anything.
+	if startsWith(text, "\n") {
+		if export, _ := parseOTLPProtobuf(text); isOTLP(export) && export.Get("resourceSpans").First().Has("scopeSpans") {
+			s.isBinary = true
+			return s.readValues([]value{export})
+		}
+	}
+	if startsWith(start, "<") {
+		return readJUnit(s, text)
+	}
 	// Lines may follow a damaged one, or a banner. Not so in a document that was cut short.
 	if format, ok := streamFormatOfLines(text); ok && !startsWith(start, "[\n", "[\r", "[{", "{\n", "{\r") {
 		return format.read(s, s.lines())
@@ -150,7 +169,7 @@ func (s *source) readValues(values []value) (*critic.Record, error) {
 		if parts[i], err = s.readDocument(document); err != nil {
 			return nil, err
 		}
-		if i > 0 && parts[i].ID != "" && parts[0].ID != "" && parts[i].ID != parts[0].ID {
+		if parts[i].Format == parts[0].Format && parts[i].Format != dbtFormat && parts[i].ID != "" && parts[0].ID != "" && parts[i].ID != parts[0].ID {
 			return nil, faultAt(document, "a second run starts here; give each run its own file")
 		}
 	}

@@ -64,6 +64,11 @@ func readRun(sources []*source) (*critic.Record, error) {
 		parts = append(parts, part)
 	}
 	record := merge(parts)
+	for _, complete := range run.afterAll {
+		if err := complete(record); err != nil {
+			return nil, sources[0].named(err)
+		}
+	}
 	record.Warnings = append(record.Warnings, run.warnings...)
 	sanitize(record)
 	return record, nil
@@ -74,6 +79,10 @@ type run struct {
 	sources  []*source
 	listings map[string][]string
 	warnings []critic.Warning
+	// spans holds the spans of all its traces, by trace and span id.
+	spans map[[2]string]*span
+	// afterAll holds the work that a file leaves until the others have been read.
+	afterAll []func(*critic.Record) error
 }
 
 // maxWarnings keeps a file of garbage from filling the verdict.
@@ -98,6 +107,10 @@ func (s *source) subagentRank() int {
 // merge joins the files of a run: stages in order, declarations added up.
 func merge(parts []*critic.Record) *critic.Record {
 	record := parts[0]
+	if len(parts) == 1 {
+		return record
+	}
+	declarations, context := []critic.Declared{record.Declared}, []string{record.Context}
 	for _, part := range parts[1:] {
 		if part.Format == runRecordFormat {
 			// An id that somebody chose outranks a session's or a job's.
@@ -105,9 +118,18 @@ func merge(parts []*critic.Record) *critic.Record {
 		}
 		record.ID, record.Pipeline = cmp.Or(record.ID, part.ID), cmp.Or(record.Pipeline, part.Pipeline)
 		record.Goal, record.Session = cmp.Or(record.Goal, part.Goal), cmp.Or(record.Session, part.Session)
-		record.Declared = record.Declared.Merge(part.Declared)
+		declarations, context = append(declarations, part.Declared), append(context, part.Context)
 		record.Stages = append(record.Stages, part.Stages...)
-		record.Context = joinLines(record.Context, part.Context)
 	}
+	record.Declared = mergeDeclared(declarations)
+	record.Context = strings.Join(slices.DeleteFunc(context, func(text string) bool { return text == "" }), "\n")
 	return record
+}
+
+// mergeDeclared merges by halves, since each merge copies both sides.
+func mergeDeclared(all []critic.Declared) critic.Declared {
+	if len(all) == 1 {
+		return all[0]
+	}
+	return mergeDeclared(all[:len(all)/2]).Merge(mergeDeclared(all[len(all)/2:]))
 }

@@ -47,6 +47,8 @@ type source struct {
 	label   string
 	onDisk  bool
 	claimed bool
+	// isBinary is set on a file that has no lines.
+	isBinary bool
 	// data is what has been read and not consumed; rest, if set, holds more.
 	data []byte
 	rest io.Reader
@@ -67,6 +69,9 @@ func (s *source) named(err error) error {
 
 // at is the place of a value in a document.
 func (s *source) at(v value) critic.Place {
+	if s.isBinary {
+		return critic.Place{File: s.label, Pointer: v.Pointer()}
+	}
 	return critic.Place{File: s.label, Line: v.Line(), Pointer: v.Pointer()}
 }
 

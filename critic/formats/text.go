@@ -2,6 +2,8 @@ package formats
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"strconv"
 	"strings"
@@ -24,6 +26,12 @@ func joinLines(first, second string) string {
 		return first + second
 	}
 	return first + "\n" + second
+}
+
+// digest is a short name for text that has no other.
+func digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:6])
 }
 
 // closeWith ends a JSON array or object whose every element was followed by a comma.

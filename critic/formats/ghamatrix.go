@@ -1,0 +1,171 @@
+package formats
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// maxLegs is GitHub's limit on the jobs of one matrix. Exclusions may bring a larger product under it.
+const maxLegs, maxCombinations = 256, 4096
+
+// leg is one combination of a matrix.
+type leg struct {
+	values map[string]value
+	// shown are the values in its default name, which leaves out what "include" added to it.
+	shown []value
+}
+
+// legNames returns the name of each job that a definition expands to, if the file alone tells.
+func legNames(name string, matrix value) (names []string, known bool) {
+	legs := []leg{{}}
+	if matrix.Exists() {
+		if legs = expandMatrix(matrix); len(legs) == 0 || len(legs) > maxLegs {
+			return nil, false
+		}
+	}
+	for _, leg := range legs {
+		expanded, known := leg.name(name)
+		if !known {
+			return nil, false
+		}
+		names = append(names, listedName(expanded))
+	}
+	return names, true
+}
+
+func expandMatrix(matrix value) []leg {
+	var legs []leg
+	for key, choices := range matrix.Members() {
+		if !choices.IsArray() || key == "exclude" && isComputed(choices) {
+			return nil
+		}
+		if key == "include" || key == "exclude" {
+			continue
+		}
+		if legs == nil {
+			legs = []leg{{values: map[string]value{}}}
+		}
+		if size := len(legs) * choices.Len(); size == 0 || size > maxCombinations || len(legs[0].shown) > maxLegs {
+			return nil
+		}
+		var product []leg
+		for _, base := range legs {
+			for choice := range choices.Items() {
+				next := leg{values: maps.Clone(base.values), shown: append(slices.Clip(base.shown), choice)}
+				next.values[key] = choice
+				product = append(product, next)
+			}
+		}
+		legs = product
+	}
+	if matrix.Get("exclude").Len()+matrix.Get("include").Len() > maxCombinations {
+		return nil
+	}
+	for excluded := range matrix.Get("exclude").Items() {
+		legs = slices.DeleteFunc(legs, func(l leg) bool { return l.agreesWith(excluded, matrix) })
+	}
+	return withIncludes(legs, matrix)
+}
+
+// withIncludes adds each entry to the legs whose own values it would not change, or else as a new leg.
+func withIncludes(legs []leg, matrix value) []leg {
+	product := legs
+	for entry := range matrix.Get("include").Items() {
+		fitted := false
+		for _, l := range product {
+			if l.agreesWith(entry, matrix) {
+				fitted = true
+				maps.Insert(l.values, entry.Members())
+			}
+		}
+		if fitted {
+			continue
+		}
+		added := leg{values: maps.Collect(entry.Members())}
+		for _, isDimension := range []bool{true, false} {
+			for key, v := range entry.Members() {
+				if matrix.Has(key) == isDimension {
+					added.shown = append(added.shown, v)
+				}
+			}
+		}
+		legs = append(legs, added)
+	}
+	return legs
+}
+
+// agreesWith compares only the keys that are dimensions of the matrix.
+func (l leg) agreesWith(entry, matrix value) bool {
+	for key, wanted := range entry.Members() {
+		if matrix.Has(key) && !holds(l.values[key], wanted) {
+			return false
+		}
+	}
+	return true
+}
+
+// holds reports whether actual has every value that wanted gives.
+func holds(actual, wanted value) bool {
+	if !wanted.IsObject() {
+		return slices.EqualFunc(scalars(actual), scalars(wanted), strings.EqualFold)
+	}
+	for key, member := range wanted.Members() {
+		if !holds(actual.Get(key), member) {
+			return false
+		}
+	}
+	return true
+}
+
+func (l leg) name(template string) (name string, known bool) {
+	if !strings.Contains(template, "${{") {
+		var parts []string
+		for _, v := range l.shown {
+			parts = append(parts, scalars(v)...)
+		}
+		if len(parts) == 0 {
+			return template, true
+		}
+		name = template + " (" + strings.Join(parts, ", ") + ")"
+		return name, !strings.Contains(name, "${{")
+	}
+	for {
+		before, rest, found := strings.Cut(template, "${{")
+		if name += before; !found {
+			return strings.TrimSpace(name), true
+		}
+		var expression string
+		expression, template, _ = strings.Cut(rest, "}}")
+		path, isMatrix := strings.CutPrefix(strings.TrimSpace(expression), "matrix.")
+		keys := strings.Split(path, ".")
+		v := l.values[keys[0]].Path(keys[1:]...)
+		if !isMatrix || runEnd(path, 0, "._-") < len(path) || v.IsArray() || v.IsObject() || isComputed(v) || len(name) > maxSecret {
+			return "", false
+		}
+		name += strings.Join(scalars(v), "")
+	}
+}
+
+func isComputed(v value) bool { return bytes.Contains(v.Raw(), []byte("${{")) }
+
+// scalars returns the values in v as GitHub prints them, which makes 3.10 the number 3.1.
+func scalars(v value) []string {
+	var texts []string
+	for item := range v.Items() {
+		texts = append(texts, scalars(item)...)
+	}
+	for _, member := range v.Members() {
+		texts = append(texts, scalars(member)...)
+	}
+	text := v.Text()
+	if !v.IsString() && strings.Contains(text, ".") {
+		text = cmp.Or(strings.TrimSuffix(strings.TrimRight(text, "0"), "."), "0")
+	}
+	if text != "" {
+		texts = append(texts, text)
+	}
+	return texts
+}

@@ -1,0 +1,202 @@
+package formats
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/hex"
+	"errors"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/formats/internal/jsontree"
+)
+
+const otlpFormat = "otlp"
+
+// ErrNoAgentSpans refuses traces in which there is nothing to judge.
+var ErrNoAgentSpans = errors.New("no span has GenAI or OpenInference attributes")
+
+// isOTLP also matches Tempo's export, which has its own name for the same list.
+func isOTLP(document value) bool {
+	return document.Get("resourceSpans").IsArray() || document.Get("batches").First().Has("resource")
+}
+
+// span is a span with only the attributes that Lacuna reads. A structured one is held as JSON.
+type span struct {
+	trace, id, parent string
+	name, service     string
+	start, end        int
+	failed            bool
+	// remoteParent is set where the parent belongs to another process.
+	remoteParent bool
+	attributes   map[string]string
+	at           critic.Place
+}
+
+func (s *span) get(keys ...string) string {
+	for _, key := range keys {
+		if text := s.attributes[key]; text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
+// spansIn yields the spans of one export.
+func spansIn(src *source, document value) iter.Seq[*span] {
+	return func(yield func(*span) bool) {
+		for resource := range document.Any("resourceSpans", "batches").Items() {
+			service := ""
+			for attribute := range resource.Path("resource", "attributes").Items() {
+				if attribute.Get("key").Is("service.name") {
+					service = attribute.Path("value", "stringValue").Text()
+				}
+			}
+			for scope := range resource.Any("scopeSpans", "instrumentationLibrarySpans").Items() {
+				for v := range scope.Get("spans").Items() {
+					if !yield(readSpan(src, v, service)) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func readSpan(src *source, v value, service string) *span {
+	const isRemoteFlag = 0x200
+	flags, _ := v.Get("flags").Int()
+	code := v.Path("status", "code")
+	s := &span{
+		trace: spanID(v.Get("traceId"), 16), id: spanID(v.Get("spanId"), 8), parent: spanID(v.Get("parentSpanId"), 8),
+		name: v.Get("name").Text(), service: service, failed: code.Text() == "2" || code.Is("STATUS_CODE_ERROR"),
+		remoteParent: flags&isRemoteFlag != 0, at: src.at(v),
+	}
+	s.start, _ = v.Get("startTimeUnixNano").Int()
+	s.end, _ = v.Get("endTimeUnixNano").Int()
+	if s.end = max(s.start, s.end); s.start > 0 {
+		s.at.Time = time.Unix(0, int64(s.start)).UTC().Format(time.RFC3339Nano)
+	}
+	s.readAttributes(v)
+	for event := range v.Get("events").Items() {
+		if event.Get("name").Is("gen_ai.client.inference.operation.details") {
+			s.readAttributes(event)
+		}
+	}
+	return s
+}
+
+// spanID returns an id in hex. Exports made with a generic protobuf printer have base64.
+func spanID(v value, size int) string {
+	id, err := hex.DecodeString(v.Text())
+	if err != nil || len(id) != size {
+		id, _ = base64.StdEncoding.DecodeString(v.Text())
+	}
+	if len(id) != size || slices.Max(id) == 0 {
+		return ""
+	}
+	return hex.EncodeToString(id)
+}
+
+func (s *span) readAttributes(holder value) {
+	for attribute := range holder.Get("attributes").Items() {
+		key := attribute.Get("key")
+		if !startsWith(key.Word(), "gen_ai.", "openinference.", "llm.input_messages", "llm.output_messages", "llm.model_name", "input.value", "output.value",
+			"tool.name", "tool.id", "agent.name", "session.id", "retrieval.documents", "gcp.vertex.agent.", "error.type", "process.exit.code", "traceloop.") {
+			continue
+		}
+		if s.attributes == nil {
+			s.attributes = map[string]string{}
+		}
+		v := attribute.Get("value")
+		if scalar := v.Any("stringValue", "intValue", "boolValue", "doubleValue"); scalar.Exists() {
+			s.attributes[key.Text()] = scalar.Text()
+		} else {
+			s.attributes[key.Text()] = string(appendAnyValue(nil, v))
+		}
+	}
+}
+
+// appendAnyValue rewrites OTLP's tagged values as plain JSON.
+func appendAnyValue(out []byte, v value) []byte {
+	if list := v.Get("arrayValue"); list.Exists() {
+		out = append(out, '[')
+		for item := range list.Get("values").Items() {
+			out = append(appendAnyValue(out, item), ',')
+		}
+		return closeWith(out, ']')
+	}
+	if members := v.Get("kvlistValue"); members.Exists() {
+		out = append(out, '{')
+		for member := range members.Get("values").Items() {
+			out = append(jsontree.AppendQuoted(out, member.Get("key").Text()), ':')
+			out = append(appendAnyValue(out, member.Get("value")), ',')
+		}
+		return closeWith(out, '}')
+	}
+	if n, ok := v.Get("intValue").Int(); ok {
+		return strconv.AppendInt(out, int64(n), 10)
+	}
+	if scalar := v.Any("stringValue", "boolValue", "doubleValue"); scalar.Exists() {
+		return append(out, scalar.Raw()...)
+	}
+	return append(out, "null"...)
+}
+
+// readOTLP makes a stage of each agent that ran, then one of each conversation.
+// Spans may come in any order, and more than once.
+func readOTLP(src *source, exports iter.Seq[value]) (*critic.Record, error) {
+	// One trace may be spread over several files, so the stages are built after the last.
+	if src.run.spans == nil {
+		src.run.spans = map[[2]string]*span{}
+		src.run.afterAll = append(src.run.afterAll, src.run.addTraces)
+	}
+	for export := range exports {
+		for s := range spansIn(src, export) {
+			id := cmp.Or(s.id, s.name+strconv.Itoa(s.start))
+			src.run.spans[[2]string{s.trace, id}] = s
+		}
+	}
+	return &critic.Record{Format: otlpFormat}, nil
+}
+
+func (r *run) addTraces(record *critic.Record) error {
+	spans := make([]*span, 0, len(r.spans))
+	sessions := map[string]string{}
+	for _, s := range r.spans {
+		spans = append(spans, s)
+	}
+	slices.SortFunc(spans, func(a, b *span) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end), cmp.Compare(a.id, b.id), cmp.Compare(a.trace, b.trace), cmp.Compare(a.name, b.name))
+	})
+	for _, s := range spans {
+		sessions[s.trace] = cmp.Or(sessions[s.trace], s.get("gen_ai.conversation.id", "session.id"))
+	}
+	var order []string
+	grouped := map[string][]*span{}
+	for _, s := range spans {
+		if s.kind() == "" {
+			continue
+		}
+		key := cmp.Or(sessions[s.trace], s.trace)
+		if grouped[key] == nil {
+			order = append(order, key)
+		}
+		grouped[key] = append(grouped[key], s)
+		record.ID = cmp.Or(record.ID, s.trace)
+		if !strings.HasPrefix(s.service, "unknown_service") {
+			record.Pipeline = cmp.Or(record.Pipeline, s.service)
+		}
+	}
+	if len(order) == 0 && len(record.Stages) == 0 {
+		return ErrNoAgentSpans
+	}
+	for _, key := range order {
+		record.Stages = append(record.Stages, traceStages(key, grouped[key], r.spans)...)
+	}
+	return nil
+}

@@ -1,0 +1,191 @@
+package formats
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/formats/internal/jsontree"
+)
+
+// tracedConversation rebuilds one conversation from spans, each of which repeats its history.
+type tracedConversation struct {
+	*conversation
+	// said holds the words already added, and calls the calls, by id or else by tool and input.
+	said  map[[2]string]bool
+	calls map[string]*critic.Call
+	// asked holds the traces whose request is known.
+	asked map[string]bool
+	// answer is the agent's last message, if it ended its turn with that.
+	answer string
+	read   []critic.Text
+}
+
+// traceStages takes a conversation's spans in order of their start.
+func traceStages(key string, spans []*span, all map[[2]string]*span) []critic.Stage {
+	t := &tracedConversation{conversation: newConversation(), said: map[[2]string]bool{}, calls: map[string]*critic.Call{}, asked: map[string]bool{}}
+	t.session.ID = key
+	type moment struct {
+		time int
+		play func()
+	}
+	var moments []moment
+	var stages []critic.Stage
+	wrappers := wrappersOf(spans, all)
+	for _, s := range spans {
+		kind := s.kind()
+		if kind == agentSpan {
+			stages = append(stages, agentStage(s))
+		}
+		switch {
+		case kind == toolSpan:
+			moments = append(moments, moment{s.start, func() { t.tool(s) }})
+		case kind == retrievalSpan:
+			moments = append(moments, moment{s.start, func() { t.retrieval(s) }})
+		case (kind == modelSpan || kind == agentSpan && s.get("gen_ai.input.messages", "gen_ai.output.messages") != "") && !wrappers[s]:
+			moments = append(moments, moment{s.start, func() { t.input(s) }}, moment{s.end, func() { t.output(s) }})
+		case s.parent == "" || kind == agentSpan:
+			moments = append(moments, moment{s.start, func() { t.request(s) }})
+		}
+	}
+	slices.SortStableFunc(moments, func(a, b moment) int { return cmp.Compare(a.time, b.time) })
+	for _, m := range moments {
+		m.play()
+	}
+	conversation := t.record(otlpFormat).Stages
+	if len(conversation) == 0 {
+		conversation = []critic.Stage{{Name: otlpFormat, Key: key, Status: critic.StageSuccess, At: spans[0].at}}
+	}
+	conversation[0].Read = t.read
+	return append(stages, conversation...)
+}
+
+// wrappersOf returns the spans that hold a model's span with messages, and so only repeat it.
+func wrappersOf(spans []*span, all map[[2]string]*span) map[*span]bool {
+	wrappers := map[*span]bool{}
+	for _, s := range spans {
+		if s.kind() != modelSpan || s.get("gen_ai.output.messages", "llm.output_messages.0.message.role", "gen_ai.completion.0.role", "gcp.vertex.agent.llm_response") == "" {
+			continue
+		}
+		for parent := all[[2]string{s.trace, s.parent}]; parent != nil && parent != s && !wrappers[parent]; parent = all[[2]string{s.trace, parent.parent}] {
+			wrappers[parent] = true
+		}
+	}
+	return wrappers
+}
+
+func agentStage(s *span) critic.Stage {
+	stage := critic.Stage{Name: cmp.Or(s.get("gen_ai.agent.name", "gen_ai.workflow.name", "agent.name", "traceloop.entity.name"), s.name), Status: critic.StageSuccess, At: s.at}
+	if s.failed {
+		stage.Status, stage.Reason = critic.StageFailed, s.get("error.type")
+	}
+	return stage
+}
+
+// request takes a trace's request from an outer span, where no template has wrapped it yet.
+func (t *tracedConversation) request(s *span) {
+	if text := s.get("input.value"); text != "" && !t.asked[s.trace] && !startsWith(text, "{", "[") {
+		t.asked[s.trace], t.said[[2]string{t.answer, text}] = true, true
+		t.say(critic.RoleHuman, text, s.at)
+	}
+}
+
+// input adds what is new in a model's input. Frameworks put their own text in
+// the user's role, so only a trace's first prompt, or a reply to the agent's
+// last answer, is taken for a person's.
+func (t *tracedConversation) input(s *span) {
+	t.model = cmp.Or(s.get("gen_ai.response.model", "gen_ai.request.model", "llm.model_name"), t.model)
+	if t.tools == nil {
+		t.tools = toolNames(s.json("gen_ai.tool.definitions"))
+	}
+	isFirst, previous := !t.asked[s.trace], ""
+	for _, message := range s.inputMessages() {
+		for _, result := range message.results {
+			if call := cmp.Or(t.calls[result.id], t.answered("")); call != nil && call.Status == critic.CallUnknown {
+				textResult(call, result.output)
+			}
+		}
+		switch message.role {
+		case "assistant", "model", "ai":
+			if previous = message.text; isFirst {
+				t.agent(message, s.at, true)
+			}
+		case "user", "human":
+			if message.text == "" || t.said[[2]string{previous, message.text}] {
+				continue
+			}
+			role := critic.RoleNotice
+			if isFirst || previous != "" && previous == t.answer {
+				role, t.asked[s.trace] = critic.RoleHuman, true
+			}
+			t.said[[2]string{previous, message.text}] = true
+			t.say(role, message.text, s.at)
+		}
+	}
+}
+
+func (t *tracedConversation) output(s *span) {
+	for _, message := range s.outputMessages() {
+		t.agent(message, s.at, false)
+	}
+}
+
+func (t *tracedConversation) agent(message spanMessage, at critic.Place, isHistory bool) {
+	if words := [2]string{"agent", message.text}; !isHistory || !t.said[words] {
+		t.said[words] = true
+		t.say(critic.RoleAgent, message.text, at)
+	}
+	if t.answer = message.text; len(message.calls) > 0 {
+		t.answer = ""
+	}
+	for _, c := range message.calls {
+		key := cmp.Or(c.id, c.tool+c.input)
+		if t.calls[key] == nil || c.id == "" && !isHistory {
+			t.calls[key] = t.call(c.tool, c.input, at)
+			t.await("tool "+c.tool, t.calls[key])
+			if c.id == "" {
+				t.await("", t.calls[key])
+			}
+		}
+	}
+}
+
+// tool gives a tool's span to the call that asked for it, if a model's span showed one.
+func (t *tracedConversation) tool(s *span) {
+	id := s.get("gen_ai.tool.call.id", "tool.id")
+	name := cmp.Or(s.get("gen_ai.tool.name", "tool.name", "traceloop.entity.name"), strings.TrimPrefix(s.name, "execute_tool "))
+	call := t.calls[id]
+	for call == nil && len(t.pending["tool "+name]) > 0 {
+		if waiting := t.answered("tool " + name); waiting.Status == critic.CallUnknown {
+			call = waiting
+		}
+	}
+	if call == nil {
+		if call = t.call(name, "", s.at); id != "" {
+			t.calls[id] = call
+		}
+	}
+	call.Input = cmp.Or(call.Input, inputOfText(s.get("gen_ai.tool.call.arguments", "gcp.vertex.agent.tool_call_args", "input.value", "traceloop.entity.input")))
+	textResult(call, s.get("gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "output.value", "traceloop.entity.output"))
+	if code, err := strconv.Atoi(s.get("process.exit.code")); err == nil {
+		finish(call, &code)
+	}
+	if s.failed || s.get("error.type") != "" {
+		call.Status = critic.CallError
+	}
+}
+
+func (t *tracedConversation) retrieval(s *span) {
+	call := t.call("search", inputWith("query", s.get("input.value", "gen_ai.retrieval.query.text")), s.at)
+	if call.Status = critic.CallOK; s.failed {
+		call.Status = critic.CallError
+	}
+	for _, document := range indexed(s.attributes, "retrieval.documents.") {
+		metadata, _ := jsontree.Parse([]byte(document["document.metadata"]))
+		if source := metadata.Any("source", "url", "file_path").Text(); source != "" {
+			t.read = append(t.read, critic.Text{Value: source, At: s.at})
+		}
+	}
+}

@@ -1,0 +1,137 @@
+package formats
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lacuna-critic/lacuna/critic/formats/internal/jsontree"
+)
+
+// The kinds of span that hold evidence. Any other span of a known convention is a step.
+const modelSpan, toolSpan, agentSpan, retrievalSpan, stepSpan = "model", "tool", "agent", "retrieval", "step"
+
+// kind is "" for a span that follows no convention for agents.
+func (s *span) kind() string {
+	switch operation := strings.ToLower(s.get("openinference.span.kind", "gen_ai.operation.name", "traceloop.span.kind")); operation {
+	case "llm", "chat", "generate_content", "text_completion":
+		return modelSpan
+	case "tool", "execute_tool":
+		return toolSpan
+	case "agent", "invoke_agent", "invoke_workflow", "workflow":
+		return agentSpan
+	case "retriever", "retrieval":
+		return retrievalSpan
+	case "":
+		if s.get("gen_ai.request.model", "gen_ai.prompt.0.role", "gen_ai.input.messages", "gen_ai.output.messages") != "" {
+			return modelSpan
+		}
+		if s.get("gen_ai.tool.name") != "" {
+			return toolSpan
+		}
+		return ""
+	}
+	return stepSpan
+}
+
+func (s *span) json(keys ...string) value {
+	v, _ := jsontree.Parse([]byte(s.get(keys...))) // an attribute that was cut short holds nothing
+	return v
+}
+
+// spanMessage is a message to or from a model, in any convention.
+type spanMessage struct {
+	role, text string
+	calls      []spanCall
+	results    []spanResult
+}
+
+type spanCall struct{ id, tool, input string }
+
+type spanResult struct{ id, output string }
+
+func (s *span) inputMessages() []spanMessage {
+	return s.messages(s.json("gen_ai.input.messages"), s.json("gcp.vertex.agent.llm_request").Get("contents"), "llm.input_messages.", "gen_ai.prompt.")
+}
+
+func (s *span) outputMessages() []spanMessage {
+	return s.messages(s.json("gen_ai.output.messages"), s.json("gcp.vertex.agent.llm_response").Get("content"), "llm.output_messages.", "gen_ai.completion.")
+}
+
+func (s *span) messages(genAI, adk value, prefixes ...string) []spanMessage {
+	if structured := cmp.Or(genAI, adk); structured.Exists() {
+		return listOf(structured, messageOfParts)
+	}
+	var messages []spanMessage
+	for _, fields := range indexed(s.attributes, prefixes...) {
+		messages = append(messages, messageOfFields(fields))
+	}
+	return messages
+}
+
+// messageOfParts reads GenAI's and Google ADK's {role, parts}.
+func messageOfParts(v value) spanMessage {
+	message := spanMessage{role: v.Get("role").Text(), text: v.Get("content").Text()}
+	for part := range v.Get("parts").Items() {
+		kind := part.Get("type")
+		if call := cmp.Or(part.Get("function_call"), part); call != part || kind.Is("tool_call") {
+			message.calls = append(message.calls, spanCall{call.Get("id").Text(), call.Get("name").Text(), inputOf(call.Any("arguments", "args"))})
+		} else if result := cmp.Or(part.Get("function_response"), part); result != part || kind.Is("tool_call_response") {
+			message.results = append(message.results, spanResult{result.Get("id").Text(), commandBudget.content(result.Any("response", "result"))})
+		} else if kind.Is("text") || !kind.Exists() && !part.Get("thought").True() {
+			message.text = joinLines(message.text, part.Any("content", "text").Text())
+		}
+	}
+	return message
+}
+
+// messageOfFields reads OpenInference's and OpenLLMetry's flattened attributes.
+func messageOfFields(flat map[string]string) spanMessage {
+	fields := &span{attributes: flat}
+	message := spanMessage{role: fields.get("message.role", "role"), text: fields.get("message.content", "content")}
+	if blocks, _ := jsontree.Parse([]byte(message.text)); blocks.First().Get("type").Is("text") {
+		message.text = everything.content(blocks)
+	}
+	for _, part := range indexed(flat, "message.contents.") {
+		if part["message_content.type"] != "reasoning" {
+			message.text = joinLines(message.text, part["message_content.text"])
+		}
+	}
+	for _, flat := range indexed(flat, "message.tool_calls.", "tool_calls.") {
+		call := &span{attributes: flat}
+		message.calls = append(message.calls, spanCall{
+			call.get("tool_call.id", "id"), call.get("tool_call.function.name", "name"), inputOfText(call.get("tool_call.function.arguments", "arguments")),
+		})
+	}
+	if message.role == "tool" || message.role == "function" {
+		message.results, message.text = []spanResult{{fields.get("message.tool_call_id", "tool_call_id"), message.text}}, ""
+	}
+	return message
+}
+
+// indexed gathers attributes such as prefix.0.role into one map for each index, in order.
+func indexed(attributes map[string]string, prefixes ...string) []map[string]string {
+	groups := map[int]map[string]string{}
+	for key, text := range attributes {
+		for _, prefix := range prefixes {
+			rest, found := strings.CutPrefix(key, prefix)
+			if !found {
+				continue
+			}
+			number, field, _ := strings.Cut(rest, ".")
+			if i, err := strconv.Atoi(number); err == nil {
+				if groups[i] == nil {
+					groups[i] = map[string]string{}
+				}
+				groups[i][field] = text
+			}
+		}
+	}
+	var ordered []map[string]string
+	for _, i := range slices.Sorted(maps.Keys(groups)) {
+		ordered = append(ordered, groups[i])
+	}
+	return ordered
+}
