@@ -1,0 +1,89 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// Claim asks for gaps to work on. An empty filter matches all.
+type Claim struct {
+	RunID    string          `json:"run_id"`
+	Pipeline string          `json:"pipeline"`
+	Category critic.Category `json:"category"`
+	Limit    int             `json:"limit"`
+	// Lease defaults to each gap's own.
+	Lease  Duration `json:"lease"`
+	Worker string   `json:"worker"`
+}
+
+// Lease is a worker's hold on a gap.
+type Lease struct {
+	LeaseID   string    `json:"lease_id"`
+	ExpiresAt time.Time `json:"lease_expires_at"`
+}
+
+// ClaimedGap is a gap and the hold on it.
+type ClaimedGap struct {
+	Dispatch
+	Lease
+}
+
+// Claim leases the gaps that have waited longest. It takes no run's lock and waits for none.
+func (s *Store) Claim(ctx context.Context, project string, claim Claim) ([]ClaimedGap, error) {
+	w := GapFilter{RunID: claim.RunID, Pipeline: claim.Pipeline, Category: claim.Category}.where(project)
+	w.add("claimable_at <= ?", Now().UnixMicro())
+	order := "claimable_at"
+	if claim.RunID != "" {
+		order = "seq"
+	}
+	query := `WITH picked AS MATERIALIZED (SELECT seq FROM gaps` + w.String() + ` ORDER BY ` + order + ` LIMIT ` + strconv.Itoa(claim.Limit) + s.skipLocked + `)
+		UPDATE gaps SET claimable_at = ` + leaseEnd(&w, claim.Lease) + `, lease_id = ` + w.arg(NewID("lease")) + `, worker = ` + w.arg(claim.Worker) + `
+		WHERE seq IN (SELECT seq FROM picked) RETURNING seq, ` + gapColumns
+	// Once leased, the gaps must reach the caller's hands if they can.
+	gaps, err := all(context.WithoutCancel(ctx), s.writers, (*Gap).fields, query, w.args...)
+	slices.SortFunc(gaps, func(a, b *Gap) int { return cmp.Compare(a.Seq, b.Seq) })
+	claimed := make([]ClaimedGap, len(gaps))
+	for i, gap := range gaps {
+		claimed[i] = ClaimedGap{gap.Dispatch, Lease{gap.LeaseID, gap.ClaimableAt}}
+	}
+	return claimed, err
+}
+
+// leaseEnd is the SQL for now plus span or, if span is 0, plus the gap's own lease.
+func leaseEnd(w *where, span Duration) string {
+	if span == 0 {
+		return "lease / 1000 + " + w.arg(Now().UnixMicro())
+	}
+	return w.arg(Now().Add(time.Duration(span)).UnixMicro())
+}
+
+// RenewLease makes a lease end span from now, or the gap's own lease from now if
+// span is nil. It returns ErrNotFound where the lease is no longer the gap's.
+func (s *Store) RenewLease(ctx context.Context, project, gapID, leaseID string, span *Duration) (*Lease, error) {
+	var w where
+	w.add("id = ? AND project = ? AND lease_id = ? AND claimable_at IS NOT NULL", gapID, project, leaseID)
+	var set string
+	switch {
+	case span == nil:
+		set = leaseEnd(&w, 0)
+	case *span == 0:
+		set = w.arg(Now().UnixMicro())
+		defer s.changes.publish(ClaimsTopic(project))
+	default:
+		set = leaseEnd(&w, *span)
+	}
+	return one(ctx, s.writers, func(l *Lease) []any { return []any{&l.LeaseID, micros{&l.ExpiresAt}} },
+		`UPDATE gaps SET claimable_at = `+set+w.String()+` RETURNING lease_id, claimable_at`, w.args...)
+}
+
+// OfferForClaims moves a delivery's gap to the claim route, if that attempt is still out.
+func (s *Store) OfferForClaims(ctx context.Context, delivery *Delivery) error {
+	defer s.changes.publish(ClaimsTopic(delivery.Project))
+	return exec(ctx, s.writers, `UPDATE gaps SET route = 'claim', claimable_at = $1
+		WHERE id = $2 AND attempt = $3 AND state = 'dispatched' AND route = 'webhook'`, Now().UnixMicro(), delivery.GapID, delivery.Attempt)
+}

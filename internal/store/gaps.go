@@ -1,0 +1,178 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// GapState is where a gap stands in the loop.
+type GapState string
+
+// The states of a gap.
+const (
+	// GapProvisional was seen while a stage was still running, so it may be nothing.
+	GapProvisional GapState = "provisional"
+	// GapQueued is open and not out: it waits its turn, or the loop has stopped.
+	GapQueued     GapState = "queued"
+	GapDispatched GapState = "dispatched"
+	// GapReported has a result that no pass has seen yet.
+	GapReported GapState = "reported"
+	// GapNoted came in a hook's verdict, and is never dispatched.
+	GapNoted  GapState = "noted"
+	GapClosed GapState = "closed"
+	GapWaived GapState = "waived"
+	// GapOpen, in a filter, is every state but closed and waived.
+	GapOpen GapState = "open"
+)
+
+// Route is how a dispatched gap reaches a worker.
+type Route string
+
+// The routes of a gap.
+const (
+	RouteClaim   Route = "claim"
+	RouteWebhook Route = "webhook"
+)
+
+// Dispatch is a gap as a worker receives it.
+type Dispatch struct {
+	critic.Gap
+	RunID    string `json:"run_id"`
+	Pipeline string `json:"pipeline,omitempty"`
+	Revision int    `json:"revision"`
+	Attempt  int    `json:"attempt"`
+}
+
+// Gap is a gap with its place in the loop. Its JSON form is the API's TrackedGap.
+type Gap struct {
+	Dispatch
+	Seq     int64    `json:"-"`
+	RunSeq  int64    `json:"-"`
+	Project string   `json:"-"`
+	State   GapState `json:"state"`
+	Route   Route    `json:"route,omitempty"`
+	// Round is that of its last dispatch.
+	Round        int       `json:"-"`
+	OpenedPass   int       `json:"-"`
+	ClosedPass   int       `json:"-"`
+	OpenedAt     time.Time `json:"opened_at"`
+	DispatchedAt time.Time `json:"dispatched_at,omitzero"`
+	ClosedAt     time.Time `json:"closed_at,omitzero"`
+	// ClaimableAt is set while the gap is out for claims: when it went out, or when its lease ends.
+	ClaimableAt time.Time `json:"-"`
+	// Lease is how long a claim lasts unless the claimant says otherwise.
+	Lease   Duration `json:"-"`
+	LeaseID string   `json:"-"`
+	Worker  string   `json:"worker,omitempty"`
+	Waiver  *Waiver  `json:"waiver,omitempty"`
+}
+
+// Waiver is a person's decision that an absence may stay.
+type Waiver struct {
+	Reason string    `json:"reason"`
+	By     string    `json:"by"`
+	At     time.Time `json:"at"`
+}
+
+// IsOpen reports whether the gap still blocks its run.
+func (g *Gap) IsOpen() bool { return g.ClosedAt.IsZero() }
+
+const (
+	gapColumns = `run_seq, project, run_id, pipeline, state, route, revision, attempt, round, opened_pass, closed_pass,
+		opened_at, dispatched_at, closed_at, claimable_at, lease, lease_id, worker, waiver, body`
+	selectGaps = `SELECT seq, ` + gapColumns + ` FROM gaps`
+)
+
+func (g *Gap) fields() []any {
+	return []any{
+		&g.Seq, &g.RunSeq, &g.Project, &g.RunID, &g.Pipeline, (*string)(&g.State), (*string)(&g.Route),
+		&g.Revision, &g.Attempt, &g.Round, &g.OpenedPass, &g.ClosedPass,
+		micros{&g.OpenedAt}, micros{&g.DispatchedAt}, micros{&g.ClosedAt}, micros{&g.ClaimableAt},
+		(*int64)(&g.Lease), &g.LeaseID, &g.Worker, asJSON{&g.Waiver}, asJSON{&g.Gap},
+	}
+}
+
+// Gap returns one gap of a project.
+func (q Queries) Gap(ctx context.Context, project, id string) (*Gap, error) {
+	gap, err := one(ctx, q.db, (*Gap).fields, selectGaps+` WHERE id = $1`, id)
+	if err == nil && gap.Project != project {
+		return nil, ErrNotFound
+	}
+	return gap, err
+}
+
+// GapsOf returns every gap that a run has had, oldest first.
+func (q Queries) GapsOf(ctx context.Context, run *Run) ([]*Gap, error) {
+	if run.Pass == 0 {
+		return nil, nil
+	}
+	return all(ctx, q.db, (*Gap).fields, selectGaps+` WHERE run_seq = $1 ORDER BY seq`, run.Seq)
+}
+
+// AwaitsResult reports whether any gap of a run is out with no result.
+func (q Queries) AwaitsResult(ctx context.Context, run *Run) (awaits bool, err error) {
+	err = q.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM gaps WHERE run_seq = $1 AND state = 'dispatched')`, run.Seq).Scan(&awaits)
+	return awaits, err
+}
+
+// GapFilter selects gaps. An empty field matches all.
+type GapFilter struct {
+	State                        GapState
+	Category                     critic.Category
+	RunID, Pipeline, Fingerprint string
+}
+
+// Gaps returns a page of a project's gaps, and the next page's cursor.
+func (q Queries) Gaps(ctx context.Context, project string, filter GapFilter, page Page) ([]*Gap, int64, error) {
+	return list(ctx, q.db, (*Gap).fields, selectGaps, filter.where(project), page)
+}
+
+func (f GapFilter) where(project string) (w where) {
+	w.within(project, f.RunID)
+	if f.State == GapOpen {
+		w.add("closed_at IS NULL")
+	} else {
+		w.equal("state", string(f.State))
+	}
+	w.equal("category", string(f.Category))
+	w.equal("pipeline", f.Pipeline)
+	w.equal("fingerprint", f.Fingerprint)
+	return w
+}
+
+// SaveGaps inserts or updates gaps of a locked run. Claims do not take that
+// lock, so a gap that is still on the same attempt keeps its stored lease.
+func (tx *Tx) SaveGaps(ctx context.Context, gaps ...*Gap) error {
+	if i := slices.IndexFunc(gaps, func(g *Gap) bool { return !g.ClaimableAt.IsZero() }); i >= 0 {
+		tx.signal(ClaimsTopic(gaps[i].Project))
+	}
+	values := func(g *Gap) []any {
+		return append(g.fields()[1:], g.ID, Text(string(g.Category), 200), Text(g.Rule, 200), Text(g.Fingerprint, 200), Text(g.By, 200))
+	}
+	const sameAttempt = `gaps.attempt = excluded.attempt`
+	const stillOut = sameAttempt + ` AND gaps.state = excluded.state`
+	return insertAll(ctx, tx.db, `INSERT INTO gaps (`+gapColumns+`, id, category, rule, fingerprint, owed_by)`, gaps, values, `
+		ON CONFLICT (id) DO UPDATE SET
+			pipeline = excluded.pipeline, state = excluded.state, revision = excluded.revision, attempt = excluded.attempt,
+			round = excluded.round, opened_pass = excluded.opened_pass, closed_pass = excluded.closed_pass,
+			dispatched_at = excluded.dispatched_at, closed_at = excluded.closed_at, lease = excluded.lease,
+			waiver = excluded.waiver, body = excluded.body, category = excluded.category, rule = excluded.rule, owed_by = excluded.owed_by,
+			route = CASE WHEN `+sameAttempt+` THEN gaps.route ELSE excluded.route END,
+			worker = CASE WHEN `+sameAttempt+` THEN gaps.worker ELSE '' END,
+			lease_id = CASE WHEN `+stillOut+` THEN gaps.lease_id ELSE '' END,
+			claimable_at = CASE WHEN `+stillOut+` THEN gaps.claimable_at ELSE excluded.claimable_at END`)
+}
+
+// DeleteGap removes a provisional gap that came to nothing.
+func (tx *Tx) DeleteGap(ctx context.Context, gap *Gap) error {
+	return exec(ctx, tx.db, `DELETE FROM gaps WHERE id = $1`, gap.ID)
+}
+
+// RecallGaps takes back a run's gaps that are out, so that none can be claimed.
+func (tx *Tx) RecallGaps(ctx context.Context, run *Run) error {
+	return exec(ctx, tx.db, `UPDATE gaps SET state = 'queued', claimable_at = NULL, lease_id = ''
+		WHERE run_seq = $1 AND state IN ('dispatched', 'reported')`, run.Seq)
+}

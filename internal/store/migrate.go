@@ -1,0 +1,31 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"log/slog"
+
+	"github.com/pressly/goose/v3"
+	"github.com/riverqueue/river/rivermigrate"
+)
+
+// migrate brings River's tables and ours up to date. The caller holds a lock,
+// since neither migrator is safe beside another replica's.
+func (s *Store) migrate(ctx context.Context, dialect goose.Dialect, files fs.FS) error {
+	jobs, err := rivermigrate.New(s.river, &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
+	if err != nil {
+		return err
+	}
+	if _, err := jobs.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+		return fmt.Errorf("migrate the job queue: %w", err)
+	}
+	ours, err := goose.NewProvider(dialect, s.writers, files, goose.WithTableName("lacuna_migrations"), goose.WithAllowOutofOrder(true))
+	if err != nil {
+		return err
+	}
+	if _, err := ours.Up(ctx); err != nil {
+		return fmt.Errorf("migrate: %w", err)
+	}
+	return nil
+}

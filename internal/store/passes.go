@@ -1,0 +1,85 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// Pass is what one pass changed. The lists hold gap ids.
+type Pass struct {
+	Pass       int           `json:"pass"`
+	Revision   int           `json:"revision"`
+	Round      int           `json:"round"`
+	Status     critic.Status `json:"status"`
+	Opened     []string      `json:"opened"`
+	Closed     []string      `json:"closed"`
+	Dispatched []string      `json:"dispatched"`
+	OpenGaps   int           `json:"open_gaps"`
+	Checked    int           `json:"checked"`
+	Critics    []string      `json:"critics"`
+	Usage      critic.Usage  `json:"usage"`
+	At         time.Time     `json:"at"`
+}
+
+// Passes returns a run's passes, oldest first.
+func (q Queries) Passes(ctx context.Context, run *Run) ([]*Pass, error) {
+	fields := func(p *Pass) []any { return []any{asJSON{p}} }
+	return all(ctx, q.db, fields, `SELECT summary FROM passes WHERE run_seq = $1 ORDER BY pass`, run.Seq)
+}
+
+// AddPass stores a pass, whose verdict replaces the one before.
+func (tx *Tx) AddPass(ctx context.Context, run *Run, pass *Pass, verdict *critic.Verdict) error {
+	encoded, err := json.Marshal(verdict)
+	if err != nil {
+		return err
+	}
+	if pass.Pass > 1 {
+		if err := exec(ctx, tx.db, `UPDATE passes SET verdict = NULL WHERE run_seq = $1 AND pass = $2`, run.Seq, pass.Pass-1); err != nil {
+			return err
+		}
+	}
+	return exec(ctx, tx.db, `INSERT INTO passes (run_seq, pass, summary, verdict) VALUES ($1, $2, $3, $4)`,
+		run.Seq, pass.Pass, asJSON{pass}, packed{&encoded})
+}
+
+// Verdict is the last pass's findings under the run's present status. Its JSON form is the API's Run.
+type Verdict struct {
+	critic.Verdict
+	Round      int       `json:"round"`
+	Draft      bool      `json:"draft,omitempty"`
+	Origin     Origin    `json:"origin,omitzero"`
+	CreatedAt  time.Time `json:"created_at"`
+	UpdatedAt  time.Time `json:"updated_at"`
+	DeadlineAt time.Time `json:"deadline_at,omitzero"`
+}
+
+// Verdict returns a run's verdict, read in one statement so that it is never half of two.
+func (q Queries) Verdict(ctx context.Context, project, id string) (*Verdict, error) {
+	var encoded []byte
+	run, err := one(ctx, q.db, func(r *Run) []any { return append(r.fields(), packed{&encoded}) },
+		`SELECT seq, `+runColumns+`, (SELECT verdict FROM passes WHERE run_seq = runs.seq AND passes.pass = runs.pass)
+		FROM runs WHERE project = $1 AND id = $2`, project, id)
+	if err != nil {
+		return nil, err
+	}
+	findings := critic.NewVerdict(id, run.Status)
+	if encoded != nil {
+		if err := json.Unmarshal(encoded, &findings); err != nil {
+			return nil, err
+		}
+	}
+	return run.Verdict(findings), nil
+}
+
+// Verdict puts a pass's findings under the run's present status.
+func (r *Run) Verdict(findings critic.Verdict) *Verdict {
+	findings.ID, findings.Pipeline, findings.Status, findings.Reason = r.ID, r.Pipeline, r.Status, r.Reason
+	findings.Revision, findings.Pass, findings.Usage = r.Revision, r.Pass, r.Loop.Usage
+	return &Verdict{
+		Verdict: findings, Round: r.Round, Draft: r.Loop.Draft, Origin: r.Origin,
+		CreatedAt: r.CreatedAt, UpdatedAt: r.UpdatedAt, DeadlineAt: r.Loop.DeadlineAt,
+	}
+}

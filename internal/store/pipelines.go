@@ -1,0 +1,85 @@
+package store
+
+import (
+	"context"
+	"errors"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// Settings is what an admin has set for every run of a pipeline.
+type Settings struct {
+	// Declared is the standing declarations.
+	Declared     critic.Declared `json:"declared,omitzero"`
+	Limits       Limits          `json:"limits,omitzero"`
+	RequireModel bool            `json:"require_model,omitempty"`
+	NoHistory    bool            `json:"no_history,omitempty"`
+}
+
+// Excuse is a standing waiver of one absence, in every run of a pipeline.
+type Excuse struct {
+	Fingerprint string `json:"fingerprint"`
+	// Action is that of the gap that was waived, so that a reader knows what this excuses.
+	Action string `json:"action,omitempty"`
+	Waiver
+}
+
+// Settings returns a pipeline's settings, which are empty until set.
+func (q Queries) Settings(ctx context.Context, project, pipeline string) (*Settings, error) {
+	if pipeline == "" {
+		return &Settings{}, nil
+	}
+	settings, err := one(ctx, q.db, func(s *Settings) []any { return []any{asJSON{s}} },
+		`SELECT settings FROM pipelines WHERE project = $1 AND name = $2`, project, pipeline)
+	if errors.Is(err, ErrNotFound) {
+		return &Settings{}, nil
+	}
+	return settings, err
+}
+
+// Excuses returns a pipeline's standing excuses.
+func (q Queries) Excuses(ctx context.Context, project, pipeline string) ([]*Excuse, error) {
+	if pipeline == "" {
+		return nil, nil
+	}
+	return all(ctx, q.db, func(e *Excuse) []any { return []any{asJSON{e}} },
+		`SELECT body FROM excuses WHERE project = $1 AND pipeline = $2 ORDER BY fingerprint`, project, pipeline)
+}
+
+// ConfiguredPipelines names a project's pipelines that have settings or excuses.
+func (q Queries) ConfiguredPipelines(ctx context.Context, project string) ([]string, error) {
+	found, err := all(ctx, q.db, itself[string],
+		`SELECT name FROM pipelines WHERE project = $1 UNION SELECT pipeline FROM excuses WHERE project = $1 ORDER BY 1`, project)
+	names := make([]string, len(found))
+	for i, name := range found {
+		names[i] = *name
+	}
+	return names, err
+}
+
+// PutSettings replaces a pipeline's settings.
+func (s *Store) PutSettings(ctx context.Context, project, pipeline string, settings *Settings) error {
+	return exec(ctx, s.writers, `INSERT INTO pipelines (project, name, settings) VALUES ($1, $2, $3)
+		ON CONFLICT (project, name) DO UPDATE SET settings = excluded.settings`, project, pipeline, asJSON{settings})
+}
+
+// DeletePipeline removes a pipeline's settings and excuses. Its runs stay.
+func (s *Store) DeletePipeline(ctx context.Context, project, pipeline string) error {
+	return s.Update(ctx, func(ctx context.Context, tx *Tx) error {
+		if err := exec(ctx, tx.db, `DELETE FROM pipelines WHERE project = $1 AND name = $2`, project, pipeline); err != nil {
+			return err
+		}
+		return exec(ctx, tx.db, `DELETE FROM excuses WHERE project = $1 AND pipeline = $2`, project, pipeline)
+	})
+}
+
+// PutExcuse adds or replaces a standing excuse.
+func (tx *Tx) PutExcuse(ctx context.Context, project, pipeline string, excuse *Excuse) error {
+	return exec(ctx, tx.db, `INSERT INTO excuses (project, pipeline, fingerprint, body) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (project, pipeline, fingerprint) DO UPDATE SET body = excluded.body`, project, pipeline, excuse.Fingerprint, asJSON{excuse})
+}
+
+// DeleteExcuse withdraws a standing excuse.
+func (s *Store) DeleteExcuse(ctx context.Context, project, pipeline, fingerprint string) error {
+	return execOne(ctx, s.writers, `DELETE FROM excuses WHERE project = $1 AND pipeline = $2 AND fingerprint = $3`, project, pipeline, fingerprint)
+}
