@@ -1,0 +1,113 @@
+package queue
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/internal/store"
+)
+
+const pastDeadline = "the deadline passed"
+
+// conclude commits a pass over the run's present revision: its gaps, their
+// dispatches, the verdict and the run's next status.
+func (c *change) conclude(ctx context.Context, j *judgement) error {
+	run, limits := c.run, limitsOf(c.run, j.settings)
+	setDeadline(run, j.settings)
+	fresh := store.GapQueued
+	if j.verdict.Status == critic.StatusWaiting {
+		fresh = store.GapProvisional
+	}
+	t := track(run, j.gaps, &j.verdict, j.excuses, fresh, c.now)
+	if len(t.pass.Closed) > 0 {
+		run.Loop.ProgressRound = run.Round
+	}
+	run.Status, run.Reason, run.Loop.ReviewAt = j.verdict.Status, "", time.Time{}
+
+	switch {
+	case j.err != nil:
+		run.Reason = j.err.Error()
+	case run.Status == critic.StatusComplete:
+	case !c.now.Before(run.Loop.DeadlineAt):
+		run.Status, run.Reason = critic.StatusUnresolved, pastDeadline
+	case run.Status == critic.StatusWaiting:
+		run.Reason = "a stage is still running"
+	default:
+		due, stopped := nextRound(run, t, limits)
+		if stopped != "" {
+			run.Status, run.Reason = critic.StatusUnresolved, stopped
+		}
+		if err := c.dispatch(ctx, due, limits); err != nil {
+			return err
+		}
+		t.dispatched(due)
+	}
+
+	if err := t.save(ctx, c); err != nil {
+		return err
+	}
+	if run.Status == critic.StatusComplete && run.Pipeline != "" {
+		if err := c.AddProfile(ctx, run, j.profile); err != nil {
+			return err
+		}
+	}
+	if run.Settled() {
+		return c.settle(ctx, run.Status, run.Reason)
+	}
+	return nil
+}
+
+// nextRound picks the gaps to send out and gives each its round. If it can
+// neither send one nor wait for one, it says why the loop has stopped.
+//
+// Rounds are counted along each chain of answers: what follows a result of
+// round n is in round n+1. So reviewing early results costs the run nothing
+// that reviewing them together would not have, and no chain can go on for ever.
+func nextRound(run *store.Run, t *tracking, limits store.Limits) (due []*store.Gap, stopped string) {
+	var untried, tried []*store.Gap
+	out := 0
+	for _, gap := range t.open {
+		switch {
+		case gap.State == store.GapDispatched:
+			out++
+		case gap.Round == 0:
+			untried = append(untried, gap)
+		default:
+			tried = append(tried, gap)
+		}
+	}
+	after := run.Round
+	if t.answeredRound > 0 {
+		after = t.answeredRound
+	}
+	state := &run.Loop
+	for _, gap := range append(untried, tried...) {
+		last := gap.Round
+		if last == 0 {
+			last = after
+		}
+		last = max(last, state.StartRound)
+		switch {
+		case last-state.StartRound >= limits.MaxRounds:
+			stopped = "it reached its limit of " + rounds(limits.MaxRounds)
+		case last-state.ProgressRound >= limits.MaxStalledRounds:
+			stopped = rounds(limits.MaxStalledRounds) + " closed no gap"
+		case out+len(due) < limits.MaxDispatch:
+			gap.Round, run.Round = last+1, max(run.Round, last+1)
+			due = append(due, gap)
+		}
+	}
+	if out+len(due) > 0 {
+		return due, ""
+	}
+	return nil, stopped
+}
+
+func rounds(n int) string {
+	if n == 1 {
+		return "1 round"
+	}
+	return fmt.Sprintf("%d rounds", n)
+}

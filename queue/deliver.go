@@ -1,0 +1,122 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"net/http"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"github.com/lacuna-critic/lacuna/internal/store"
+)
+
+// retrySchedule is the pause after each failed try: about three days in all.
+var retrySchedule = []time.Duration{
+	time.Second, 4 * time.Second, 15 * time.Second, time.Minute, 5 * time.Minute, 30 * time.Minute,
+	2 * time.Hour, 5 * time.Hour, 10 * time.Hour, 14 * time.Hour, 20 * time.Hour, 24 * time.Hour,
+}
+
+// keptTries bounds the log of a delivery that is replayed again and again.
+const keptTries = 50
+
+type deliveryArgs struct {
+	Project string `json:"project"`
+	ID      string `json:"id"`
+	// Replays retires this job when a replay brings a newer one.
+	Replays int `json:"replays,omitempty"`
+}
+
+func (deliveryArgs) Kind() string { return "deliver" }
+
+func (l *Loop) deliver(ctx context.Context, job *river.Job[deliveryArgs]) error {
+	delivery, err := l.store.Delivery(ctx, job.Args.Project, job.Args.ID)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil // Its run was deleted.
+	}
+	if err != nil || delivery.State != store.DeliveryPending || delivery.Replays != job.Args.Replays {
+		return err
+	}
+	release, free := l.slots.acquire(ctx, delivery)
+	if !free {
+		return river.JobSnooze(2*time.Second + rand.N(3*time.Second))
+	}
+	defer release()
+
+	endpoint, err := l.store.Endpoint(ctx, delivery.Project, delivery.EndpointID)
+	if errors.Is(err, store.ErrNotFound) || err == nil && endpoint.Disabled && delivery.Type != eventTest {
+		return l.finish(ctx, delivery, store.DeliveryCancelled)
+	} else if err != nil {
+		return err
+	}
+	if wanted, err := l.stillWanted(ctx, delivery); err != nil {
+		return err
+	} else if !wanted {
+		return l.finish(ctx, delivery, store.DeliveryCancelled)
+	}
+
+	try, retryAfter := l.post(ctx, endpoint, delivery)
+	if try.Error != "" && errors.Is(ctx.Err(), context.Canceled) {
+		return river.JobSnooze(0) // This replica is stopping, which is not the receiver's fault.
+	}
+	delivery.Tries = append(delivery.Tries[max(0, len(delivery.Tries)+1-keptTries):], try)
+	return l.afterTry(context.WithoutCancel(ctx), delivery, try, retryAfter)
+}
+
+// stillWanted keeps a retry from handing out work that has since been done or sent out afresh.
+func (l *Loop) stillWanted(ctx context.Context, delivery *store.Delivery) (bool, error) {
+	if delivery.GapID == "" || delivery.Failures == 0 {
+		return true, nil
+	}
+	gap, err := l.store.Gap(ctx, delivery.Project, delivery.GapID)
+	return err == nil && gap.State == store.GapDispatched && gap.Attempt == delivery.Attempt, err
+}
+
+func (l *Loop) afterTry(ctx context.Context, delivery *store.Delivery, try store.Try, retryAfter time.Duration) error {
+	switch {
+	case try.Status/100 == 2:
+		return l.finish(ctx, delivery, store.DeliveryDelivered)
+	case try.Status == http.StatusGone:
+		if _, err := l.DisableEndpoint(ctx, delivery.Project, delivery.EndpointID, "it answered 410 Gone"); err != nil && !errors.Is(err, store.ErrNotFound) {
+			return err
+		}
+		return l.finish(ctx, delivery, store.DeliveryFailed)
+	case delivery.Failures >= len(retrySchedule), delivery.Type == eventTest:
+		return l.finish(ctx, delivery, store.DeliveryFailed)
+	}
+	pause := retrySchedule[delivery.Failures]
+	pause = max(pause+rand.N(pause/10), min(retryAfter, 24*time.Hour))
+	delivery.Failures, delivery.NextTryAt = delivery.Failures+1, store.Now().Add(pause)
+	if err := l.store.SaveDelivery(ctx, delivery); err != nil {
+		return err
+	}
+	l.countDelivery(delivery, "retried")
+	return river.JobSnooze(pause)
+}
+
+// finish ends a delivery. A gap that did not get through is left for claims, so that it is not lost.
+func (l *Loop) finish(ctx context.Context, delivery *store.Delivery, state store.DeliveryState) error {
+	if state != store.DeliveryDelivered && delivery.GapID != "" {
+		if err := l.store.OfferForClaims(ctx, delivery); err != nil {
+			return err
+		}
+	}
+	delivery.State, delivery.NextTryAt = state, time.Time{}
+	if err := l.store.SaveDelivery(ctx, delivery); err != nil {
+		return err
+	}
+	l.countDelivery(delivery, string(state))
+	return nil
+}
+
+// Replay sends a delivery again now, under the same webhook id.
+func (l *Loop) Replay(ctx context.Context, project, id string) (delivery *store.Delivery, err error) {
+	err = l.store.Update(ctx, func(ctx context.Context, tx *store.Tx) (err error) {
+		if delivery, err = tx.ReplayDelivery(ctx, project, id); err != nil {
+			return err
+		}
+		return l.queueDeliveries(ctx, tx, delivery)
+	})
+	return delivery, err
+}

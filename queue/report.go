@@ -1,0 +1,143 @@
+package queue
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/internal/store"
+)
+
+// Result is a worker's answer to a gap: the work done, or why it was not.
+type Result struct {
+	Work  critic.Record
+	Error string
+	// Attempt is the dispatch that this answers; 0 means the present one.
+	Attempt int
+	By      string
+}
+
+// Receipt says where a run stands after a result or a waiver.
+type Receipt struct {
+	GapID    string        `json:"gap_id"`
+	RunID    string        `json:"run_id"`
+	Revision int           `json:"revision"`
+	Status   critic.Status `json:"status"`
+	// Duplicate is set where it was already recorded, so that nothing changed.
+	Duplicate bool `json:"duplicate,omitempty"`
+}
+
+func receipt(run *store.Run, gapID string, duplicate bool, err error) (*Receipt, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &Receipt{GapID: gapID, RunID: run.ID, Revision: run.Revision, Status: run.Status, Duplicate: duplicate}, nil
+}
+
+// Report logs a result. It closes nothing: the next pass does, on evidence.
+// Work is kept even when it comes late, or for a gap that has closed.
+func (l *Loop) Report(ctx context.Context, project, gapID string, result Result) (*Receipt, error) {
+	work := critic.Record{Stages: result.Work.Stages, Declared: result.Work.Declared, Warnings: result.Work.Warnings}
+	part, err := newPart(store.PartResult, &work, result.By)
+	if err != nil {
+		return nil, err
+	}
+	part.GapID, part.Error = gapID, store.Text(result.Error, maxReason)
+	duplicate := false
+	run, err := l.changeGap(ctx, project, gapID, func(ctx context.Context, c *change, gap *store.Gap) (err error) {
+		if result.Attempt < 0 || result.Attempt > gap.Attempt {
+			return refuse(ErrInvalid, "the gap has no attempt %d; its latest is %d", result.Attempt, gap.Attempt)
+		}
+		part.Attempt = cmp.Or(result.Attempt, gap.Attempt)
+		if gap.State == store.GapDispatched && part.Attempt == gap.Attempt {
+			gap.State, gap.ClaimableAt = store.GapReported, time.Time{}
+			err = c.SaveGaps(ctx, gap)
+		} else {
+			duplicate, err = c.alreadyReported(ctx, gap, part)
+		}
+		if err != nil || duplicate {
+			return err
+		}
+		return c.add(ctx, part, func() error { return c.reviewAnswers(ctx) })
+	})
+	return receipt(run, gapID, duplicate, err)
+}
+
+func (c *change) alreadyReported(ctx context.Context, gap *store.Gap, part *store.Part) (bool, error) {
+	results, err := c.Results(ctx, gap)
+	return slices.ContainsFunc(results, func(r *store.Part) bool {
+		return r.Attempt == part.Attempt && r.Hash == part.Hash && r.Error == part.Error
+	}), err
+}
+
+// reviewAnswers reviews at once when no gap is still out, and otherwise after a
+// pause, so that a silent worker does not hold up the rest.
+func (c *change) reviewAnswers(ctx context.Context) error {
+	if c.run.Loop.Draft {
+		return nil
+	}
+	if c.run.Status == critic.StatusIncomplete {
+		awaits, err := c.AwaitsResult(ctx, c.run)
+		if err != nil {
+			return err
+		}
+		if awaits {
+			c.run.Loop.ReviewAt = cmp.Or(c.run.Loop.ReviewAt, c.now.Add(c.loop.config.ResultPause))
+			return nil
+		}
+	}
+	return c.review(ctx)
+}
+
+// Waive excuses a gap in its run and, with forPipeline, in the pipeline's later runs too.
+func (l *Loop) Waive(ctx context.Context, project, gapID, reason, by string, forPipeline bool) (*Receipt, error) {
+	waiver, err := newWaiver(reason, by)
+	if err != nil {
+		return nil, err
+	}
+	duplicate := false
+	run, err := l.changeGap(ctx, project, gapID, func(ctx context.Context, c *change, gap *store.Gap) error {
+		if gap.State == store.GapClosed {
+			return refuse(ErrConflict, "the gap has closed, so there is nothing to waive")
+		}
+		if forPipeline {
+			if c.run.Pipeline == "" {
+				return refuse(ErrConflict, "the run has no pipeline to excuse this in")
+			}
+			if err := c.PutExcuse(ctx, project, c.run.Pipeline, &store.Excuse{Fingerprint: gap.Fingerprint, Action: gap.Action, Waiver: *waiver}); err != nil {
+				return err
+			}
+		}
+		if duplicate = gap.State == store.GapWaived; duplicate {
+			return nil
+		}
+		gap.State, gap.Waiver, gap.ClosedAt, gap.ClaimableAt = store.GapWaived, waiver, c.now, time.Time{}
+		if err := c.SaveGaps(ctx, gap); err != nil {
+			return err
+		}
+		if err := c.revise(ctx); err != nil {
+			return err
+		}
+		// A person is waiting to see it go, so there is no pause.
+		if !c.run.Loop.Draft {
+			if err := c.review(ctx); err != nil {
+				return err
+			}
+		}
+		return c.save(ctx)
+	})
+	return receipt(run, gapID, duplicate, err)
+}
+
+// Excuse sets a standing excuse, which each later pass over the pipeline's runs heeds.
+func (l *Loop) Excuse(ctx context.Context, project, pipeline, fingerprint, reason, by string) error {
+	waiver, err := newWaiver(reason, by)
+	if err := cmp.Or(err, CheckName("the pipeline", pipeline), CheckName("the fingerprint", fingerprint)); err != nil {
+		return err
+	}
+	return l.store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+		return tx.PutExcuse(ctx, project, pipeline, &store.Excuse{Fingerprint: fingerprint, Waiver: *waiver})
+	})
+}

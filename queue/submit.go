@@ -1,0 +1,195 @@
+package queue
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"time"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/internal/store"
+)
+
+// maxGoal is how much of a goal is kept beside the run, for lists.
+const maxGoal = 300
+
+// Submission is how a record, or more of one, is to be treated.
+type Submission struct {
+	// By names the sender.
+	By string
+	// Draft stores without review.
+	Draft bool
+	// Quiet puts the review off until nothing has been sent for this long.
+	Quiet time.Duration
+
+	// The rest are read by Submit only. Once set, they stay set for the run.
+	Limits       store.Limits
+	RequireModel bool
+	// ClaimOnly keeps the gaps from the pipeline's endpoint.
+	ClaimOnly bool
+}
+
+// Submit takes a run's whole record, which the caller must not use afterwards.
+// The same content again changes nothing; other content is a new revision.
+func (l *Loop) Submit(ctx context.Context, project string, record *critic.Record, how Submission) (*store.Run, error) {
+	id, pipeline := cmp.Or(record.ID, store.NewID("run")), record.Pipeline
+	if err := l.checkSubmission(id, record, how); err != nil {
+		return nil, err
+	}
+	// The run keeps these, so that a post which leaves one out is still the same content.
+	record.ID, record.Pipeline = "", ""
+	posted, err := newPart(store.PartPost, record, how.By)
+	if err != nil {
+		return nil, err
+	}
+	return l.upsertRun(ctx, project, id, func(ctx context.Context, c *change) error {
+		changed, err := c.applySettings(ctx, pipeline, how)
+		if err != nil {
+			return err
+		}
+		part := *posted
+		if c.run.Seq != 0 {
+			earlier, err := c.Post(ctx, c.run)
+			if err != nil {
+				return err
+			}
+			if earlier.Hash == part.Hash && !changed {
+				return c.repeat(ctx, how)
+			}
+			if part.Content, err = repost(earlier, record, c.run.Revision+1); err != nil {
+				return err
+			}
+			c.run.Loop.Size -= len(earlier.Content)
+			if err := c.DeletePart(ctx, earlier); err != nil {
+				return err
+			}
+		}
+		c.run.Goal = store.Text(record.Goal, maxGoal)
+		return c.add(ctx, &part, func() error { return c.reviewAs(ctx, how) })
+	})
+}
+
+func (l *Loop) checkSubmission(id string, record *critic.Record, how Submission) error {
+	if err := cmp.Or(checkNames("the run's id", id, "the pipeline", record.Pipeline), CheckLimits(how.Limits)); err != nil {
+		return err
+	}
+	if strings.HasPrefix(id, sessionPrefix) {
+		return refuse(ErrInvalid, "ids that start with %q are kept for hooks' verdicts", sessionPrefix)
+	}
+	if err := l.config.Critic.Readable(record); err != nil && !how.Draft {
+		return refuse(ErrInvalid, "%v", err)
+	}
+	return nil
+}
+
+// applySettings gives the run what a post sets for it, and reports whether a pass could now judge it differently.
+func (c *change) applySettings(ctx context.Context, pipeline string, how Submission) (changed bool, err error) {
+	run, state := c.run, &c.run.Loop
+	if run.Pipeline != "" && pipeline != "" && pipeline != run.Pipeline {
+		return false, refuse(ErrConflict, "run %q belongs to the pipeline %q, and cannot move to %q", run.ID, run.Pipeline, pipeline)
+	}
+	changed = run.Pipeline == "" && pipeline != "" || how.RequireModel && !state.RequireModel
+	run.Pipeline = cmp.Or(run.Pipeline, pipeline)
+	state.Limits = how.Limits.Or(state.Limits)
+	state.RequireModel, state.ClaimOnly = state.RequireModel || how.RequireModel, state.ClaimOnly || how.ClaimOnly
+	settings, err := c.Settings(ctx, run.Project, run.Pipeline)
+	if err != nil {
+		return false, err
+	}
+	setDeadline(run, settings)
+	if err := c.loop.checkModel(run, settings); err != nil {
+		return false, refuse(ErrInvalid, "%v", err)
+	}
+	return changed, nil
+}
+
+// AddStages appends work to a run. Sent twice in a row, it is added once.
+func (l *Loop) AddStages(ctx context.Context, project, id string, record *critic.Record, how Submission) (*store.Run, error) {
+	if len(record.Stages) == 0 && record.Declared.IsZero() {
+		return nil, refuse(ErrInvalid, "there is no stage, declaration or message to add")
+	}
+	part, err := newPart(store.PartStages, record, how.By)
+	if err != nil {
+		return nil, err
+	}
+	return l.changeRun(ctx, project, id, func(ctx context.Context, c *change) error {
+		if err := c.refuseSession(); err != nil {
+			return err
+		}
+		last, err := c.LastPart(ctx, c.run)
+		if err != nil {
+			return err
+		}
+		if last.Kind == part.Kind && last.Hash == part.Hash {
+			return c.repeat(ctx, how)
+		}
+		return c.add(ctx, part, func() error { return c.reviewAs(ctx, how) })
+	})
+}
+
+// add stores a part as a new revision. next says what happens to the run.
+func (c *change) add(ctx context.Context, part *store.Part, next func() error) error {
+	if c.run.Loop.Size += len(part.Content); c.run.Loop.Size > c.loop.config.MaxRunSize {
+		return refuse(ErrTooLarge, "the run's record, stages and results would come to over %d bytes", c.loop.config.MaxRunSize)
+	}
+	if err := c.revise(ctx); err != nil {
+		return err
+	}
+	if err := next(); err != nil {
+		return err
+	}
+	if err := c.save(ctx); err != nil {
+		return err
+	}
+	part.RunSeq, part.Revision, part.CreatedAt = c.run.Seq, c.run.Revision, c.now
+	return c.AddPart(ctx, part)
+}
+
+// repeat answers content that the run already has. It can still end a draft.
+func (c *change) repeat(ctx context.Context, how Submission) error {
+	if c.run.Loop.Draft {
+		if err := c.reviewAs(ctx, how); err != nil {
+			return err
+		}
+	} else if how.Limits == (store.Limits{}) && !how.ClaimOnly {
+		return nil
+	}
+	return c.save(ctx)
+}
+
+func (c *change) reviewAs(ctx context.Context, how Submission) error {
+	if !how.Draft && how.Quiet == 0 {
+		return c.review(ctx)
+	}
+	run := c.run
+	run.Status, run.Reason, run.Loop.Draft, run.Loop.ReviewAt = critic.StatusWaiting, "it is a draft", true, time.Time{}
+	if !how.Draft {
+		run.Reason, run.Loop.ReviewAt = "more of it may yet arrive", c.now.Add(how.Quiet)
+	}
+	return nil
+}
+
+// Review ends a draft. It leaves any other run as it is.
+func (l *Loop) Review(ctx context.Context, project, id string) (*store.Run, error) {
+	return l.changeRun(ctx, project, id, func(ctx context.Context, c *change) error { return c.repeat(ctx, Submission{}) })
+}
+
+// Retry gives an unresolved or errored run its rounds and its time again.
+func (l *Loop) Retry(ctx context.Context, project, id string) (*store.Run, error) {
+	return l.changeRun(ctx, project, id, func(ctx context.Context, c *change) error {
+		if err := c.refuseSession(); err != nil {
+			return err
+		}
+		if status := c.run.Status; status != critic.StatusUnresolved && status != critic.StatusError {
+			return refuse(ErrConflict, "the run is %s; only an unresolved or errored one can be retried", status)
+		}
+		c.run.Revision++
+		if err := c.renewLimits(ctx); err != nil {
+			return err
+		}
+		if err := c.review(ctx); err != nil {
+			return err
+		}
+		return c.save(ctx)
+	})
+}

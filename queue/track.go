@@ -1,0 +1,131 @@
+package queue
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/internal/store"
+)
+
+// tracking is the difference between the gaps that a run had and those of a new verdict.
+type tracking struct {
+	pass    store.Pass
+	verdict *critic.Verdict
+	// open is in the verdict's order.
+	open []*store.Gap
+	// answeredRound is the latest round that has had a result since the last pass.
+	answeredRound int
+
+	gaps     []*store.Gap
+	changed  map[*store.Gap]bool
+	vanished []*store.Gap
+}
+
+// track starts the run's next pass: it opens the verdict's new gaps in the state
+// fresh, and closes those that it no longer has.
+func track(run *store.Run, known []*store.Gap, verdict *critic.Verdict, excuses []*store.Excuse, fresh store.GapState, now time.Time) *tracking {
+	run.Pass++
+	t := &tracking{verdict: verdict, gaps: known, changed: map[*store.Gap]bool{}, pass: store.Pass{
+		Pass: run.Pass, Revision: run.Revision, Opened: []string{}, Closed: []string{}, Dispatched: []string{},
+		Checked: verdict.Checked, Critics: verdict.Critics, Usage: verdict.Usage, At: now,
+	}}
+	absent := make(map[string]*store.Gap, len(known))
+	for _, gap := range known {
+		absent[gap.ID] = gap
+		if gap.State == store.GapReported {
+			t.answeredRound = max(t.answeredRound, gap.Round)
+			gap.State, t.changed[gap] = store.GapQueued, true
+		}
+	}
+	for _, found := range verdict.Gaps {
+		gap := absent[found.ID]
+		delete(absent, found.ID)
+		if gap == nil {
+			gap = &store.Gap{RunSeq: run.Seq, Project: run.Project, State: store.GapProvisional, OpenedAt: now}
+			gap.RunID, gap.Revision = run.ID, run.Revision
+			t.gaps = append(t.gaps, gap)
+		}
+		t.keepOpen(gap, found, run.Pipeline, fresh)
+	}
+	for _, gap := range known {
+		if absent[gap.ID] != nil && gap.ClosedPass == 0 {
+			t.close(gap, excuses)
+		}
+	}
+	run.OpenGaps, run.Checked = len(t.open), verdict.Checked
+	return t
+}
+
+func (t *tracking) keepOpen(gap *store.Gap, found critic.Gap, pipeline string, fresh store.GapState) {
+	t.open = append(t.open, gap)
+	if !reflect.DeepEqual(gap.Gap, found) || gap.Pipeline != pipeline {
+		gap.Gap, gap.Pipeline, t.changed[gap] = found, pipeline, true
+	}
+	switch {
+	case gap.State == store.GapProvisional && fresh != store.GapProvisional:
+		gap.State, gap.OpenedPass = fresh, t.pass.Pass
+	case !gap.IsOpen():
+		// It was open before, so a running stage does not make it provisional.
+		if gap.State = fresh; fresh == store.GapProvisional {
+			gap.State = store.GapQueued
+		}
+		gap.Round, gap.ClosedPass, gap.ClosedAt = 0, 0, time.Time{}
+	default:
+		return
+	}
+	t.pass.Opened, t.changed[gap] = append(t.pass.Opened, gap.ID), true
+}
+
+// close deals with a gap that the verdict does not have.
+func (t *tracking) close(gap *store.Gap, excuses []*store.Excuse) {
+	switch {
+	case gap.State == store.GapProvisional:
+		t.vanished = append(t.vanished, gap)
+		return
+	case gap.State == store.GapWaived:
+	case t.verdict.Status == critic.StatusError:
+		// A pass that failed is no evidence that anything was done.
+		t.verdict.Gaps, t.open = append(t.verdict.Gaps, gap.Gap), append(t.open, gap)
+		return
+	default:
+		gap.State, gap.ClosedAt = store.GapClosed, t.pass.At
+		if i := slices.IndexFunc(excuses, func(e *store.Excuse) bool { return e.Fingerprint == gap.Fingerprint }); i >= 0 {
+			gap.State, gap.Waiver = store.GapWaived, &excuses[i].Waiver
+		}
+	}
+	gap.ClosedPass, gap.ClaimableAt = t.pass.Pass, time.Time{}
+	t.pass.Closed, t.changed[gap] = append(t.pass.Closed, gap.ID), true
+}
+
+func (t *tracking) dispatched(gaps []*store.Gap) {
+	for _, gap := range gaps {
+		t.pass.Dispatched, t.changed[gap] = append(t.pass.Dispatched, gap.ID), true
+	}
+}
+
+// save writes the gaps that changed, and the pass with its verdict.
+func (t *tracking) save(ctx context.Context, c *change) error {
+	var changed []*store.Gap
+	t.verdict.Resolved = []critic.Gap{}
+	for _, gap := range t.gaps {
+		if t.changed[gap] {
+			changed = append(changed, gap)
+		}
+		if gap.State == store.GapClosed {
+			t.verdict.Resolved = append(t.verdict.Resolved, gap.Gap)
+		}
+	}
+	if err := c.SaveGaps(ctx, changed...); err != nil {
+		return err
+	}
+	for _, gap := range t.vanished {
+		if err := c.DeleteGap(ctx, gap); err != nil {
+			return err
+		}
+	}
+	t.pass.Status, t.pass.Round, t.pass.OpenGaps = c.run.Status, c.run.Round, c.run.OpenGaps
+	return c.AddPass(ctx, c.run, &t.pass, t.verdict)
+}
