@@ -1,0 +1,100 @@
+package api
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/klauspost/compress/gzip"
+)
+
+// bodyTimeout lets the largest default body through a 2 Mbit/s link.
+const bodyTimeout = 150 * time.Second
+
+// body is a request's whole body, in memory and counted against its project's share of it.
+type body struct {
+	bytes.Reader
+	data    []byte
+	quota   *quota
+	project string
+	held    int64
+}
+
+// Close does nothing, since net/http may call it while the data is still in use.
+func (*body) Close() error { return nil }
+
+// release lets go of the data, which a caller that goes on to wait no longer needs.
+func (b *body) release() {
+	b.quota.give(b.project, b.held)
+	b.held, b.data = 0, nil
+	b.Reset(nil)
+}
+
+// WithBody reads an admitted request's body into memory, decompressed and within the limits.
+func (s *Server) WithBody(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		b := &body{quota: s.bodies, project: Caller(r.Context()).Project}
+		defer b.release()
+		if r.Body != nil && r.Body != http.NoBody {
+			// Neither call can fail on a real connection, and in process there is no need.
+			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyTimeout))
+			if err := s.readBody(b, r); err != nil {
+				w.Header().Set("Connection", "close")
+				s.WriteError(w, r, err)
+				return
+			}
+			_ = http.NewResponseController(w).SetReadDeadline(time.Time{})
+		}
+		b.Reset(b.data)
+		r = r.WithContext(r.Context())
+		r.Body, r.ContentLength = b, int64(len(b.data))
+		r.Header.Del("Content-Encoding")
+		next.ServeHTTP(w, r)
+	})
+}
+
+func (s *Server) readBody(b *body, r *http.Request) (err error) {
+	limit := s.config.MaxBody
+	tooLarge := func() error {
+		return problemf(http.StatusRequestEntityTooLarge, "the body is over the limit of %d bytes, counted after decompression", limit)
+	}
+	if r.ContentLength > limit {
+		return tooLarge()
+	}
+	source := io.LimitReader(r.Body, limit+1)
+	switch encoding := strings.ToLower(r.Header.Get("Content-Encoding")); encoding {
+	case "", "identity":
+	case "gzip":
+		if source, err = gzip.NewReader(source); err != nil {
+			return problemf(http.StatusBadRequest, "the body is not gzip: %v", err)
+		}
+	default:
+		return problemf(http.StatusUnsupportedMediaType, "Content-Encoding is %q; only gzip is read", encoding)
+	}
+	// Room is taken as bytes arrive, so that a stalled upload holds little. The
+	// byte beyond the end is where the end, or the excess, shows.
+	for room := min(max(r.ContentLength, 4<<10), 1<<20, limit) + 1; ; room = min(2*room, limit+1) {
+		if !b.quota.take(b.project, room-1-b.held) {
+			return errBusy()
+		}
+		b.held, b.data = room-1, append(make([]byte, 0, room), b.data...)
+		for len(b.data) < cap(b.data) {
+			n, err := source.Read(b.data[len(b.data):cap(b.data)])
+			b.data = b.data[:len(b.data)+n]
+			if int64(len(b.data)) > limit {
+				return tooLarge()
+			} else if errors.Is(err, io.EOF) {
+				return nil
+			} else if err != nil {
+				return problemf(http.StatusBadRequest, "the body could not be read: %v", err)
+			}
+		}
+	}
+}
+
+func errBusy() error {
+	return problemf(http.StatusTooManyRequests, "too many large requests are in progress")
+}

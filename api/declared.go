@@ -1,0 +1,73 @@
+package api
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// readDeclared reads standing declarations as a run record's are read.
+func (s *Server) readDeclared(written json.RawMessage) (critic.Declared, error) {
+	record, err := s.ReadRecord(File{Data: slices.Concat([]byte(`{"declared":`), written, []byte(`}`))})
+	if err != nil {
+		return critic.Declared{}, err
+	}
+	// A line number would seem to point into each run's own record.
+	declared, at := record.Declared, critic.Place{File: "pipeline settings"}
+	place := func(targets map[string]critic.Coverage) {
+		for dimension, coverage := range targets {
+			coverage.At = at
+			targets[dimension] = coverage
+		}
+	}
+	place(declared.Targets)
+	for i := range declared.Capabilities {
+		declared.Capabilities[i].At = at
+		place(declared.Capabilities[i].Targets)
+	}
+	for _, texts := range [][]critic.Text{declared.Sources, declared.Checks} {
+		for i := range texts {
+			texts[i].At = at
+		}
+	}
+	return declared, nil
+}
+
+// spell writes declarations back as a run record has them.
+func spell(declared critic.Declared) (json.RawMessage, error) {
+	if declared.IsZero() {
+		return nil, nil
+	}
+	lists := map[string][]any{}
+	for _, capability := range declared.Capabilities {
+		var written any = capability.Name
+		if len(capability.Targets) > 0 {
+			written = map[string]any{"name": capability.Name, "targets": spellTargets(capability.Targets)}
+		}
+		lists["capabilities"] = append(lists["capabilities"], written)
+	}
+	for key, texts := range map[string][]critic.Text{"sources": declared.Sources, "checks": declared.Checks} {
+		for _, text := range texts {
+			lists[key] = append(lists[key], text.Value)
+		}
+	}
+	written := map[string]any{}
+	for key, list := range lists {
+		written[key] = list
+	}
+	if len(declared.Targets) > 0 {
+		written["targets"] = spellTargets(declared.Targets)
+	}
+	return json.Marshal(written)
+}
+
+func spellTargets(targets map[string]critic.Coverage) map[string]any {
+	written := map[string]any{}
+	for dimension, coverage := range targets {
+		if written[dimension] = coverage.Count; len(coverage.Items) > 0 {
+			written[dimension] = coverage.Items
+		}
+	}
+	return written
+}
