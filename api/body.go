@@ -26,6 +26,15 @@ type body struct {
 // Close does nothing, since net/http may call it while the data is still in use.
 func (*body) Close() error { return nil }
 
+// hold counts n more bytes against the project, if it has room.
+func (b *body) hold(n int64) bool {
+	if !b.quota.take(b.project, n) {
+		return false
+	}
+	b.held += n
+	return true
+}
+
 // release lets go of the data, which a caller that goes on to wait no longer needs.
 func (b *body) release() {
 	b.quota.give(b.project, b.held)
@@ -57,14 +66,10 @@ func (s *Server) WithBody(next http.Handler) http.Handler {
 }
 
 func (s *Server) readBody(b *body, r *http.Request) (err error) {
-	limit := s.config.MaxBody
-	tooLarge := func() error {
-		return problemf(http.StatusRequestEntityTooLarge, "the body is over the limit of %d bytes, counted after decompression", limit)
+	if r.ContentLength > s.config.MaxBody {
+		return s.errTooLarge()
 	}
-	if r.ContentLength > limit {
-		return tooLarge()
-	}
-	source := io.LimitReader(r.Body, limit+1)
+	source := io.LimitReader(r.Body, s.config.MaxBody+1)
 	switch encoding := strings.ToLower(r.Header.Get("Content-Encoding")); encoding {
 	case "", "identity":
 	case "gzip":
@@ -74,25 +79,36 @@ func (s *Server) readBody(b *body, r *http.Request) (err error) {
 	default:
 		return problemf(http.StatusUnsupportedMediaType, "Content-Encoding is %q; only gzip is read", encoding)
 	}
-	// Room is taken as bytes arrive, so that a stalled upload holds little. The
-	// byte beyond the end is where the end, or the excess, shows.
-	for room := min(max(r.ContentLength, 4<<10), 1<<20, limit) + 1; ; room = min(2*room, limit+1) {
-		if !b.quota.take(b.project, room-1-b.held) {
-			return errBusy()
+	b.data, err = s.readCounted(b, source, r.ContentLength, s.config.MaxBody)
+	return err
+}
+
+// readCounted reads up to limit bytes, and counts them against b's project. Room
+// is taken as bytes arrive, so that a stalled upload holds little.
+func (s *Server) readCounted(b *body, source io.Reader, expected, limit int64) (data []byte, err error) {
+	var held int64
+	for room := min(max(expected, 4<<10), 1<<20, limit); ; room = min(2*room, limit) {
+		if !b.hold(room - held) {
+			return nil, errBusy()
 		}
-		b.held, b.data = room-1, append(make([]byte, 0, room), b.data...)
-		for len(b.data) < cap(b.data) {
-			n, err := source.Read(b.data[len(b.data):cap(b.data)])
-			b.data = b.data[:len(b.data)+n]
-			if int64(len(b.data)) > limit {
-				return tooLarge()
-			} else if errors.Is(err, io.EOF) {
-				return nil
-			} else if err != nil {
-				return problemf(http.StatusBadRequest, "the body could not be read: %v", err)
+		// The byte beyond is where the end, or the excess, shows.
+		held, data = room, append(make([]byte, 0, room+1), data...)
+		for len(data) < cap(data) {
+			n, err := source.Read(data[len(data):cap(data)])
+			switch data = data[:len(data)+n]; {
+			case int64(len(data)) > limit:
+				return nil, s.errTooLarge()
+			case errors.Is(err, io.EOF):
+				return data, nil
+			case err != nil:
+				return nil, problemf(http.StatusBadRequest, "the body could not be read: %v", err)
 			}
 		}
 	}
+}
+
+func (s *Server) errTooLarge() error {
+	return problemf(http.StatusRequestEntityTooLarge, "the body is over the limit of %d bytes, counted after decompression", s.config.MaxBody)
 }
 
 func errBusy() error {

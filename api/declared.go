@@ -9,7 +9,7 @@ import (
 
 // readDeclared reads standing declarations as a run record's are read.
 func (s *Server) readDeclared(written json.RawMessage) (critic.Declared, error) {
-	record, err := s.ReadRecord(File{Data: slices.Concat([]byte(`{"declared":`), written, []byte(`}`))})
+	record, err := s.read(File{Data: slices.Concat([]byte(`{"declared":`), written, []byte(`}`))})
 	if err != nil {
 		return critic.Declared{}, err
 	}

@@ -117,11 +117,9 @@ func (s *Server) getRecord(r *request) (int, any, error) {
 		return 0, nil, err
 	}
 	// The record is about to be in memory, as a body would be.
-	size := min(int64(run.Loop.Size), s.bodies.each)
-	if !s.bodies.take(r.project, size) {
+	if !r.body.hold(min(int64(run.Loop.Size), s.bodies.each)) {
 		return 0, nil, errBusy()
 	}
-	r.body.held += size
 	record, err := s.loop.Record(r.ctx, run)
 	return http.StatusOK, record, err
 }

@@ -19,11 +19,8 @@ func (s *Server) createToken(r *request) (int, any, error) {
 	if err := cmp.Or(queue.CheckName("name", wanted.Name), queue.CheckRole(wanted.Role)); err != nil {
 		return 0, nil, err
 	}
-	token, secret, err := s.store.CreateToken(r.ctx, r.project, wanted.Name, wanted.Role)
-	return http.StatusCreated, struct {
-		*store.Token
-		Secret string `json:"secret"`
-	}{token, secret}, err
+	token, err := s.store.CreateToken(r.ctx, r.project, wanted.Name, wanted.Role)
+	return http.StatusCreated, token, err
 }
 
 func (s *Server) listTokens(r *request) (int, any, error) {

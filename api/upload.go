@@ -3,11 +3,15 @@ package api
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"mime"
 	"mime/multipart"
 	"net/http"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/internal/store"
@@ -24,16 +28,63 @@ func (s *Server) record(r *request) (*critic.Record, error) {
 	if err != nil {
 		return nil, problemf(http.StatusBadRequest, "the multipart body cannot be read: %v", err)
 	}
-	return s.ReadRecord(files...)
+	return s.ReadRecord(r.ctx, files...)
 }
 
-// ReadRecord reads files as one record. Its error is a Problem.
-func (s *Server) ReadRecord(files ...File) (*critic.Record, error) {
+// ReadRecord reads an admitted caller's files as one record. Its error is a Problem.
+func (s *Server) ReadRecord(ctx context.Context, files ...File) (*critic.Record, error) {
+	// The readers would expand a compressed file too, but to their own, higher limit.
+	expanded := &body{quota: s.bodies, project: Caller(ctx).Project}
+	defer expanded.release()
+	room := s.config.MaxBody
+	for i := range files {
+		data, err := s.expand(expanded, files[i].Data, room)
+		if err != nil {
+			return nil, err
+		}
+		if files[i].Data, room = data, room-int64(len(data)); room < 0 {
+			return nil, s.errTooLarge()
+		}
+	}
+	return s.read(files...)
+}
+
+func (s *Server) read(files ...File) (*critic.Record, error) {
 	record, err := s.config.Read(files...)
 	if _, explained := errors.AsType[*Problem](err); err != nil && !explained {
 		return nil, problemf(http.StatusUnprocessableEntity, "%v", err)
 	}
 	return record, err
+}
+
+// expand undoes gzip or zstd, and returns anything else as it is.
+func (s *Server) expand(b *body, data []byte, limit int64) ([]byte, error) {
+	// The second time round only checks that nothing compressed is left.
+	for range 2 {
+		var source io.Reader
+		switch {
+		case bytes.HasPrefix(data, []byte("\x1f\x8b")):
+			reader, err := gzip.NewReader(bytes.NewReader(data))
+			if err != nil {
+				return nil, problemf(http.StatusBadRequest, "a file is not gzip: %v", err)
+			}
+			source = reader
+		case bytes.HasPrefix(data, []byte("\x28\xb5\x2f\xfd")):
+			reader, err := zstd.NewReader(bytes.NewReader(data), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(uint64(max(s.config.MaxBody, 8<<20))))
+			if err != nil {
+				return nil, problemf(http.StatusBadRequest, "a file is not zstd: %v", err)
+			}
+			defer reader.Close()
+			source = reader
+		default:
+			return data, nil
+		}
+		var err error
+		if data, err = s.readCounted(b, source, 0, limit); err != nil {
+			return nil, err
+		}
+	}
+	return nil, problemf(http.StatusBadRequest, "a file is compressed more than once")
 }
 
 func boundaryOf(r *http.Request) string {

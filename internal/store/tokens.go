@@ -58,10 +58,16 @@ func hashSecret(secret string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// CreateToken makes a token and returns its secret, of which only a hash is kept.
-func (s *Store) CreateToken(ctx context.Context, project, name string, role Role) (*Token, string, error) {
-	token, secret := &Token{ID: NewID("tok"), Project: project, Name: name, Role: role, CreatedAt: Now()}, NewSecret()
-	return token, secret, s.insertToken(ctx, token, secret, "")
+// NewToken is a token with its secret, which is never seen again.
+type NewToken struct {
+	Token
+	Secret string `json:"secret"`
+}
+
+// CreateToken makes a token, and keeps only a hash of its secret.
+func (s *Store) CreateToken(ctx context.Context, project, name string, role Role) (*NewToken, error) {
+	made := &NewToken{Token{ID: NewID("tok"), Project: project, Name: name, Role: role, CreatedAt: Now()}, NewSecret()}
+	return made, s.insertToken(ctx, &made.Token, made.Secret, "")
 }
 
 // SetFirstToken gives the first admin token its secret. Unless replace is set,
