@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -60,4 +61,30 @@ func loadInput(stdin io.Reader, path string) (formats.Input, error) {
 		err = fmt.Errorf("%s: %w: the limit is %d MiB", input.Name, formats.ErrTooLarge, formats.MaxDocumentSize>>20)
 	}
 	return input, err
+}
+
+// withSubagentFiles adds the files that check would find beside a transcript,
+// which a server cannot look for.
+func withSubagentFiles(paths []string) []string {
+	all := slices.Clone(paths)
+	for _, path := range paths {
+		if filepath.Ext(path) != ".jsonl" {
+			continue
+		}
+		record, err := formats.ReadFiles(path)
+		if err != nil {
+			continue // The server names the fault.
+		}
+		seen := map[string]bool{"": true}
+		for _, stage := range record.Stages {
+			for _, event := range stage.Events {
+				if file := event.At.File; !seen[file] {
+					if seen[file] = true; !isOneOf(file, all) {
+						all = append(all, file)
+					}
+				}
+			}
+		}
+	}
+	return all
 }
