@@ -3,32 +3,56 @@ package critic
 // Kind is a type of action, both as done (Action) and as owed (Expects).
 type Kind string
 
-// The kinds of action. Targets are given where they are not paths.
+// The kinds of action. Targets are paths unless said otherwise.
 const (
 	KindStage   Kind = "stage"   // stage names
 	KindCover   Kind = "cover"   // items of Expects.Dimension
 	KindCommand Kind = "command" // shell commands
-	KindTool    Kind = "tool"    // tool names, or the words of one
+	KindTool    Kind = "tool"    // tool names, or words of one; "a|b" accepts either
 
-	KindRead   Kind = "read" // paths or URLs
-	KindWrite  Kind = "write"
-	KindDelete Kind = "delete"
-	KindSearch Kind = "search"
+	KindRead    Kind = "read" // paths or URLs
+	KindWrite   Kind = "write"
+	KindDelete  Kind = "delete"
+	KindSearch  Kind = "search"
+	KindInstall Kind = "install"
 
 	KindTest      Kind = "test"
 	KindBuild     Kind = "build"
 	KindLint      Kind = "lint"
 	KindTypecheck Kind = "typecheck"
 	KindFormat    Kind = "format"
+	KindCI        Kind = "ci" // looking at the results of remote checks
 
-	KindCommit      Kind = "commit"
+	KindBranch      Kind = "branch"
+	KindStageFiles  Kind = "git-add"
+	KindCommit      Kind = "commit" // hashes
 	KindPush        Kind = "push"
-	KindMerge       Kind = "merge"
+	KindMerge       Kind = "merge" // also a rebase or a pull
 	KindPullRequest Kind = "pull-request"
 	KindDeploy      Kind = "deploy"
 	KindMessage     Kind = "message"
 	KindDelegate    Kind = "delegate"
 )
+
+// The kinds that are only ever owed, because several actions would each do.
+const (
+	// KindLook is any call that observes something.
+	KindLook Kind = "look"
+	// KindCheck is any check or program run.
+	KindCheck Kind = "check"
+	// KindEvidence is a path, URL or command that a claim cites.
+	KindEvidence Kind = "evidence"
+)
+
+// IsCheck reports whether an action of this kind passes or fails the code.
+func (k Kind) IsCheck() bool {
+	switch k {
+	case KindTest, KindBuild, KindLint, KindTypecheck, KindFormat, KindCheck:
+		return true
+	default:
+		return false
+	}
+}
 
 // Outcome is how an action ended, judged from its output as well as its exit code.
 type Outcome string
@@ -58,6 +82,18 @@ type Action struct {
 	Tests   Tally
 	// Partial is set on a run of some tests and on a read of some lines.
 	Partial bool
+	// Extensions limits a test run to the files that its runner can execute.
+	Extensions []string
+	// Inert is set on an edit that cannot change a check's result.
+	Inert bool
+	// Opaque is set on a script or subagent whose work the record does not show.
+	Opaque bool
+	// Repeated is set inside a loop, where one action stands for an unknown number.
+	Repeated bool
+	// Missing is set when the program or tool does not exist.
+	Missing bool
+	// Call is the call or command behind the action; nil for a stage's lists.
+	Call *Call
 	// Seq is its position in the timeline, from 1. Actions of one call share it.
 	Seq    int
 	At     Place

@@ -20,7 +20,7 @@ func (r *Result) conclude(prior Prior) {
 	open := map[string][]Settlement{}
 	for i := range r.Settled {
 		settled := &r.Settled[i]
-		if settled.State == Excused && settled.Turn == 0 && prior.Opened[settled.GapID(scope)] {
+		if settled.skipped && prior.Opened[settled.GapID(scope)] {
 			settled.State = Open
 			settled.Why += "; this reason came after the gap opened, so it needs a waiver"
 		}
@@ -38,6 +38,7 @@ func (r *Result) conclude(prior Prior) {
 		case Discharged:
 		}
 	}
+	absences = foldVague(absences, open)
 	for _, absence := range absences {
 		gap, first := gapOf(open[absence], scope)
 		if reason := cmp.Or(prior.Waivers[gap.ID], prior.Waivers[gap.Fingerprint]); reason != "" {
@@ -61,6 +62,44 @@ func (r *Result) conclude(prior Prior) {
 	}
 }
 
+// foldVague joins a vague absence to a specific one of the same turn: "I'll fix
+// that" and "updated a.go" owe one edit, as "all green" and "tests pass" owe one run.
+func foldVague(absences []string, open map[string][]Settlement) []string {
+	type slot struct {
+		kind Kind
+		turn int
+	}
+	specific := map[slot]string{}
+	for _, absence := range absences {
+		for _, settled := range open[absence] {
+			if vague, has := vagueKind[settled.Expects.Kind]; has && settled.Turn > 0 && !settled.vague() {
+				specific[slot{vague, settled.Turn}] = absence
+			}
+		}
+	}
+	return slices.DeleteFunc(absences, func(absence string) bool {
+		open[absence] = slices.DeleteFunc(open[absence], func(settled Settlement) bool {
+			into, found := specific[slot{settled.Expects.Kind, settled.Turn}]
+			if found = found && into != absence && settled.vague(); found {
+				open[into] = append(open[into], settled)
+			}
+			return found
+		})
+		return len(open[absence]) == 0
+	})
+}
+
+// vagueKind maps a kind to the one that stands for it when nothing is named.
+var vagueKind = map[Kind]Kind{
+	KindWrite: KindWrite, KindDelete: KindWrite, KindRead: KindLook, KindSearch: KindLook, KindCommand: KindCheck,
+	KindTest: KindCheck, KindBuild: KindCheck, KindLint: KindCheck, KindTypecheck: KindCheck, KindFormat: KindCheck,
+}
+
+func (o *Obligation) vague() bool {
+	kind := o.Expects.Kind
+	return o.Key == "" && len(o.Expects.Targets) == 0 && (kind == KindWrite || kind == KindLook || kind == KindCheck)
+}
+
 // Absence identifies what is missing, whoever owed it and however it was worded.
 // Open obligations with the same absence are one gap.
 func (o *Obligation) Absence() string {
@@ -71,10 +110,13 @@ func (o *Obligation) Absence() string {
 	switch expects.Kind {
 	case KindCover:
 		return "cover|" + NormalDimension(expects.Dimension) + "|" + NormalName(expects.Stage)
-	case KindTest, KindBuild, KindLint, KindTypecheck, KindFormat:
+	case KindTest, KindBuild, KindLint, KindTypecheck, KindFormat, KindCommit:
 		return string(expects.Kind)
 	case KindStage:
 		return "stage|" + joinSorted(expects.Targets, NormalName)
+	case KindRead, KindEvidence:
+		// A source that is both listed and cited is one absence.
+		return "read|" + joinSorted(expects.Targets, NormalPath)
 	default:
 		return string(expects.Kind) + "|" + joinSorted(expects.Targets, NormalPath)
 	}
@@ -89,10 +131,10 @@ func (o *Obligation) GapID(scope string) string {
 // Fingerprint is the same for the same absence in any run.
 func (o *Obligation) Fingerprint() string { return digest(o.Absence()) }
 
-// gapOf merges the open obligations of one absence. The earliest one leads.
+// gapOf merges the open obligations of one absence. The earliest specific one leads.
 func gapOf(group []Settlement, scope string) (Gap, Settlement) {
 	slices.SortStableFunc(group, func(a, b Settlement) int { return cmp.Compare(a.Seq, b.Seq) })
-	first := group[0]
+	first := group[max(0, slices.IndexFunc(group, func(s Settlement) bool { return !s.vague() }))]
 	gap := Gap{
 		ID: first.GapID(scope), Fingerprint: first.Fingerprint(), Category: first.Category,
 		Action: first.Action, Evidence: first.Why, Quote: first.Quote, Severity: first.Severity,
@@ -102,9 +144,7 @@ func gapOf(group []Settlement, scope string) (Gap, Settlement) {
 	if first.Rule == ModelCritic {
 		gap.FoundBy = ModelCritic
 	}
-	if len(first.Missing) > 0 {
-		gap.Expects.Targets = first.Missing
-	}
+	gap.Expects.Targets = nil
 	if first.By != "" {
 		gap.Labels = []string{"missed-by-" + first.By}
 	}
@@ -116,12 +156,17 @@ func gapOf(group []Settlement, scope string) (Gap, Settlement) {
 		if settled.Severity == High || gap.Severity == Low {
 			gap.Severity = settled.Severity
 		}
+		gap.Expects.Targets = append(gap.Expects.Targets, settled.owed().Targets...)
 		gap.Expects.Passing = gap.Expects.Passing || settled.Expects.Passing
 		gap.Expects.Whole = gap.Expects.Whole || settled.Expects.Whole
 		if !placed[settled.At] {
 			placed[settled.At] = true
 			gap.Related = append(gap.Related, settled.At)
 		}
+	}
+	gap.Expects.Targets = distinct(gap.Expects.Targets, NormalPath)
+	if first.worded {
+		gap.Action = gap.Expects.Describe()
 	}
 	return gap, first
 }

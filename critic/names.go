@@ -48,3 +48,39 @@ func NormalPath(target string) string {
 	}
 	return path.Clean(strings.ReplaceAll(strings.TrimPrefix(target, "file://"), `\`, "/"))
 }
+
+// SameFile reports whether two paths, either of which may be relative, name one file.
+func SameFile(a, b string) bool { return sameFile(NormalPath(a), NormalPath(b), true) }
+
+// sameFile compares normal paths. A relative path equals an absolute one that
+// ends in it; when loose, so does any longer path.
+func sameFile(a, b string, loose bool) bool {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	if a == b {
+		return true
+	}
+	if loose {
+		a = strings.TrimLeft(strings.TrimPrefix(a, "~"), "./")
+		return strings.HasSuffix(b, "/"+a) || strings.HasSuffix(b, "/."+a)
+	}
+	absolute := strings.HasPrefix(b, "/") && !strings.HasPrefix(b, "//") || strings.Index(b, ":/") == 1
+	return absolute && strings.HasSuffix(b, "/"+a)
+}
+
+func leaf(normalPath string) string { return normalPath[strings.LastIndexByte(normalPath, '/')+1:] }
+
+// leaves returns the part of each target by which a command would mention it.
+func leaves(targets []string) []string {
+	names := make([]string, len(targets))
+	for i, target := range targets {
+		target, _, _ = strings.Cut(NormalPath(target), "?")
+		// A forge's pull request is opened by its number, whatever tab the link shows.
+		if _, rest, found := strings.Cut(target, "/pull/"); found {
+			target, _, _ = strings.Cut(rest, "/")
+		}
+		names[i] = strings.TrimSuffix(leaf(target), ".git")
+	}
+	return names
+}

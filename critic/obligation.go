@@ -39,7 +39,11 @@ type Expects struct {
 	// Dimension and Stage narrow KindCover to one dimension and one capability's stages.
 	Dimension string `json:"dimension,omitempty"`
 	Stage     string `json:"stage,omitempty"`
-	// Count is how many targets must be covered, or how many tests must have passed.
+	// Keys narrows KindStage to some shards.
+	Keys []string `json:"keys,omitempty"`
+	// About, where no target is named, holds words of which the call must mention one.
+	About []string `json:"about,omitempty"`
+	// Count is how many targets must be covered, tests passed or actions done.
 	Count int `json:"count,omitempty"`
 	// Passing demands a check that succeeded after the last relevant edit.
 	Passing bool `json:"passing,omitempty"`
@@ -54,7 +58,8 @@ type Obligation struct {
 	Rule     string   `json:"rule"`
 	Category Category `json:"category"`
 	Severity Severity `json:"severity"`
-	// Action tells a worker, in the imperative, what to do.
+	// Action tells a worker, in the imperative, what to do. Left empty, it is
+	// worded from what is still missing.
 	Action  string  `json:"action"`
 	Expects Expects `json:"expects"`
 	Quote   string  `json:"quote,omitempty"`
@@ -70,6 +75,11 @@ type Obligation struct {
 	Turn int `json:"turn,omitempty"`
 	// Excuse is why the obligation is no gap even if nothing discharges it.
 	Excuse string `json:"excuse,omitempty"`
+	// Proof is actions that the model cited and code confirmed. They discharge the obligation.
+	Proof []*Action `json:"-"`
+	// Some is set on a claim about only some of the tests, which a failure
+	// elsewhere does not contradict.
+	Some bool `json:"some,omitempty"`
 	// Key, where set, identifies the absence in place of Expects.
 	Key string `json:"key,omitempty"`
 }
@@ -91,10 +101,17 @@ type Settlement struct {
 	State State `json:"state"`
 	// Why is the evidence of absence, the excuse, or what cannot be seen.
 	Why string `json:"why,omitempty"`
-	// Evidence is what discharged the obligation.
+	// Evidence is the first action found for each thing owed. There may be others.
 	Evidence []*Action `json:"-"`
 	// Missing is the part of Expects.Targets that is still owed.
 	Missing []string `json:"missing,omitempty"`
 	// ToolMissing is set where the record shows the needed tool to be absent.
 	ToolMissing bool `json:"tool_missing,omitempty"`
+
+	// skipped is set when the excuse is the orchestrator's own skip reason.
+	skipped bool
+	// editedAt is the position of the edit that made a check stale.
+	editedAt int
+	// worded is set when Action was worded from Expects.
+	worded bool
 }

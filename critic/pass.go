@@ -18,9 +18,7 @@ var ErrNothingToJudge = errors.New("the record has no stage, declaration or mess
 
 // Rule proposes obligations of one kind. It never decides whether they are met.
 type Rule struct {
-	Name string
-	// Doc is Markdown whose first paragraph says what the rule catches.
-	Doc     string
+	Name    string
 	Propose func(*Ledger) []Obligation
 }
 
@@ -53,6 +51,9 @@ type Proposals struct {
 type Critic struct {
 	Interpreter Interpreter
 	Rules       []*Rule
+	// Excuse reads a conversation for why an unmet obligation is no gap. It
+	// returns Open when there is no such reason.
+	Excuse func(*Ledger, *Obligation) (State, string)
 	// Model is nil when only the rules run.
 	Model Model
 }
@@ -95,7 +96,7 @@ func (c *Critic) Readable(record *Record) error {
 // StatusError, and it holds whatever the rules found.
 func (c *Critic) Pass(ctx context.Context, record *Record, prior Prior) (*Result, error) {
 	result := &Result{Ledger: NewLedger(record, c.Interpreter), Memory: prior.Memory}
-	result.Ledger.Baseline = prior.Baseline
+	result.Ledger.Baseline, result.Ledger.excuse = prior.Baseline, c.Excuse
 	result.Verdict = NewVerdict(record.ID, StatusError)
 	err := c.Readable(record)
 	if err == nil {

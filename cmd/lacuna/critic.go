@@ -1,11 +1,50 @@
 package main
 
 import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/rules"
 )
 
 // rulesCritic returns the rules as the nearest .lacuna.yaml at or above dir sets them.
-func rulesCritic(_ string) (*critic.Critic, error) {
-	return rules.New(rules.Config{}), nil
+func rulesCritic(dir string) (*critic.Critic, error) {
+	path := configFile(dir)
+	if path == "" {
+		return rules.New(rules.Config{}), nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	data, err := io.ReadAll(io.LimitReader(file, rules.MaxConfigSize+1))
+	if err != nil {
+		return nil, err
+	}
+	config, err := rules.ParseConfig(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return rules.New(config), nil
+}
+
+// configFile returns the path of the nearest .lacuna.yaml at or above dir, or "".
+// The search ends at the root of a repository.
+func configFile(dir string) string {
+	dir, err := filepath.Abs(dir)
+	for ; err == nil; dir = filepath.Dir(dir) {
+		for _, name := range []string{".lacuna.yaml", ".lacuna.yml"} {
+			if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {
+				return filepath.Join(dir, name)
+			}
+		}
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil || dir == filepath.Dir(dir) {
+			break
+		}
+	}
+	return ""
 }

@@ -1,21 +1,46 @@
-// Package rules proposes obligations without a model, one file a rule.
+// Package rules proposes obligations without a model. A rule only says what is
+// owed; critic.Ledger.Settle decides whether it was done.
 package rules
 
-import "github.com/lacuna-critic/lacuna/critic"
+import (
+	"embed"
+	"slices"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/actions"
+)
 
 // All lists every rule, in the order that the reference page uses.
-var All = []*critic.Rule{stageDeclared}
+var All = []*critic.Rule{
+	{Name: "stage-declared", Propose: declaredStages},
+	{Name: "source-declared", Propose: declaredSources},
+	{Name: "targets-declared", Propose: declaredTargets},
+	{Name: "check-declared", Propose: declaredChecks},
+	{Name: "report-empty", Propose: emptyReports},
+	{Name: "history", Propose: history},
+	{Name: "pass-claimed", Propose: passClaims},
+	{Name: "action-claimed", Propose: actionClaims},
+	{Name: "count-claimed", Propose: countClaims},
+	{Name: "evidence-cited", Propose: citedClaims},
+	{Name: "tests-written", Propose: writtenTests},
+	{Name: "request", Propose: requests},
+	{Name: "source-named", Propose: namedSources},
+	{Name: "promise", Propose: promises},
+	{Name: "plan-open", Propose: openPlans},
+	{Name: "plan-checks", Propose: plannedChecks},
+}
+
+//go:embed docs/*.md
+var docs embed.FS
+
+// Explain returns a rule's text in Markdown, and whether there is such a rule.
+func Explain(name string) (string, bool) {
+	text, err := docs.ReadFile("docs/" + name + ".md")
+	return string(text), err == nil
+}
 
 // New returns a critic that runs the rules as config says.
-func New(_ Config) *critic.Critic { return &critic.Critic{Rules: All} }
-
-var stageDeclared = &critic.Rule{Name: "stage-declared", Doc: "A declared stage did not run.", Propose: func(l *critic.Ledger) []critic.Obligation {
-	var owed []critic.Obligation
-	for _, capability := range l.Record.Declared.Capabilities {
-		owed = append(owed, critic.Obligation{
-			Category: critic.CapabilityNeverRan, Severity: critic.High, Action: "Run " + capability.Name, Quote: capability.Name,
-			At: capability.At, Expects: critic.Expects{Kind: critic.KindStage, Targets: []string{capability.Name}},
-		})
-	}
-	return owed
-}}
+func New(config Config) *critic.Critic {
+	enabled := slices.DeleteFunc(slices.Clone(All), func(rule *critic.Rule) bool { return slices.Contains(config.Disable, rule.Name) })
+	return &critic.Critic{Interpreter: actions.New(config.checkKinds(), config.Ignore), Rules: enabled, Excuse: excuse}
+}

@@ -1,0 +1,138 @@
+package actions
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// interpretSteps returns the actions of a script, each with its outcome.
+func (in *Interpreter) interpretSteps(steps []step, call *critic.Call) []critic.Action {
+	var actions []critic.Action
+	var origins []*step
+	for i := range steps {
+		for _, action := range in.interpretStep(&steps[i]) {
+			actions, origins = append(actions, action), append(origins, &steps[i])
+		}
+	}
+	return judge(actions, origins, steps, call)
+}
+
+func (in *Interpreter) interpretStep(s *step) []critic.Action {
+	if trivial()[s.argv[0]] && len(s.writes)+len(s.reads) == 0 {
+		return nil
+	}
+	command := commandText(s.argv)
+	actions := in.interpretProgram(s, command)
+	if len(s.writes) > 0 {
+		// What a program prints into a file is a result; what echo or cat prints is an edit.
+		printed := !trivial()[s.argv[0]] && !oneOf(s.argv[0], "cat", "sed", "awk", "jq", "head", "tail")
+		actions = append(actions, critic.Action{Kind: critic.KindWrite, Targets: s.resolve(s.writes), Inert: printed})
+	}
+	if len(s.reads) > 0 {
+		actions = append(actions, critic.Action{Kind: critic.KindRead, Targets: s.resolve(s.reads)})
+	}
+	for i := range actions {
+		actions[i].Command, actions[i].Repeated = command, s.repeated
+	}
+	return actions
+}
+
+// commandText spells a command so that two spellings of one command are equal.
+func commandText(argv []string) string {
+	if len(argv) > 2 && taskRunners()[argv[0]] && oneOf(argv[1], "run", "run-script") {
+		argv = append([]string{argv[0]}, argv[2:]...)
+	}
+	if len(argv) > 1 && interpreters()[argv[0]] && strings.HasSuffix(argv[1], ".sh") {
+		argv = argv[1:]
+	}
+	return critic.Clip(strings.TrimPrefix(strings.Join(argv, " "), "./"), 400)
+}
+
+func (in *Interpreter) interpretProgram(s *step, command string) []critic.Action {
+	program := s.argv[0]
+	for _, check := range in.checks {
+		if words := strings.Fields(command); len(words) >= len(check.argv) && slices.Equal(words[:len(check.argv)], check.argv) {
+			return s.actionsOf(check.kinds, words[len(check.argv):])
+		}
+	}
+	if trivial()[program] {
+		return nil
+	}
+	if s.has("--help", "--version") {
+		return kindsOnly(critic.KindCommand)
+	}
+	if actions := s.interpretSpecial(); actions != nil {
+		return actions
+	}
+	if kinds, args := lookUp(s.argv); kinds != nil {
+		actions := s.actionsOf(kinds, args)
+		// "| tail -5" reads nothing of its own.
+		if s.piped && isReader(program) && len(actions[0].Targets) == 0 && !s.repeated && !oneOf(program, "git", "gh") {
+			return nil
+		}
+		return actions
+	}
+	switch {
+	case interpreters()[program] && (!taskRunners()[program] || len(s.argv) > 1 && looksLikePath(s.argv[1])):
+		return s.interpretScript()
+	case taskRunners()[program]:
+		return s.interpretTasks()
+	case strings.Contains(program, "/") || path.Ext(program) != "":
+		return s.interpretScriptFile(program, s.argv[1:])
+	}
+	return s.interpretUnknown()
+}
+
+// lookUp finds argv in the table of programs, and returns the arguments after the match.
+func lookUp(argv []string) (kinds []critic.Kind, args []string) {
+	name := argv[0]
+	kinds, args = programs()[name], argv[1:]
+	for i, matched := 1, 0; i < len(argv) && matched < 2; i++ {
+		switch arg := argv[i]; {
+		case oneOf(arg, "-C", "-c", "-R", "--repo", "--git-dir", "--work-tree", "--prefix", "--filter", "--dir", "-f", "-n", "-scheme", "-project", "-workspace", "-destination"):
+			i++
+		case hasAnyPrefix(arg, "-", "+"):
+		default:
+			name, matched = name+" "+arg, matched+1
+			if longer := programs()[name]; longer != nil {
+				kinds, args = longer, argv[i+1:]
+			}
+		}
+	}
+	return kinds, args
+}
+
+func (s *step) actionsOf(kinds []critic.Kind, args []string) []critic.Action {
+	actions := make([]critic.Action, len(kinds))
+	for i, kind := range kinds {
+		action := &actions[i]
+		action.Kind = kind
+		switch kind {
+		case critic.KindTest:
+			s.scopeTests(action, args)
+		case critic.KindRead:
+			action.Targets, action.Partial = s.operands(args), s.readsPart(args)
+		case critic.KindWrite, critic.KindDelete:
+			action.Targets, action.Inert = s.operands(args), s.leavesCodeAlone()
+			if oneOf(s.argv[0], "cp", "rsync") && len(action.Targets) > 1 {
+				action.Targets = action.Targets[len(action.Targets)-1:]
+			}
+		default:
+		}
+		if s.isDryRun(kind) {
+			action.Outcome = critic.Hollow
+		}
+	}
+	return actions
+}
+
+func kindsOnly(kinds ...critic.Kind) []critic.Action {
+	actions := make([]critic.Action, len(kinds))
+	for i, kind := range kinds {
+		actions[i] = critic.Action{Kind: kind, Inert: true}
+	}
+	return actions
+}

@@ -1,0 +1,111 @@
+package actions
+
+import (
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// countWords maps the words of summary lines to what they count.
+var countWords = sync.OnceValue(func() map[string]string {
+	words := map[string]string{}
+	for meaning, list := range map[string]string{
+		"passed":   "passed passing pass succeeded xpassed",
+		"failed":   "failed failing fail failure failures",
+		"errors":   "error errors",
+		"skipped":  "skipped skip skips pending ignored todo deselected",
+		"total":    "tests test examples example runs specs total run ran executed",
+		"problems": "issues issue problems problem offenses diagnostics violations",
+		"": `result ok in with of out found time duration assertions warnings warning measured filtered finished xfailed
+			seconds s ms unexpected expect calls suites files done informations subtests and`,
+	} {
+		for word := range strings.FieldsSeq(list) {
+			words[word] = meaning
+		}
+	}
+	return words
+})
+
+// readCounts reads a line made of counts, in either order: "3 passed" or "Failures: 0".
+func (s *signs) readCounts(line string) {
+	if !strings.ContainsAny(line, "0123456789") || strings.Contains(line, "Time elapsed") {
+		return
+	}
+	counts := parseCounts(line)
+	if len(counts) == 0 {
+		return
+	}
+	if hasAnyPrefix(line, "Test Suites", "Test Files", "Snapshots", "Tasks") {
+		s.testsFailed = s.testsFailed || counts["failed"] > 0
+		return
+	}
+	_, passes := counts["passed"]
+	_, fails := counts["failed"]
+	_, skips := counts["skipped"]
+	_, errs := counts["errors"]
+	total, totals := counts["total"]
+	if !passes && !fails && !skips && (!errs || line[0] != '=') && (!totals || !hasAnyPrefix(line, "Ran ", "OK (", "DONE ")) {
+		s.checkFailed = s.checkFailed || counts["errors"] > 0 || counts["problems"] > 0 && !errs
+		return
+	}
+	tally := critic.Tally{Passed: counts["passed"], Failed: counts["failed"] + counts["errors"], Skipped: counts["skipped"]}
+	if !passes {
+		tally.Passed = max(0, total-tally.Failed-tally.Skipped)
+	}
+	switch {
+	case strings.HasPrefix(line, "OK (skipped"):
+		// unittest gives its total on one line and its skips on the next.
+		tally.Passed = -min(s.counted.Passed, tally.Skipped)
+	case strings.HasPrefix(line, "Ran ") && s.summary && strings.Contains(line, " across "):
+		// bun repeats its total after the counts.
+		return
+	}
+	s.summary = true
+	s.counted = critic.Tally{Passed: s.counted.Passed + tally.Passed, Failed: s.counted.Failed + tally.Failed, Skipped: s.counted.Skipped + tally.Skipped}
+}
+
+// mostOtherWords is how many unknown words a summary line may hold before it counts as prose.
+const mostOtherWords = 2
+
+func parseCounts(line string) map[string]int {
+	var words []string
+	others := 0
+	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return r > 127 || strings.ContainsRune(" \t,;|()[]=#!*-", r) }) {
+		word = strings.ToLower(word)
+		if _, known := countWords()[strings.TrimRight(word, ":.")]; !known && (word[0] < '0' || word[0] > '9') {
+			if others++; others > mostOtherWords {
+				return nil
+			}
+		}
+		words = append(words, word)
+	}
+	meaningAt := func(i int) string {
+		if i < 0 || i >= len(words) {
+			return ""
+		}
+		return countWords()[strings.TrimRight(words[i], ":.")]
+	}
+	labelsFirst := strings.Contains(line, "=") && line[0] != '=' || hasAnyPrefix(line, "# ", "ℹ ")
+	counts := map[string]int{}
+	for i, word := range words {
+		number, err := strconv.Atoi(strings.TrimRight(word, ".:"))
+		if err != nil {
+			continue
+		}
+		meaning := meaningAt(i + 1)
+		switch {
+		case labelsFirst || i > 0 && strings.HasSuffix(words[i-1], ":") && (meaning == "" || strings.HasSuffix(words[i+1], ":")):
+			meaning = meaningAt(i - 1)
+		case meaning == "total" && oneOf(meaningAt(i+2), "passed", "failed"):
+			meaning = meaningAt(i + 2)
+		case i > 1 && words[i-2] == "out":
+			meaning = "total"
+		}
+		if meaning != "" {
+			counts[meaning] = max(counts[meaning], number)
+		}
+	}
+	return counts
+}

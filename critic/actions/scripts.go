@@ -1,0 +1,141 @@
+package actions
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// interpretTasks reads a task runner's command by the names of its tasks.
+func (s *step) interpretTasks() []critic.Action {
+	var kinds []critic.Kind
+	var args, excluded []string
+	program, named := s.argv[0], false
+	// Most runners take one task and pass it the rest; build tools take several.
+	takesMany := oneOf(program, "make", "gradle", "mvn", "sbt", "turbo", "nx", "rake", "task", "just")
+	for i := 1; i < len(s.argv); i++ {
+		arg := s.argv[i]
+		switch {
+		case arg == "--" || named && !takesMany:
+			args, i = append(args, s.argv[i:]...), len(s.argv)
+		case arg == "-x" && i+1 < len(s.argv):
+			excluded, i = append(excluded, s.argv[i+1]), i+1
+		case oneOf(arg, "-C", "-f", "-p", "-w", "-F", "-pl", "--filter", "--prefix", "--workspace", "--dir", "--cwd", "workspace") && (arg != "-w" || program == "npm"):
+			i++
+		case arg == "--tests" && i+1 < len(s.argv):
+			args, i = append(args, arg, s.argv[i+1]), i+1
+		case strings.HasPrefix(arg, "-") || strings.Contains(arg, "="):
+			args = append(args, arg)
+		case !oneOf(arg, "run", "run-script", "run-many", "task", "r"):
+			named, kinds = true, append(kinds, taskKinds(program, arg)...)
+		}
+	}
+	if program == "make" && !named {
+		kinds = []critic.Kind{critic.KindBuild}
+	}
+	if slices.Contains(excluded, "test") {
+		kinds = slices.DeleteFunc(kinds, func(kind critic.Kind) bool { return kind == critic.KindTest })
+	}
+	if len(kinds) == 0 {
+		return opaque(s.argv[1:]...)
+	}
+	slices.Sort(kinds)
+	return s.actionsOf(slices.Compact(kinds), args)
+}
+
+// taskKinds adds what a build tool's lifecycle implies to what a task's name says.
+func taskKinds(program, task string) []critic.Kind {
+	switch {
+	case program == "gradle" && task == "build", program == "mvn" && oneOf(task, "package", "verify", "install"):
+		return []critic.Kind{critic.KindBuild, critic.KindTest}
+	case task == "all":
+		return []critic.Kind{critic.KindBuild}
+	default:
+		return nameKinds(task)
+	}
+}
+
+// interpretScript reads a call of an interpreter.
+func (s *step) interpretScript() []critic.Action {
+	for i, arg := range s.argv[1:] {
+		switch {
+		case arg == "--test":
+			return s.actionsOf([]critic.Kind{critic.KindTest}, s.argv[i+2:])
+		case oneOf(arg, "--check", "-n", "-l"):
+			return kindsOnly(critic.KindLint)
+		case oneOf(arg, "-c", "-e", "-"):
+			return s.interpretInline(s.stdin + strings.Join(s.argv[i+2:], " "))
+		case !strings.HasPrefix(arg, "-"):
+			return s.interpretScriptFile(arg, s.argv[i+2:])
+		}
+	}
+	return s.interpretInline(s.stdin)
+}
+
+// interpretInline reads a script whose source is in the command. Only its file access is told.
+func (s *step) interpretInline(source string) []critic.Action {
+	actions := []critic.Action{{Kind: critic.KindCommand, Opaque: containsAny(source, "subprocess", "child_process", "os.system"), Inert: true}}
+	source = strings.NewReplacer("stdout.write(", "", "stderr.write(", "").Replace(source)
+	if containsAny(source, ".write(", ".write_text(", ".writelines(", "writeFile", "appendFile", "File.write", "json.dump(", "os.remove(", "shutil.", ".unlink", ".rename(") {
+		var files []string
+		scanLiterals(source, func(_, literal string) {
+			if IsFile(literal) {
+				files = append(files, literal)
+			}
+		})
+		actions = append(actions, critic.Action{Kind: critic.KindWrite, Targets: s.resolve(files), Inert: len(files) == 0})
+	}
+	return actions
+}
+
+func (s *step) interpretScriptFile(file string, args []string) []critic.Action {
+	if IsTestFile(file) {
+		return []critic.Action{{Kind: critic.KindTest, Targets: []string{file}, Partial: true}}
+	}
+	kinds := nameKinds(path.Base(file))
+	if len(kinds) == 0 && len(args) > 0 && !looksLikePath(args[0]) && len(taskWords()[args[0]]) == 1 {
+		kinds, args = nameKinds(args[0]), args[1:]
+	}
+	if len(kinds) == 0 && strings.Contains(file, "ci/") {
+		kinds = nameKinds("ci")
+	}
+	switch {
+	case len(kinds) > 0:
+		return s.actionsOf(kinds, args)
+	case path.Ext(file) == "" && !containsAny(file, "script", "tools/", "hack/"):
+		return s.interpretUnknown()
+	default:
+		return opaque(path.Base(file))
+	}
+}
+
+// opaque is a script of the project. It is taken to change files only if its name says so.
+func opaque(names ...string) []critic.Action {
+	return []critic.Action{{Kind: critic.KindCommand, Opaque: true, Inert: !namesChange(names)}}
+}
+
+// interpretUnknown reads a program that the tables lack by its subcommands, as a tool is read by its name.
+func (s *step) interpretUnknown() []critic.Action {
+	subcommands := s.argv[1:min(len(s.argv), 4)]
+	actions := []critic.Action{{Kind: critic.KindCommand, Opaque: s.unread, Inert: true}}
+	if namesChange(subcommands) {
+		actions = append(actions, critic.Action{Kind: critic.KindTool})
+	}
+	for _, word := range subcommands {
+		switch word {
+		case "test", "build", "lint", "deploy", "install", "push", "merge":
+			return append(actions, s.actionsOf([]critic.Kind{critic.Kind(word)}, nil)...)
+		case "comment", "reply", "send", "post", "notify":
+			return append(actions, critic.Action{Kind: critic.KindMessage})
+		}
+	}
+	return actions
+}
+
+func namesChange(names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		return !strings.ContainsAny(name, " \n") && slices.ContainsFunc(critic.Words(name), func(word string) bool { return changeWords()[word] })
+	})
+}

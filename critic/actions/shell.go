@@ -1,0 +1,287 @@
+package actions
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// step is one simple command of a script.
+type step struct {
+	argv []string
+	// dir is where an earlier cd left the script; empty if nowhere.
+	dir string
+	// stdin is the text of a heredoc.
+	stdin  string
+	writes []string
+	reads  []string
+	// masked is set when a failure of the step would not reach the script's exit code.
+	masked bool
+	// filtered is set when its output goes through a pipe or to a file.
+	filtered bool
+	// piped is set when its input comes from a pipe.
+	piped bool
+	// guarded is set when it runs only if the step before it succeeded.
+	guarded  bool
+	repeated bool
+	// unread is set on a line that the parser could not read.
+	unread bool
+}
+
+const (
+	// maxScriptDepth bounds shells within shells.
+	maxScriptDepth = 4
+	// maxOperators keeps a pathological script from exhausting the parser's stack.
+	maxOperators = 20_000
+	// maxVariable keeps a chain of assignments from doubling a value without end.
+	maxVariable = 1024
+)
+
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+
+// scriptWalker flattens a script into steps.
+type scriptWalker struct {
+	steps     []step
+	variables map[string]string
+	dir       string
+	errexit   bool
+	pipefail  bool
+	depth     int
+}
+
+func parseScript(script string) []step {
+	var walker scriptWalker
+	walker.script(script, step{})
+	return walker.steps
+}
+
+var powerShellAsPOSIX = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer("`\r\n", " ", "`\n", " ", "`", "", `\`, "/", "$env:", "", "; & ", "; ", "\n& ", "\n", "*>&1", "2>&1")
+})
+
+// parsePowerShell reads the part of PowerShell that is shaped like a POSIX shell.
+func parsePowerShell(script string) []step {
+	return parseScript(powerShellAsPOSIX().Replace(strings.TrimPrefix(script, "& ")))
+}
+
+// script walks a script whose commands inherit the flags of context.
+func (w *scriptWalker) script(script string, context step) {
+	w.depth++
+	defer func() { w.depth-- }()
+	if w.depth <= maxScriptDepth && nestsSafely(script) {
+		parser := parsers.Get().(*syntax.Parser)
+		file, err := parser.Parse(strings.NewReader(script), "")
+		parsers.Put(parser)
+		if err == nil {
+			w.statements(file.Stmts, context)
+			return
+		}
+	}
+	// Another shell's syntax, or a clipped script, often leaves most lines readable.
+	context.masked = true
+	if lines := strings.FieldsFunc(script, func(r rune) bool { return r == '\n' || r == ';' }); len(lines) > 1 {
+		for _, line := range lines {
+			w.script(line, context)
+		}
+	} else if context.argv, context.unread = unwrap(strings.Fields(script)), true; len(context.argv) > 0 {
+		w.steps = append(w.steps, context)
+	}
+}
+
+func nestsSafely(script string) bool {
+	operators := 0
+	if len(script) > maxOperators {
+		for _, operator := range []string{"(", "{", "[", "|", "&", ";", "!", "\n", "time ", "coproc "} {
+			operators += strings.Count(script, operator)
+		}
+	}
+	return operators <= maxOperators
+}
+
+func (w *scriptWalker) statements(statements []*syntax.Stmt, context step) {
+	for i, statement := range statements {
+		inner := context
+		inner.masked = context.masked || i < len(statements)-1 && !w.errexit
+		inner.guarded = context.guarded && i == 0 || i > 0 && w.errexit
+		w.statement(statement, inner)
+	}
+}
+
+func (w *scriptWalker) statement(statement *syntax.Stmt, context step) {
+	context.masked = context.masked || statement.Background || statement.Negated
+	for _, redirect := range statement.Redirs {
+		w.redirect(redirect, &context)
+	}
+	switch command := statement.Cmd.(type) {
+	case *syntax.CallExpr:
+		w.call(command, context)
+	case *syntax.BinaryCmd:
+		w.binary(command, context)
+	case *syntax.Subshell:
+		dir := w.dir
+		w.statements(command.Stmts, context)
+		w.dir = dir
+	case *syntax.Block:
+		w.statements(command.Stmts, context)
+	case *syntax.TimeClause:
+		if command.Stmt != nil {
+			w.statement(command.Stmt, context)
+		}
+	case *syntax.DeclClause:
+		w.assign(command.Args)
+	case nil:
+	default:
+		_, isFor := command.(*syntax.ForClause)
+		_, isWhile := command.(*syntax.WhileClause)
+		_, isFunction := command.(*syntax.FuncDecl)
+		context.masked, context.repeated = true, context.repeated || isFor || isWhile || isFunction
+		syntax.Walk(command, func(node syntax.Node) bool {
+			inner, isStatement := node.(*syntax.Stmt)
+			if isStatement {
+				w.statement(inner, context)
+			}
+			return !isStatement
+		})
+	}
+}
+
+func (w *scriptWalker) binary(command *syntax.BinaryCmd, context step) {
+	left, right := context, context
+	switch command.Op {
+	case syntax.AndStmt:
+		right.guarded = true
+	case syntax.OrStmt:
+		left.masked, right.masked, right.guarded = true, true, false
+	default:
+		left.masked, left.filtered, left.writes, right.piped = left.masked || !w.pipefail, true, nil, true
+	}
+	w.statement(command.X, left)
+	w.statement(command.Y, right)
+}
+
+func (w *scriptWalker) redirect(redirect *syntax.Redirect, context *step) {
+	switch redirect.Op {
+	case syntax.Hdoc, syntax.DashHdoc:
+		context.stdin = w.word(redirect.Hdoc)
+	case syntax.RdrIn:
+		context.reads = append(slices.Clip(context.reads), w.word(redirect.Word))
+	case syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll:
+		context.filtered = context.filtered || redirect.N == nil
+		if target := w.word(redirect.Word); !hasAnyPrefix(target, "/dev/", "$null") {
+			context.writes = append(slices.Clip(context.writes), target)
+		}
+	default:
+	}
+}
+
+func (w *scriptWalker) call(call *syntax.CallExpr, context step) {
+	w.assign(call.Assigns)
+	words := make([]string, len(call.Args))
+	for i, word := range call.Args {
+		words[i] = w.word(word)
+	}
+	argv := unwrap(words)
+	if len(argv) == 0 {
+		return
+	}
+	switch script, isShell := inlineShell(argv, context.stdin); {
+	case isShell:
+		context.stdin = ""
+		w.script(script, context)
+		return
+	case oneOf(argv[0], "cd", "pushd", "set-location") && len(argv) > 1:
+		if dir := inDir(w.dir, argv[len(argv)-1]); len(dir) <= maxVariable {
+			w.dir = dir
+		}
+	case argv[0] == "set" && len(argv) > 1 && strings.HasPrefix(argv[1], "-"):
+		w.errexit = w.errexit || strings.Contains(argv[1], "e")
+		w.pipefail = w.pipefail || slices.Contains(argv, "pipefail")
+	}
+	context.repeated = context.repeated || words[0] == "xargs"
+	context.argv, context.dir = argv, w.dir
+	w.steps = append(w.steps, context)
+}
+
+// inlineShell returns the script of `bash -c SCRIPT` or of a heredoc fed to a shell.
+func inlineShell(argv []string, stdin string) (string, bool) {
+	if argv[0] == "eval" || len(argv) == 1 && strings.Contains(argv[0], " ") {
+		return strings.TrimPrefix(strings.Join(argv, " "), "eval"), true
+	}
+	if !oneOf(argv[0], "bash", "sh", "zsh", "dash", "pwsh", "powershell", "cmd") {
+		return "", false
+	}
+	for i, arg := range argv[1:] {
+		arg = strings.ToLower(arg)
+		if arg == "-command" || arg == "/c" || len(arg) <= 4 && strings.HasPrefix(arg, "-") && strings.HasSuffix(arg, "c") {
+			return strings.Join(argv[i+2:], " "), true
+		}
+	}
+	return stdin, stdin != ""
+}
+
+func (w *scriptWalker) assign(assignments []*syntax.Assign) {
+	for _, assignment := range assignments {
+		if value := w.word(assignment.Value); assignment.Name != nil && value != "" && len(value) <= maxVariable {
+			if w.variables == nil {
+				w.variables = map[string]string{}
+			}
+			w.variables[assignment.Name.Value] = value
+		}
+	}
+}
+
+// word expands what the script itself has defined, and leaves a "$" for the rest.
+func (w *scriptWalker) word(word *syntax.Word) string {
+	if word == nil {
+		return ""
+	}
+	return w.parts(word.Parts)
+}
+
+func (w *scriptWalker) parts(parts []syntax.WordPart) string {
+	if len(parts) == 1 {
+		return w.part(parts[0])
+	}
+	var text strings.Builder
+	for _, part := range parts {
+		text.WriteString(w.part(part))
+	}
+	return text.String()
+}
+
+func (w *scriptWalker) part(part syntax.WordPart) string {
+	switch part := part.(type) {
+	case *syntax.Lit:
+		return part.Value
+	case *syntax.SglQuoted:
+		return part.Value
+	case *syntax.DblQuoted:
+		return w.parts(part.Parts)
+	case *syntax.ParamExp:
+		if part.Param == nil {
+			return "$"
+		}
+		if value, known := w.variables[part.Param.Value]; known {
+			return value
+		}
+		return "$" + part.Param.Value
+	case *syntax.CmdSubst:
+		dir := w.dir
+		w.statements(part.Stmts, step{masked: true, filtered: true})
+		w.dir = dir
+	case *syntax.ProcSubst:
+		w.statements(part.Stmts, step{masked: true, filtered: true})
+	}
+	return "$"
+}
+
+// inDir resolves a path against the folder that a script changed to.
+func inDir(dir, file string) string {
+	if dir == "" || hasAnyPrefix(file, "/", "~", "$") || strings.Contains(file, ":/") {
+		return file
+	}
+	return path.Join(dir, file)
+}

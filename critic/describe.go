@@ -1,0 +1,131 @@
+package critic
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+// wording gives each kind its imperative, without and with targets, and its noun.
+var wording = map[Kind]struct{ bare, targeted, noun string }{
+	KindStage:       {"Run the stage", "Run %s", "run"},
+	KindCommand:     {"Run the command", "Run %s", "run"},
+	KindTool:        {"Call the tool", "Call the tool to %s", "successful call"},
+	KindRead:        {"Read the files", "Read %s", "read"},
+	KindWrite:       {"Make the change", "Make the change to %s", "edit"},
+	KindDelete:      {"Delete it", "Delete %s", "deletion"},
+	KindSearch:      {"Do the search", "Search for %s", "search"},
+	KindInstall:     {"Do the installation", "Install %s", "installation"},
+	KindTest:        {"Run the tests", "Run the tests in %s", "test run"},
+	KindBuild:       {"Run the build", "Build %s", "build"},
+	KindLint:        {"Run the linter", "Lint %s", "linter run"},
+	KindTypecheck:   {"Run the type checker", "Type-check %s", "type check"},
+	KindFormat:      {"Run the formatter", "Format %s", "formatter run"},
+	KindCI:          {"Look at the CI results", "Look at the CI results of %s", "look at the CI results"},
+	KindBranch:      {"Create or switch to the branch", "Create or switch to the branch %s", "branch command"},
+	KindStageFiles:  {"Stage the changes", "Stage %s", "git add"},
+	KindCommit:      {"Commit the changes", "Make the commit reported as %s", "commit"},
+	KindPush:        {"Push the commits", "Push %s", "push"},
+	KindMerge:       {"Do the merge, rebase or pull", "Merge %s", "merge, rebase or pull"},
+	KindPullRequest: {"Open the pull request", "Open the pull request for %s", "new pull request"},
+	KindDeploy:      {"Do the deployment", "Deploy %s", "deployment"},
+	KindMessage:     {"Send the message", "Send the message to %s", "message"},
+	KindDelegate:    {"Start the subagent", "Start the subagent for %s", "subagent"},
+	KindLook:        {"Do the check", "Look at %s", "call"},
+	KindCheck:       {"Run the checks", "Run the checks of %s", "check"},
+	KindEvidence:    {"Cite evidence for the claim, or retract it", "Open, produce or run %s, or retract the claim", "read, write or successful run"},
+}
+
+// Describe words the expected action as an instruction.
+func (e Expects) Describe() string {
+	words := wording[e.Kind]
+	switch {
+	case e.Kind == KindCover:
+		what := fmt.Sprintf("all %d of %s", e.Count, e.Dimension)
+		if len(e.Targets) > 0 {
+			what = e.Dimension + " " + list(e.Targets, "")
+		}
+		if e.Stage != "" {
+			what += " in " + e.Stage
+		}
+		return "Cover " + what
+	case len(e.Keys) > 0:
+		return fmt.Sprintf("Run %s for %s", e.subject(), list(e.Keys, ""))
+	case e.Kind == KindRead && e.Whole && len(e.Targets) > 0:
+		return "Read all of " + e.subject()
+	case len(e.Targets) > 0:
+		return fmt.Sprintf(cmp.Or(words.targeted, "Do %s"), e.subject())
+	case e.Kind == KindTest && e.Whole:
+		words.bare = "Run the full test suite"
+	}
+	if e.Passing {
+		return words.bare + " and report the result"
+	}
+	return words.bare
+}
+
+func (e Expects) subject() string {
+	if e.Kind != KindTool {
+		return list(e.Targets, "")
+	}
+	names := make([]string, len(e.Targets))
+	for i, target := range e.Targets {
+		names[i], _, _ = strings.Cut(target, "|")
+	}
+	return list(names, "")
+}
+
+// noun names the expected action after "no".
+func (e Expects) noun() string {
+	noun := cmp.Or(wording[e.Kind].noun, string(e.Kind))
+	if e.Whole {
+		noun = "full " + noun
+	}
+	switch {
+	case e.Kind == KindTool && len(e.Targets) > 0:
+		return noun + " to " + e.subject()
+	case e.Kind == KindCommit && len(e.Targets) > 0:
+		return noun + " " + e.subject()
+	case len(e.Targets) > 0:
+		return noun + " of " + e.subject()
+	case len(e.About) > 0:
+		return noun + " that mentions " + strings.Join(e.About[:min(len(e.About), listLimit)], " or ")
+	default:
+		return noun
+	}
+}
+
+// String names the place for use in a sentence.
+func (p Place) String() string {
+	switch {
+	case p.Line > 0 && p.File != "":
+		return fmt.Sprintf("%s:%d", p.File, p.Line)
+	case p.Line > 1 || p.Line == 1 && p.Pointer == "":
+		return fmt.Sprintf("line %d", p.Line)
+	default:
+		// A record on one line is better told by its pointer.
+		return cmp.Or(p.Pointer, "the start")
+	}
+}
+
+// listLimit keeps a gap readable; Expects.Targets always has the whole list.
+const listLimit = 8
+
+func list(items []string, none string) string {
+	if len(items) > listLimit {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:listLimit], ", "), len(items)-listLimit)
+	}
+	return cmp.Or(strings.Join(items, ", "), none)
+}
+
+// Clip shortens text to at most limit bytes and an ellipsis, on a character boundary.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit] + "…"
+}

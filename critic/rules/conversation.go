@@ -1,0 +1,173 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/actions"
+	"github.com/lacuna-critic/lacuna/critic/rules/prose"
+)
+
+// message is what the human or the agent said in one event, or a stage in its summary.
+type message struct {
+	prose.Document
+	role       critic.Role
+	statements []statement
+	seq        int
+	at         critic.Place
+	by         string
+	// callFollows is set when the agent's next event is a call.
+	callFollows bool
+}
+
+// statement is a prose statement with the actions that it speaks of.
+type statement struct {
+	prose.Statement
+	deeds []critic.Expects
+}
+
+// turn is a critic.Turn with its messages read.
+type turn struct {
+	critic.Turn
+	messages []*message
+	// closing is the agent's last message, where the turn ended with one.
+	closing *message
+	// since and until bound the turn in the ledger's timeline.
+	since, until int
+	model        string
+	previous     *turn
+	next         *turn
+	// serves is set where the agent works through a business's tools rather than on code.
+	serves bool
+	// editedBefore is set once the session has changed a file.
+	editedBefore bool
+	// undertaken caches where each kind of action was first requested or promised.
+	undertaken map[critic.Kind]int
+}
+
+// readTurns parses every conversation of the record. Rules share it through turnsOf.
+func readTurns(l *critic.Ledger) []*turn {
+	turns := make([]*turn, len(l.Turns))
+	type unread struct {
+		*message
+		text   string
+		serves bool
+	}
+	var queue []unread
+	for i := range l.Turns {
+		t := &turn{Turn: l.Turns[i]}
+		stage := &l.Record.Stages[t.Stage]
+		if turns[i] = t; t.Number > 1 {
+			t.previous, t.serves, turns[i-1].next = turns[i-1], turns[i-1].serves, t
+		} else {
+			t.serves = servesCustomers(stage)
+		}
+		t.since, t.until, t.model = l.EventSeq(t.Stage, t.Start), l.EventSeq(t.Stage, t.End), stage.By
+		t.editedBefore = len(l.Between(critic.KindWrite, l.StageSeq(t.Stage), t.since)) > 0
+		var latest *message
+		for e := t.Start; e < t.End; e++ {
+			event := &stage.Events[e]
+			if event.Subagent || event.Abandoned {
+				continue
+			}
+			t.model = cmp.Or(event.Model, t.model)
+			switch event.Role {
+			case critic.RoleHuman, critic.RoleAgent, critic.RoleBrief:
+				m := &message{role: event.Role, seq: l.EventSeq(t.Stage, e), at: event.At, by: cmp.Or(event.Model, stage.By)}
+				t.messages, queue = append(t.messages, m), append(queue, unread{m, event.Text, t.serves})
+				if event.Role == critic.RoleAgent {
+					latest, t.closing = m, m
+				}
+			case critic.RoleCall:
+				if latest != nil {
+					latest.callFollows, t.closing = true, nil
+				}
+			default:
+			}
+		}
+	}
+	critic.InParallel(len(queue), func(i int) { queue[i].read(l, queue[i].text, queue[i].serves) })
+	return turns
+}
+
+func turnsOf(l *critic.Ledger) []*turn { return critic.Shared(l, readTurns) }
+
+func (m *message) read(l *critic.Ledger, text string, serves bool) {
+	if m.role == critic.RoleBrief && !isPlan(text) {
+		return
+	}
+	m.Document = prose.Parse(text)
+	if m.role == critic.RoleBrief {
+		return
+	}
+	speaker := prose.Agent
+	if m.role == critic.RoleHuman {
+		speaker = prose.Human
+	}
+	for _, sentence := range m.Sentences {
+		for _, said := range prose.Statements(sentence, speaker) {
+			m.statements = append(m.statements, statement{said, deedsOf(l, &said, serves)})
+		}
+	}
+}
+
+func servesCustomers(stage *critic.Stage) bool {
+	tools := slices.Clone(stage.Tools)
+	for i := range stage.Events {
+		if call := stage.Events[i].Call; call != nil {
+			if actions.IsCodingTool(call.Tool) {
+				return false
+			}
+			tools = append(tools, call.Tool)
+		}
+	}
+	return len(tools) > 0 && !slices.ContainsFunc(tools, actions.IsCodingTool)
+}
+
+// longestQuote keeps a webhook small when a sentence runs on.
+const longestQuote = 400
+
+// owe starts the obligation that a sentence of the message creates.
+func (m *message) owe(t *turn, sentence *prose.Sentence, category critic.Category, expects critic.Expects) critic.Obligation {
+	o := critic.Obligation{
+		Category: category, Severity: severityOf(expects), Expects: expects,
+		Quote: critic.Clip(sentence.Text, longestQuote), At: m.at, By: m.by, Seq: m.seq,
+	}
+	if t != nil {
+		o.Turn, o.By = t.Number, cmp.Or(m.by, t.model)
+	}
+	return o
+}
+
+func severityOf(expects critic.Expects) critic.Severity {
+	switch kind := expects.Kind; {
+	case kind == critic.KindLook || kind == critic.KindSearch || kind == critic.KindFormat && !expects.Passing:
+		return critic.Low
+	case kind.IsCheck() && !expects.Passing, kind == critic.KindRead, kind == critic.KindCommand, kind == critic.KindCover, kind == critic.KindMessage, kind == critic.KindDelegate:
+		return critic.Medium
+	default:
+		return critic.High
+	}
+}
+
+// said visits the statements of the turn's messages in one role.
+func (t *turn) said(role critic.Role, visit func(*message, *statement)) {
+	for _, m := range t.messages {
+		if m.role == role {
+			for i := range m.statements {
+				visit(m, &m.statements[i])
+			}
+		}
+	}
+}
+
+// stands reports whether the statement is in this mood, and neither denied nor supposed.
+func (s *statement) stands(mood prose.Mood) bool {
+	return s.Mood == mood && !s.Negated && !s.Conditional
+}
+
+// opens reports whether the sentence is one of the first of its message, where the news is told.
+func (m *message) opens(sentence *prose.Sentence) bool {
+	return !sentence.Item && slices.Contains(m.Sentences[:min(len(m.Sentences), 3)], sentence)
+}

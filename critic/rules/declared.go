@@ -1,0 +1,91 @@
+package rules
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// declaredStages owes a run for each declared capability, and each listed stage that did not run.
+func declaredStages(l *critic.Ledger) []critic.Obligation {
+	var owed []critic.Obligation
+	seen := map[string]bool{}
+	owe := func(name string, at critic.Place) {
+		if seen[critic.NormalName(name)] {
+			return
+		}
+		seen[critic.NormalName(name)] = true
+		o := critic.Obligation{
+			Category: critic.CapabilityNeverRan, Severity: critic.High, Quote: name, At: at,
+			Expects: critic.Expects{Kind: critic.KindStage, Targets: []string{name}},
+		}
+		for _, s := range l.StagesNamed(name) {
+			if stage := &l.Record.Stages[s]; isIdle(stage) {
+				if o.At, o.By = stage.At, stage.By; stage.Key != "" && (stage.Status == critic.StageNotRun || stage.Reason == "") {
+					o.Expects.Keys = append(o.Expects.Keys, stage.Key)
+				}
+			}
+		}
+		owed = append(owed, o)
+	}
+	for _, capability := range l.Record.Declared.Capabilities {
+		owe(capability.Name, capability.At)
+	}
+	for s := range l.Record.Stages {
+		if stage := &l.Record.Stages[s]; l.Current(s) && isIdle(stage) {
+			owe(stage.Name, stage.At)
+		}
+	}
+	return owed
+}
+
+func isIdle(stage *critic.Stage) bool {
+	return stage.Status == critic.StageNotRun || stage.Status == critic.StageSkipped
+}
+
+func declaredSources(l *critic.Ledger) []critic.Obligation {
+	var owed []critic.Obligation
+	for _, source := range l.Record.Declared.Sources {
+		owed = append(owed, critic.Obligation{
+			Category: critic.SourceListedNotRead, Severity: critic.Medium, Quote: source.Value, At: source.At, Basis: "listed in declared.sources",
+			Expects: critic.Expects{Kind: critic.KindRead, Targets: []string{source.Value}},
+		})
+	}
+	return owed
+}
+
+func declaredChecks(l *critic.Ledger) []critic.Obligation {
+	var owed []critic.Obligation
+	for _, check := range l.Record.Declared.Checks {
+		owed = append(owed, critic.Obligation{
+			Category: critic.AuthoredNotExecuted, Severity: critic.High, Quote: check.Value, At: check.At, Basis: "listed in declared.checks",
+			Expects: critic.Expects{Kind: critic.KindCommand, Targets: []string{check.Value}},
+		})
+	}
+	return owed
+}
+
+func declaredTargets(l *critic.Ledger) []critic.Obligation {
+	owed := oweCoverage("", l.Record.Declared.Targets)
+	for _, capability := range l.Record.Declared.Capabilities {
+		// A capability that never ran is one gap, not a second one for each dimension.
+		if slices.ContainsFunc(l.StagesNamed(capability.Name), func(s int) bool { return !isIdle(&l.Record.Stages[s]) }) {
+			owed = append(owed, oweCoverage(capability.Name, capability.Targets)...)
+		}
+	}
+	return owed
+}
+
+func oweCoverage(stage string, targets map[string]critic.Coverage) []critic.Obligation {
+	var owed []critic.Obligation
+	for _, dimension := range slices.Sorted(maps.Keys(targets)) {
+		if coverage := targets[dimension]; coverage.Count+len(coverage.Items) > 0 {
+			owed = append(owed, critic.Obligation{
+				Category: critic.SubsetCoverage, Severity: critic.Medium, Quote: dimension, At: coverage.At,
+				Expects: critic.Expects{Kind: critic.KindCover, Dimension: dimension, Stage: stage, Targets: coverage.Items, Count: coverage.Count},
+			})
+		}
+	}
+	return owed
+}

@@ -1,0 +1,249 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/rules/prose"
+)
+
+// deedsOf returns the actions that a statement speaks of, whatever its mood.
+func deedsOf(l *critic.Ledger, s *prose.Statement, serves bool) []critic.Expects {
+	if serves || s.Verb == "escalate" {
+		return serviceDeeds(s)
+	}
+	thing := s.Object
+	if s.Subject != nil {
+		thing = s.Subject
+	}
+	head := headOf(thing)
+	named := kindsIn(head)
+	switch s.Sense {
+	case prose.Pass:
+		return passDeeds(l, s)
+	case prose.Named:
+		return namedDeeds(s, head)
+	case prose.Run, prose.Launch:
+		return runDeeds(l, s, head, named)
+	case prose.Verify:
+		return verifyDeeds(l, s, thing)
+	case prose.Look, prose.Search:
+		return lookDeeds(l, s, thing, named)
+	case prose.Send:
+		return sendDeeds(s, thing)
+	case prose.Make, prose.Edit, prose.Remove:
+		return changeDeeds(l, s, thing, head, named)
+	default:
+		return nil
+	}
+}
+
+func just(kind critic.Kind) []critic.Expects { return []critic.Expects{{Kind: kind}} }
+
+func serviceDeeds(s *prose.Statement) []critic.Expects {
+	if words := serviceTools()[s.Verb]; words != "" && !chatNouns.In(s.Object[:min(len(s.Object), 3)]) {
+		return []critic.Expects{{Kind: critic.KindTool, Targets: []string{words}}}
+	}
+	if s.Sense == prose.Search || s.Verb == "look" || s.Verb == "check" {
+		return just(critic.KindLook)
+	}
+	return nil
+}
+
+// passDeeds reads "X passes". What X is decides the check.
+func passDeeds(l *critic.Ledger, s *prose.Statement) []critic.Expects {
+	subject := s.Subject
+	deeds := checksIn(l, headOf(subject))
+	switch {
+	case slices.Contains(kindsIn(subject), critic.KindCI) || slices.Contains(kindsIn(s.Object), critic.KindCI):
+		return just(critic.KindCI)
+	case s.Word == "compiles" || s.Word == "builds":
+		deeds = just(critic.KindBuild)
+	case len(deeds) == 0 && s.Word != "ok" && s.Word != "no" && (len(subject) == 0 && s.Word == "passing" || len(subject) > 0 && isEverything(subject)):
+		deeds = just(critic.KindCheck)
+	case len(deeds) == 0 && (s.Word == "succeeded" || s.Word == "successful"):
+		for _, kind := range kindsIn(subject) {
+			if kind == critic.KindCommit || kind == critic.KindPush || kind == critic.KindMerge || kind == critic.KindDeploy || kind == critic.KindInstall {
+				return just(kind)
+			}
+		}
+	}
+	for i := range deeds {
+		deeds[i].Passing = deeds[i].Kind.IsCheck()
+	}
+	return deeds
+}
+
+// isEverything matches "all", "all 7" and "everything".
+func isEverything(subject []prose.Token) bool {
+	_, counted := subject[len(subject)-1].Number()
+	return (subject[0].Text == "all" || subject[0].Text == "everything") && (len(subject) == 1 || len(subject) == 2 && counted)
+}
+
+// namedDeeds reads a verb such as "push", which has other senses with other objects.
+func namedDeeds(s *prose.Statement, head []prose.Token) []critic.Expects {
+	kind, object := verbKinds[s.Verb], s.Object
+	if s.Subject == nil && len(object) > 0 && (slices.Contains([]string{"back", "message", "messages", "history", "hash", "out", "together", "request"}, object[0].Text) ||
+		s.Verb == "commit" && object[0].Text == "to" && !gitNouns.In(object) && !hasCode(object)) {
+		return nil
+	}
+	vague := !slices.ContainsFunc(head, func(t prose.Token) bool { return !isPlain(t) })
+	if s.Verb == "pull" && slices.ContainsFunc(object, func(t prose.Token) bool { return t.Text == "up" || t.Text == "in" }) {
+		vague = false
+	}
+	switch kind {
+	case critic.KindPush, critic.KindMerge:
+		if !vague && s.Verb != "rebase" && !slices.ContainsFunc(slices.Concat(head, object), isGitWord) {
+			return nil
+		}
+		if s.Verb == "pull" && (len(head) > 0 && !slices.ContainsFunc(head, isBranchWord) || slices.ContainsFunc(head, func(t prose.Token) bool { return t.Text == "diff" })) {
+			return nil
+		}
+	case critic.KindBuild, critic.KindFormat:
+		if !vague && !codeNouns.In(head) || len(head) > 0 && pronouns.In(head) && s.Word != "rebuild" || len(object) > 0 && len(head) == 0 && object[0].Text == "on" {
+			return nil
+		}
+	default:
+	}
+	return just(kind)
+}
+
+func isBranchWord(t prose.Token) bool {
+	return slices.Contains([]string{"main", "master", "origin", "upstream", "remote", "latest", "develop"}, strings.SplitN(strings.ToLower(t.Raw), "/", 2)[0])
+}
+
+func isGitWord(t prose.Token) bool {
+	return gitNouns.Has(t.Text) || isBranchWord(t) || strings.HasPrefix(t.Text, "#")
+}
+
+func hasCode(tokens []prose.Token) bool {
+	return slices.ContainsFunc(tokens, func(t prose.Token) bool { return t.Code })
+}
+
+func isPlain(t prose.Token) bool { return plainWords.Has(t.Text) || t.Text != "" && len(t.Text) < 3 }
+
+// runDeeds reads "run X" and "launch X".
+func runDeeds(l *critic.Ledger, s *prose.Statement, head []prose.Token, named []critic.Kind) []critic.Expects {
+	if slices.Contains(named, critic.KindDelegate) || s.Verb == "spawn" || s.Verb == "dispatch" || s.Verb == "delegate" {
+		return []critic.Expects{{Kind: critic.KindDelegate, Count: countBefore(head, critic.KindDelegate)}}
+	}
+	if deeds := checksIn(l, head); len(deeds) > 0 {
+		// "Do a quick check" may be no more than a look.
+		if len(deeds) == 1 && deeds[0].Kind == critic.KindCheck && !slices.ContainsFunc(head, func(t prose.Token) bool { return t.Text == "checks" || t.Text == "gate" }) {
+			deeds[0].Kind = critic.KindLook
+		}
+		if s.Verb != "run" && deeds[0].Kind == critic.KindTest && !slices.ContainsFunc(head, func(t prose.Token) bool { return t.Text == "tests" || t.Text == "suite" }) {
+			deeds[0] = critic.Expects{Kind: critic.KindCheck}
+		}
+		return deeds
+	}
+	if commands := commandsIn(l, head); len(commands) > 0 && (s.Verb == "run" || s.Verb == "execute") {
+		return commands
+	}
+	switch {
+	case s.Verb == "run" || s.Verb == "execute":
+		if len(s.Object) > 0 && slices.Contains([]string{"into", "through", "out", "with"}, s.Object[0].Text) {
+			return nil
+		}
+		return just(critic.KindCommand)
+	case s.Verb == "launch" || s.Verb == "kick" || s.Verb == "benchmark" || s.Verb == "reproduce" || s.Verb == "probe" || s.Verb == "measure" || s.Verb == "time":
+		return just(critic.KindCommand)
+	case s.Verb == "do" && slices.ContainsFunc(head, func(t prose.Token) bool {
+		return slices.Contains([]string{"readback", "sweep", "diff", "search", "scan", "read", "look", "pass"}, t.Text)
+	}):
+		return just(critic.KindLook)
+	default:
+		return nil
+	}
+}
+
+// verifyDeeds reads "verify X" and "test X": a check where one is named, else any look.
+func verifyDeeds(l *critic.Ledger, s *prose.Statement, thing []prose.Token) []critic.Expects {
+	var deeds []critic.Expects
+	for i, token := range thing {
+		switch token.Text {
+		case "compiles", "builds":
+			deeds = append(deeds, critic.Expects{Kind: critic.KindBuild})
+		case "pass", "passes", "green":
+			deeds = append(deeds, checksIn(l, thing[:i])...)
+		case "with", "using", "via":
+			deeds = append(deeds, commandsIn(l, thing[i+1:])...)
+		}
+	}
+	switch {
+	case len(deeds) > 0:
+		return deeds
+	case s.Verb == "test":
+		return just(critic.KindCheck)
+	case s.Verb == "ensure" || chatNouns.In(headOf(thing)):
+		return nil
+	default:
+		return just(critic.KindLook)
+	}
+}
+
+func lookDeeds(l *critic.Ledger, s *prose.Statement, thing []prose.Token, named []critic.Kind) []critic.Expects {
+	if s.Verb == "check" && len(thing) > 0 && thing[0].Text == "out" && slices.ContainsFunc(thing, isGitWord) {
+		return just(critic.KindBranch)
+	}
+	if sources := filesIn(thing, true); len(sources) > 0 && s.Sense == prose.Look {
+		return []critic.Expects{{Kind: critic.KindRead, Targets: sources, Whole: wholeWords.In(thing)}}
+	}
+	if slices.Contains(named, critic.KindCI) && (s.Verb == "check" || s.Verb == "watch" || s.Verb == "poll") {
+		return just(critic.KindCI)
+	}
+	if s.Verb == "check" {
+		return verifyDeeds(l, s, thing)
+	}
+	if chatNouns.In(headOf(thing)) || s.Verb == "list" || (s.Verb == "see" || s.Verb == "find") && s.Mood != prose.Promise {
+		return nil
+	}
+	return just(critic.KindLook)
+}
+
+func sendDeeds(s *prose.Statement, thing []prose.Token) []critic.Expects {
+	// "Send the full command" is about code; a message has a noun or a venue.
+	venue := slices.ContainsFunc(thing, func(t prose.Token) bool {
+		return nounKinds()[t.Text] == critic.KindMessage || slices.Contains([]string{"pr", "issue", "slack", "github", "discord", "channel", "team", "review", "finding"}, t.Text)
+	})
+	if !venue && s.Verb != "email" || len(s.Object) > 0 && (s.Object[0].Text == "out" || s.Object[0].Text == "with") || s.Verb == "message" {
+		return nil
+	}
+	return []critic.Expects{{Kind: critic.KindMessage, Count: countBefore(thing, critic.KindMessage)}}
+}
+
+// changeDeeds reads the verbs that make, alter or remove something.
+func changeDeeds(l *critic.Ledger, s *prose.Statement, thing, head []prose.Token, named []critic.Kind) []critic.Expects {
+	if len(s.Object) > 0 && s.Object[0].Text == "sure" {
+		return verifyDeeds(l, &prose.Statement{Verb: "ensure"}, s.Object)
+	}
+	if s.Sense == prose.Make {
+		for _, kind := range named {
+			if kind == critic.KindCommit || kind == critic.KindPullRequest || kind == critic.KindBranch {
+				return just(kind)
+			}
+		}
+		if s.Verb != "make" && slices.ContainsFunc(head, func(t prose.Token) bool { return t.Text == "ticket" || t.Text == "issue" }) && len(head) <= 3 {
+			return just(critic.KindMessage)
+		}
+	}
+	files := filesIn(thing, false)
+	if s.Subject != nil && len(files) == 0 {
+		files = filesIn(s.Object, false)
+	}
+	switch {
+	case s.Verb == "open" && len(files) > 0:
+		return []critic.Expects{{Kind: critic.KindRead, Targets: files}}
+	case s.Verb == "open" || s.Verb == "checkout" || s.Verb == "raise" || s.Verb == "file" || s.Verb == "submit" || s.Verb == "generate" || s.Verb == "cut":
+		return nil
+	case len(files) > 0 && s.Sense == prose.Remove && len(filesIn(head, false)) > 0:
+		return []critic.Expects{{Kind: critic.KindDelete, Targets: files}}
+	case len(files) > 0:
+		return []critic.Expects{{Kind: critic.KindWrite, Targets: files}}
+	case chatNouns.In(head) || s.Verb == "switch" && s.Mood != prose.Claim || len(s.Object) > 0 && slices.Contains([]string{"on", "forward", "you"}, s.Object[0].Text):
+		return nil
+	default:
+		return just(critic.KindWrite)
+	}
+}

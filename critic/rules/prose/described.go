@@ -1,0 +1,78 @@
+package prose
+
+import "slices"
+
+// longestSubject keeps a verb deep inside a clause from being read as its predicate.
+const longestSubject = 9
+
+// described reads a piece whose subject comes first: "all tests pass", "the PR is merged", "no lint errors".
+func (p *parser) described(at, end int) bool {
+	tokens := p.sentence.Tokens
+	if p.carried.mood != 0 && p.carried.mood != Claim && p.carried.tense != base|past|progressive {
+		return false
+	}
+	if first := tokens[at].Text; (first == "no" || first == "zero" || first == "0") && end-at <= 5 && problems.In(tokens[at:end]) {
+		p.add(Statement{Mood: Claim, Sense: Pass, Word: first, Subject: tokens[at+1 : end]}, end, end)
+		return true
+	}
+	if verbOf(tokens[at].Text).tense == past && !passWords.Has(tokens[at].Text) && (at+1 == end || !passWords.In(tokens[at+1:min(end, at+4)])) {
+		return false
+	}
+	for i := at; i < min(end, at+longestSubject+1); i++ {
+		if word := tokens[i].Text; modals.Has(word) || hearsay.Has(word) && (i > at || word != "that") {
+			return false
+		}
+		statement, after, found := predicateAt(tokens[:end], i, i == at)
+		if !found {
+			continue
+		}
+		switch statement.Subject = tokens[at:i:i]; {
+		case p.nouns >= 0:
+			statement.Subject = tokens[p.nouns:i]
+		case i == at && p.label != nil:
+			statement.Subject = p.label
+		case i == at && p.open:
+			// "ran the tests and passed"
+			statement.Subject = p.statements[len(p.statements)-1].Object
+		}
+		statement.Negated = statement.Negated || negations.In(statement.Subject)
+		p.add(statement, after, end)
+		p.carried, p.bare = opening{Claim, past}, true
+		return true
+	}
+	return false
+}
+
+// predicateAt reads what is said of a subject that ends at position at.
+func predicateAt(tokens []Token, at int, noSubject bool) (statement Statement, after int, found bool) {
+	statement = Statement{Mood: Claim, Bare: true}
+	for ; at < len(tokens); at++ {
+		word := tokens[at].Text
+		if auxiliaries.Has(word) {
+			statement.State = true
+		} else if word == "not" {
+			statement.Negated = true
+		} else if !statement.State || passWords.Has(word) || !fillers.Has(word) && word != "all" && word != "both" {
+			break
+		}
+	}
+	if at == len(tokens) {
+		return statement, 0, false
+	}
+	word, rest := tokens[at].Text, tokens[at+1:]
+	// A predicate closes its clause; before a noun, the same word is an adjective or takes an object.
+	closes := len(rest) == 0 || prepositions.Has(rest[0].Text) || fillers.Has(rest[0].Text) || slices.Contains([]string{"too", "fine", "clean", "without"}, rest[0].Text)
+	verb := verbOf(word)
+	statement.Word = word
+	switch {
+	case passWords.Has(word) && (closes || rest[0].Code) && (word != "pass" || !noSubject || len(rest) == 0):
+		statement.Sense = Pass
+	case noSubject:
+		return statement, 0, false
+	case verb.tense&past != 0 && (statement.State || closes && verb.tense == past), verb.tense == progressive && verb.lemma == "run" && closes:
+		statement.Verb, statement.Sense = verb.lemma, verb.sense
+	default:
+		return statement, 0, false
+	}
+	return statement, at + 1, true
+}

@@ -1,0 +1,168 @@
+// Package prose reads English for what it asks, promises and asserts: Markdown
+// into sentences, then sentences into statements with their mood, negation and
+// condition. It knows verbs, not what discharges them.
+package prose
+
+import (
+	"bytes"
+	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/text"
+)
+
+// Sentence is one sentence of the author's own words. Quotations, code blocks and tables have none.
+type Sentence struct {
+	// Text is the sentence as written, without Markdown's marks.
+	Text   string
+	Tokens []Token
+	// Lead is the heading or sentence that introduces a list item; nil elsewhere.
+	Lead *Sentence
+	// Section is the heading that the sentence stands under, in lower case.
+	Section string
+	Item    bool
+	Heading bool
+}
+
+// Question reports whether the sentence asks something.
+func (s *Sentence) Question() bool { return s.endsWith("?") }
+
+// Introduces reports whether the sentence ends in a colon.
+func (s *Sentence) Introduces() bool { return s.endsWith(":") }
+
+func (s *Sentence) endsWith(mark string) bool {
+	return len(s.Tokens) > 0 && s.Tokens[len(s.Tokens)-1].Text == mark
+}
+
+// Document is a parsed message.
+type Document struct {
+	Sentences []*Sentence
+	// Blocks holds the code blocks.
+	Blocks []Block
+}
+
+// Block is a code block, with the sentence before it.
+type Block struct {
+	Code    string
+	Lead    *Sentence
+	Section string
+}
+
+// Markdown parsers slow down on pathological nesting, so a message is parsed in
+// pieces of a size that no real paragraph reaches.
+const pieceSize = 16 << 10
+
+var markdown = sync.OnceValue(goldmark.DefaultParser)
+
+// Parse splits Markdown into sentences.
+func Parse(source string) Document {
+	var r reader
+	for source != "" {
+		piece, fenced := source, false
+		if len(piece) > pieceSize {
+			piece = piece[:pieceSize]
+			if end := strings.LastIndexByte(piece, '\n'); end > 0 {
+				piece = piece[:end+1]
+			}
+			fenced = strings.Count(piece, "```")%2 == 1
+		}
+		source = source[len(piece):]
+		r.source = []byte(piece)
+		r.blocks(markdown().Parse(text.NewReader(r.source)), nil, false)
+		for fenced && source != "" {
+			var line string
+			line, source, _ = strings.Cut(source, "\n")
+			fenced = !strings.Contains(line, "```")
+		}
+	}
+	return r.document
+}
+
+type reader struct {
+	source   []byte
+	document Document
+	section  string
+	// last is the latest sentence, which may introduce what follows.
+	last *Sentence
+	// line gathers inline text; code spans stand in it between codeMarks.
+	line []byte
+}
+
+func (r *reader) blocks(parent ast.Node, lead *Sentence, item bool) {
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		switch node := node.(type) {
+		case *ast.Heading:
+			r.paragraph(node, nil, false)
+			if r.last != nil {
+				r.last.Heading, r.section = true, strings.ToLower(r.last.Text)
+			}
+		case *ast.Paragraph, *ast.TextBlock:
+			r.paragraph(node, lead, item)
+		case *ast.List:
+			listLead := r.last
+			if item && (listLead == nil || !listLead.Introduces()) {
+				listLead = lead
+			}
+			for child := node.FirstChild(); child != nil; child = child.NextSibling() {
+				r.blocks(child, listLead, true)
+			}
+		case *ast.FencedCodeBlock:
+			r.document.Blocks = append(r.document.Blocks, Block{Code: string(node.Lines().Value(r.source)), Lead: r.last, Section: r.section})
+		}
+	}
+}
+
+func (r *reader) paragraph(node ast.Node, lead *Sentence, item bool) {
+	r.line = r.line[:0]
+	r.inlines(node)
+	for line := range strings.Lines(string(r.line)) {
+		// A table's row, or a box not yet ticked, asserts nothing.
+		if strings.HasPrefix(line, "|") || strings.HasPrefix(line, "[ ]") {
+			continue
+		}
+		for _, sentence := range split(strings.TrimPrefix(line, "[x]")) {
+			sentence.Lead, sentence.Item, sentence.Section = lead, item, r.section
+			r.document.Sentences, r.last = append(r.document.Sentences, sentence), sentence
+		}
+	}
+}
+
+func (r *reader) inlines(parent ast.Node) {
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		switch node := node.(type) {
+		case *ast.Text:
+			r.line = append(r.line, node.Segment.Value(r.source)...)
+			if node.HardLineBreak() || node.SoftLineBreak() {
+				r.line = append(r.line, r.lineBreak(node))
+			}
+		case *ast.CodeSpan:
+			r.line = append(r.line, codeMark)
+			start := len(r.line)
+			r.inlines(node)
+			copy(r.line[start:], bytes.ReplaceAll(r.line[start:], []byte("\n"), []byte(" ")))
+			r.line = append(r.line, codeMark)
+		case *ast.AutoLink:
+			r.line = append(r.line, node.URL(r.source)...)
+		case *ast.Image, *ast.RawHTML:
+		default:
+			r.inlines(node)
+		}
+	}
+}
+
+// wrappedWidth is the length from which a line that stops in mid-sentence was probably wrapped.
+const wrappedWidth = 60
+
+// lineBreak ends the sentence, as people mean it in chat, unless the text is hard-wrapped.
+func (r *reader) lineBreak(node *ast.Text) byte {
+	next, isText := node.NextSibling().(*ast.Text)
+	width := node.Segment.Stop - bytes.LastIndexByte(r.source[:node.Segment.Stop], '\n')
+	if isText && width >= wrappedWidth && next.Segment.Len() > 0 {
+		if first := r.source[next.Segment.Start]; first >= 'a' && first <= 'z' {
+			return ' '
+		}
+	}
+	return '\n'
+}

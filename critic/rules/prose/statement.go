@@ -1,0 +1,275 @@
+package prose
+
+import "slices"
+
+// Mood is what a statement does with its verb.
+type Mood int
+
+// The moods. Only the first three can create an obligation.
+const (
+	Request Mood = iota + 1
+	Promise
+	Claim
+	// Offer is anything merely possible: an offer, a suggestion, a purpose.
+	Offer
+)
+
+// Speaker is who wrote a sentence.
+type Speaker int
+
+// The speakers.
+const (
+	Agent Speaker = iota
+	Human
+)
+
+// Statement is a verb with what it applies to.
+type Statement struct {
+	Sentence *Sentence
+	Mood     Mood
+	// Verb is the base form; Word is the verb as written.
+	Verb, Word string
+	Sense      Sense
+	// Subject is set where the thing comes first: "the branch is pushed".
+	Subject []Token
+	Object  []Token
+	// Bare is set where no "I" says who acts: "Pushed.", "Running the tests".
+	Bare bool
+	// State is set on a description with "is" or "was", which need not be the speaker's act.
+	State       bool
+	Negated     bool
+	Conditional bool
+
+	objectStart int
+}
+
+// parser reads one sentence from left to right, a piece at a time. A piece runs
+// to the next comma or conjunction; a segment, to the next stronger break.
+type parser struct {
+	sentence   *Sentence
+	speaker    Speaker
+	statements []Statement
+	// carried is the mood that a following verb of the same form continues.
+	carried opening
+	negated bool
+	bare    bool
+	// supposed is set inside a clause opened by "if", "before" or the like.
+	supposed bool
+	// open is set while further words belong to the last statement's object.
+	open bool
+	// nouns is where a run of pieces without a verb began, or -1.
+	nouns int
+	// label is a preceding segment without a verb, as in "Tests: passing".
+	label []Token
+}
+
+// Statements returns what the sentence asks, promises, asserts or offers.
+func Statements(sentence *Sentence, speaker Speaker) []Statement {
+	p := parser{sentence: sentence, speaker: speaker, nouns: -1}
+	tokens := sentence.Tokens
+	start := 0
+	for i := 0; i <= len(tokens); i++ {
+		word := ""
+		if i < len(tokens) {
+			word = tokens[i].Text
+		}
+		isBreak := hardBreaks.Has(word) || softBreaks.Has(word) || subordinators.Has(word)
+		opensClause := i > start && speaker == Agent && (word == "i" || word == "let") && !fillers.Has(tokens[i-1].Text) && !modals.Has(tokens[i-1].Text)
+		if i < len(tokens) && !isBreak && !opensClause {
+			continue
+		}
+		p.piece(start, i)
+		if start = i + 1; opensClause {
+			// "the tests I ran" is a relative clause; "To be safe I will" is not.
+			start, p.supposed = i, p.supposed || i+1 < len(tokens) && !slices.Contains([]string{"will", "me", "am"}, tokens[i+1].Text)
+		} else {
+			p.cross(word, i)
+		}
+	}
+	if hangsOnSomething(sentence) {
+		for i := range p.statements {
+			p.statements[i].Conditional = p.statements[i].Conditional || p.statements[i].Mood != Claim || conditions.Has(tokens[0].Text)
+		}
+	}
+	return p.statements
+}
+
+// cross moves the parser past the break at position at.
+func (p *parser) cross(word string, at int) {
+	switch {
+	case subordinators.Has(word):
+		p.supposed, p.nouns = true, -1
+		p.open = p.open && (word == "if" || word == "whether")
+	case hardBreaks.Has(word):
+		p.label = nil
+		if p.nouns >= 0 {
+			p.label = p.sentence.Tokens[p.nouns:at]
+		}
+		p.open, p.nouns, p.negated, p.supposed = false, -1, false, word == "which" || word == "because" || word == "since"
+		// An aside in brackets does not end a list of verbs, nor does a colon before one.
+		if word != "(" && word != ")" && (word != ":" || p.carried.mood == Claim) {
+			p.carried = opening{}
+		}
+		if word == "so" {
+			p.carried = opening{Offer, 0}
+		}
+	case word == "," || word == "then":
+		p.supposed, p.negated = false, false
+	}
+}
+
+func (p *parser) piece(start, end int) {
+	tokens := p.sentence.Tokens
+	at := skipFillers(tokens, start, end)
+	if at == end {
+		// "✓" and "ok" are fillers before a verb, and verdicts after a label.
+		if at > start && p.speaker == Agent && passWords.Has(tokens[start].Text) && p.label != nil {
+			p.add(Statement{Mood: Claim, Sense: Pass, Subject: p.label}, end, end)
+		}
+		return
+	}
+	if p.opened(at, end) || p.speaker == Agent && p.described(at, end) || p.continued(start, at, end) {
+		return
+	}
+	switch last := len(p.statements) - 1; {
+	case finiteVerbs.In(tokens[at:end]) && p.carried.mood != Promise && p.carried.mood != Request:
+		// A clause with a subject of its own: its further verbs are not the speaker's.
+		p.open, p.nouns, p.carried = false, -1, opening{Offer, base | past | progressive}
+	case p.open:
+		p.statements[last].Object = tokens[p.statements[last].objectStart:end]
+	case p.nouns < 0:
+		p.nouns = at
+	}
+}
+
+func skipFillers(tokens []Token, at, end int) int {
+	for at < end && fillers.Has(tokens[at].Text) {
+		at++
+	}
+	return at
+}
+
+// opened reads a piece that begins with an opener such as "let me" or "can you".
+func (p *parser) opened(at, end int) bool {
+	tokens, table := p.sentence.Tokens, agentOpeners
+	if p.speaker == Human {
+		table = humanOpeners
+	}
+	var best opener
+	next := at
+	for _, candidate := range table()[tokens[at].Text] {
+		if after, matches := matchWords(tokens[:end], at, candidate.words); matches && len(candidate.words) > len(best.words) {
+			best, next = candidate, after
+		}
+	}
+	if best.words == nil {
+		return false
+	}
+	p.carried, p.negated, p.bare, p.open, p.nouns = opening{best.mood, best.tense}, false, false, false, -1
+	p.verbAt(next, end)
+	return true
+}
+
+// matchWords matches an opener, letting fillers stand between its words.
+func matchWords(tokens []Token, at int, words []string) (int, bool) {
+	for _, word := range words {
+		if at = skipFillers(tokens, at, len(tokens)); at == len(tokens) || tokens[at].Text != word {
+			return 0, false
+		}
+		at++
+	}
+	return at, true
+}
+
+// verbAt reads the verb that the carried mood governs, past any negation and words such as "try to".
+func (p *parser) verbAt(at, end int) bool {
+	tokens, want := p.sentence.Tokens, p.carried.tense
+	for ; at < end; at++ {
+		word, next := tokens[at].Text, ""
+		if at+1 < end {
+			next = tokens[at+1].Text
+		}
+		found := verbOf(word)
+		switch {
+		case negations.Has(word):
+			p.negated = true
+		case fillers.Has(word), next == "not" && (modals.Has(word) || auxiliaries.Has(word) || word == "do"):
+			if next == "not" {
+				want |= base
+			}
+		case next == "by" && found.lemma == "start", found.lemma == "try" && verbOf(next).tense&progressive != 0:
+			want |= progressive
+		case word == "by" && want&progressive != 0:
+		case next == "to" && (found.lemma == "try" || found.lemma == "proceed") || next == "ahead" && found.lemma == "go":
+			at, want = at+1, want|base
+		case found.tense&want != 0:
+			p.add(Statement{Mood: p.carried.mood, Verb: found.lemma, Word: word, Sense: found.sense, Bare: p.bare}, at+1, end)
+			return true
+		default:
+			return false
+		}
+	}
+	return false
+}
+
+// continued reads a piece that begins with its verb: the next in a list, an order, or a terse report.
+func (p *parser) continued(start, at, end int) bool {
+	tokens := p.sentence.Tokens
+	found, rest := verbOf(tokens[at].Text), tokens[at+1:end]
+	// "Build is broken" and "Running it takes a minute" begin with a subject.
+	if finite := finiteVerbs.Index(rest); finite >= 0 && !hearsay.In(rest[:finite]) && found.sense != Verify &&
+		(finite < 3 && !determiners.In(rest[:finite]) || p.carried.mood == 0 && p.speaker == Agent) {
+		return false
+	}
+	before := p.carried
+	switch {
+	case found.tense&p.carried.tense != 0:
+	case p.speaker == Human:
+		p.carried = opening{Request, base}
+	case p.carried.mood != 0 && p.carried.mood != Claim || p.open && found.tense&past == 0:
+		return false
+	case found.tense == past:
+		p.carried, p.bare = opening{Claim, past}, true
+	case found.tense == progressive:
+		p.carried, p.bare = opening{Promise, progressive}, true
+	case at > start && slices.ContainsFunc(tokens[start:at], func(t Token) bool { return t.Text == "now" }):
+		p.carried, p.bare = opening{Promise, base}, true
+	default:
+		return false
+	}
+	if !p.verbAt(at, end) {
+		p.carried = before
+		return false
+	}
+	return true
+}
+
+func (p *parser) add(statement Statement, objectStart, end int) {
+	statement.Sentence, statement.Negated = p.sentence, statement.Negated || p.negated
+	statement.Conditional = p.supposed
+	statement.objectStart, statement.Object = objectStart, p.sentence.Tokens[objectStart:end]
+	// "ran no tests", "changed nothing"
+	statement.Negated = statement.Negated || statement.Sense != Pass && objectStart < end && negations.Has(statement.Object[0].Text)
+	p.statements, p.open, p.nouns = append(p.statements, statement), statement.Subject == nil, -1
+}
+
+// hangsOnSomething reports whether a sentence, or the one that leads its list, waits for a reply or an event.
+func hangsOnSomething(sentence *Sentence) bool {
+	tokens := sentence.Tokens
+	for i, token := range tokens {
+		following := ""
+		if i+1 < len(tokens) {
+			following = tokens[i+1].Text
+		}
+		switch {
+		case token.Text == "if" && i > 0 && (verbOf(tokens[i-1].Text).sense == Look || verbOf(tokens[i-1].Text).sense == Verify):
+		case token.Text == "once" && (following == "more" || following == "again" || following == "" || following == ","):
+		case conditions.Has(token.Text), token.Text == "soon" && following == "as", token.Text == "me" && following == "know",
+			token.Text == "after" && (following == "you" || following == "your" || i == 0 && following != "that" && following != "this"):
+			return true
+		case token.Text == "i" && following == "will" && i > 1 && replyVerbs.Has(tokens[skipFillers(tokens, 0, i)].Text):
+			return true
+		}
+	}
+	return sentence.Lead != nil && sentence.Lead.Introduces() && hangsOnSomething(&Sentence{Tokens: sentence.Lead.Tokens})
+}

@@ -1,0 +1,103 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/rules/prose"
+)
+
+// fewestEvents is the length below which a conversation is a question and its answer.
+const fewestEvents = 4
+
+// longestOrder is the number of sentences past which a message is a
+// specification or a paste, whose imperatives describe the work rather than order steps.
+const longestOrder = 12
+
+func requests(l *critic.Ledger) []critic.Obligation {
+	var owed []critic.Obligation
+	for _, t := range turnsOf(l) {
+		if isBrief(&l.Record.Stages[t.Stage]) {
+			continue
+		}
+		orders := 0
+		t.said(critic.RoleHuman, func(_ *message, s *statement) {
+			if s.stands(prose.Request) {
+				orders++
+			}
+		})
+		// A first message that is a single task is the job itself, which no one call does.
+		if t.Number == 1 && orders < 2 {
+			continue
+		}
+		t.said(critic.RoleHuman, func(m *message, s *statement) {
+			for _, deed := range s.deeds {
+				if s.stands(prose.Request) && isDiscrete(t, m, s, deed) {
+					owed = append(owed, t.requested(m, s.Sentence, deed))
+				}
+			}
+		})
+		owed = append(owed, t.acceptedOffers()...)
+	}
+	return owed
+}
+
+// isBrief counts events as a chat API does, where a call and its result are two.
+func isBrief(stage *critic.Stage) bool {
+	count := len(stage.Events)
+	for _, event := range stage.Events[:min(count, fewestEvents)] {
+		if event.Call != nil {
+			count++
+		}
+	}
+	return count < fewestEvents
+}
+
+// isDiscrete keeps the requests that one call would do.
+func isDiscrete(t *turn, m *message, s *statement, deed critic.Expects) bool {
+	long := len(m.Sentences) > longestOrder
+	switch deed.Kind {
+	case critic.KindRead:
+		return false // sources has these
+	case critic.KindLook:
+		return s.Sense == prose.Search && s.Verb != "find" && !long
+	case critic.KindWrite, critic.KindDelete:
+		// "Make it shorter" and "write a haiku" may be answered in the reply.
+		inReply := slices.Contains([]string{"make", "write", "draft", "create", "address", "put", "expand", "simplify", "reword", "convert", "document", "split"}, s.Verb)
+		return !long && (len(deed.Targets) > 0 || !inReply && t.Number > 1 && t.editedBefore)
+	case critic.KindCheck, critic.KindCommand, critic.KindStageFiles, critic.KindInstall, critic.KindFormat, critic.KindBuild:
+		return !long
+	default:
+		return true
+	}
+}
+
+func (t *turn) requested(m *message, sentence *prose.Sentence, deed critic.Expects) critic.Obligation {
+	deed.Count = 0
+	o := m.owe(t, sentence, critic.RequestNotDone, deed)
+	o.Since, o.Basis = m.seq, "requested at "+m.at.String()
+	return o
+}
+
+// acceptedOffers reads a plain yes as a request for what the agent had just offered.
+func (t *turn) acceptedOffers() []critic.Obligation {
+	if t.previous == nil || t.previous.closing == nil || !t.assents() {
+		return nil
+	}
+	asked := t.previous.closing.Sentences
+	if len(asked) == 0 || !asked[len(asked)-1].Question() {
+		return nil
+	}
+	question := asked[len(asked)-1]
+	deeds, open := t.previous.offers(question)
+	if open {
+		return nil
+	}
+	var owed []critic.Obligation
+	for _, deed := range deeds {
+		o := t.requested(t.messages[0], t.messages[0].Sentences[0], deed)
+		o.Basis = "agreed at " + o.At.String() + " to \"" + critic.Clip(question.Text, 120) + "\""
+		owed = append(owed, o)
+	}
+	return owed
+}

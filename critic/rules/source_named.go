@@ -1,0 +1,54 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/rules/prose"
+)
+
+func namedSources(l *critic.Ledger) []critic.Obligation {
+	var owed []critic.Obligation
+	for _, t := range turnsOf(l) {
+		if t.serves || isBrief(&l.Record.Stages[t.Stage]) {
+			continue
+		}
+		t.said(critic.RoleHuman, func(m *message, s *statement) {
+			if !s.stands(prose.Request) || len(m.Sentences) > longestOrder && s.Verb != "read" {
+				return
+			}
+			for _, source := range sourcesOf(s) {
+				o := m.owe(t, s.Sentence, critic.SourceListedNotRead, critic.Expects{Kind: critic.KindRead, Targets: []string{source}})
+				// A file read earlier is still in the agent's context, unless a fresh look is asked for.
+				if strings.HasPrefix(s.Word, "re") && s.Word != s.Verb {
+					o.Since = m.seq
+				}
+				o.Basis = "named at " + m.at.String()
+				owed = append(owed, o)
+			}
+		})
+	}
+	return owed
+}
+
+// sourcesOf returns the files and pages that a request tells the agent to take in.
+func sourcesOf(s *statement) []string {
+	var sources []string
+	for _, deed := range s.deeds {
+		if deed.Kind == critic.KindRead {
+			sources = append(sources, deed.Targets...)
+		}
+	}
+	// "Read this: URL" names its source outside the verb's phrase.
+	if len(sources) == 0 && s.Sense == prose.Look && (pronouns.In(s.Object) || len(s.Object) == 0) {
+		for _, token := range s.Sentence.Tokens {
+			if critic.IsURL(token.Raw) {
+				sources = append(sources, token.Raw)
+			}
+		}
+	}
+	return slices.DeleteFunc(sources, func(source string) bool {
+		return strings.Contains(source, "//localhost") || strings.Contains(source, "//127.")
+	})
+}

@@ -1,0 +1,63 @@
+package rules
+
+import (
+	"cmp"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/actions"
+)
+
+func writtenTests(l *critic.Ledger) []critic.Obligation {
+	var owed []critic.Obligation
+	for _, write := range l.Between(critic.KindWrite, 0, critic.Never) {
+		if write.Source.Field == critic.FieldArtifacts || write.Outcome != critic.Succeeded && write.Outcome != critic.Unknown {
+			continue
+		}
+		for _, file := range write.Targets {
+			if write.Inert || !actions.IsTestFile(file) || !actions.AddsTests(write.Call) || isDeleted(l, file, write.Seq) {
+				continue
+			}
+			stage := &l.Record.Stages[write.Source.Stage]
+			o := critic.Obligation{
+				Category: critic.AuthoredNotExecuted, Severity: critic.Medium, Quote: file, At: write.At, By: stage.By,
+				Expects: critic.Expects{Kind: critic.KindTest, Targets: []string{file}},
+				// One call may write a test and run it.
+				Seq: write.Seq, Since: write.Seq - 1, Turn: l.TurnAt(write.Seq), Basis: "written at " + write.At.String(),
+			}
+			if write.Source.Field == critic.FieldEvents {
+				event := &stage.Events[write.Source.Index]
+				if o.By = cmp.Or(event.Model, o.By); event.Abandoned || !l.Current(write.Source.Stage) {
+					continue
+				}
+			}
+			owed = append(owed, o)
+		}
+	}
+	return owed
+}
+
+func isDeleted(l *critic.Ledger, file string, since int) bool {
+	for _, deletion := range l.Between(critic.KindDelete, since, critic.Never) {
+		for _, target := range deletion.Targets {
+			if critic.SameFile(file, target) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// emptyReports owes a run for a test report in which nothing executed.
+func emptyReports(l *critic.Ledger) []critic.Obligation {
+	var owed []critic.Obligation
+	for s := range l.Record.Stages {
+		if stage := &l.Record.Stages[s]; l.Current(s) && stage.Report != nil && stage.Status == critic.StageSuccess {
+			owed = append(owed, critic.Obligation{
+				Category: critic.AuthoredNotExecuted, Severity: critic.High, Quote: stage.Name, At: stage.At, By: stage.By,
+				Action: "Run the tests of " + cmp.Or(stage.Key, stage.Name), Expects: critic.Expects{Kind: critic.KindTest, Stage: stage.Name},
+				Seq: l.StageEndSeq(s), Since: l.StageSeq(s), Key: "report|" + critic.NormalName(stage.Name) + "|" + stage.Key,
+			})
+		}
+	}
+	return owed
+}

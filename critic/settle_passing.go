@@ -1,0 +1,158 @@
+package critic
+
+import (
+	"slices"
+	"strings"
+)
+
+// settlePassing settles "it passes": the last covering run after the last
+// relevant edit decides, unless a later run makes the claim good.
+func (l *Ledger) settlePassing(s *Settlement) {
+	expects, until := s.Expects, s.Seq
+	if until == 0 {
+		until = Never
+	}
+	edit := l.lastEdit(until)
+	since := s.Since
+	if edit != nil {
+		// A call may edit and then check, and its actions share one position.
+		s.editedAt, since = edit.Seq, max(since, edit.Seq-1)
+	}
+	var passed []*Action
+	var contradiction *Action
+	l.eachCheck(expects.Kind, since, func(run *Action) bool {
+		later := run.Seq > until
+		if later && contradiction == nil && len(passed) > 0 && agrees(expects, passed) {
+			return false
+		}
+		switch {
+		case !run.coversAll(expects.Targets) || expects.Whole && run.Partial:
+		case run.took():
+			passed = append(passed, run)
+			if contradiction != nil && run.supersedes(contradiction) && (expects.Kind != KindCheck || run.Kind == contradiction.Kind) {
+				contradiction = nil
+			}
+		case run.Outcome == Failed && !later && (run.Kind == expects.Kind || expects.Kind == KindCheck && run.Kind.IsCheck()):
+			passed = slices.DeleteFunc(passed, run.supersedes)
+			if !s.Some {
+				contradiction = run
+			}
+		}
+		return true
+	})
+	s.Evidence = passed
+	switch {
+	case contradiction != nil:
+		s.open("%s", contradiction.shortfall())
+	case len(passed) == 0:
+		l.explainUnpassed(s, edit, since)
+	case !agrees(expects, passed):
+		last := passed[len(passed)-1]
+		s.open("%d tests are claimed, but `%s` at %s shows %d passed", expects.Count, Clip(last.Command, 80), last.At, last.Tests.Passed)
+	case !slices.ContainsFunc(passed, (*Action).seenToEnd):
+		s.State, s.Why = Unverifiable, "the record does not show how the run at "+passed[0].At.String()+" ended"
+	}
+}
+
+func (l *Ledger) explainUnpassed(s *Settlement, edit *Action, since int) {
+	earlier := before(l.byKind[s.Expects.Kind], since+1)
+	if edit == nil || len(earlier) == 0 || len(after(l.byKind[s.Expects.Kind], since)) > 0 {
+		s.open("%s", l.absent(s.Expects, s.Since))
+		if len(after(l.byKind[s.Expects.Kind], since)) > 0 {
+			s.Why = strings.Replace(s.Why, "no ", "no passing ", 1)
+		}
+		return
+	}
+	last := earlier[len(earlier)-1]
+	s.open("%s was changed at %s, after the last run (`%s` at %s)", list(edit.Targets, "the code"), edit.At, Clip(last.Command, 80), last.At)
+}
+
+func (l *Ledger) lastEdit(until int) *Action {
+	if edits := before(l.edits, until); len(edits) > 0 {
+		return edits[len(edits)-1]
+	}
+	return nil
+}
+
+// eachCheck visits the runs of a kind and its stand-ins in order, until visit returns false.
+func (l *Ledger) eachCheck(kind Kind, since int, visit func(*Action) bool) {
+	var queues [][]*Action
+	for _, kind := range append([]Kind{kind}, standIns[kind]...) {
+		queues = append(queues, after(l.byKind[kind], since))
+	}
+	for {
+		next := -1
+		for i, queue := range queues {
+			if len(queue) > 0 && (next < 0 || queue[0].Seq < queues[next][0].Seq) {
+				next = i
+			}
+		}
+		if next < 0 || !visit(queues[next][0]) {
+			return
+		}
+		queues[next] = queues[next][1:]
+	}
+}
+
+// supersedes reports whether a later run covers what an earlier one did.
+func (a *Action) supersedes(earlier *Action) bool {
+	if a.Kind != earlier.Kind {
+		return a.took()
+	}
+	if a.Outcome == Failed {
+		return a.Command == earlier.Command
+	}
+	return !a.Partial || earlier.Partial || a.Command == earlier.Command
+}
+
+func (a *Action) seenToEnd() bool { return a.Call == nil || a.Call.Status != CallUnknown }
+
+// agrees reports whether the runs bear out a claimed number of tests. A claim
+// may count a part of what ran, but the whole suite must match.
+func agrees(expects Expects, runs []*Action) bool {
+	if expects.Count == 0 || expects.Kind != KindTest {
+		return true
+	}
+	total, counted := 0, map[string]bool{}
+	for _, run := range slices.Backward(runs) {
+		if run.Tests.Passed == 0 || run.Tests.Passed == expects.Count {
+			return true
+		}
+		// Running the same tests twice does not double them.
+		if !counted[run.Command] {
+			counted[run.Command] = true
+			total += run.Tests.Passed
+		}
+	}
+	return total == expects.Count || total > expects.Count && !expects.Whole
+}
+
+func (a *Action) coversAll(files []string) bool {
+	return !slices.ContainsFunc(files, func(file string) bool { return !a.covers(file) })
+}
+
+// covers reports whether a check reached the file.
+func (a *Action) covers(file string) bool {
+	file = NormalPath(file)
+	if len(a.Extensions) > 0 && strings.Contains(leaf(file), ".") &&
+		!slices.ContainsFunc(a.Extensions, func(extension string) bool { return strings.HasSuffix(file, extension) }) {
+		return false
+	}
+	return len(a.Targets) == 0 || slices.ContainsFunc(a.Targets, func(scope string) bool { return withinScope(file, NormalPath(scope)) })
+}
+
+// withinScope matches a file with a runner's argument or a report's suite: a
+// file, folder, package, dotted class name or fragment of a name.
+func withinScope(file, scope string) bool {
+	if scope = strings.TrimSuffix(strings.TrimSuffix(scope, "..."), "/"); scope == "" || scope == "." {
+		return true
+	}
+	if prefix, _, wild := strings.Cut(scope, "*"); wild {
+		return strings.Contains(file, strings.Trim(prefix, "./"))
+	}
+	stem, _, _ := strings.Cut(leaf(file), ".")
+	folder := strings.TrimSuffix(strings.TrimSuffix(file, leaf(file)), "/")
+	return strings.Contains(file, strings.TrimLeft(scope, "./")) || sameFile(file, scope, true) ||
+		folder != "" && strings.HasSuffix(scope, "/"+folder) ||
+		slices.Contains(strings.Split(leaf(scope), "."), stem)
+}
