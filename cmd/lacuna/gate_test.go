@@ -20,3 +20,13 @@ func TestGateUsesTheServerAtLacunaURL(t *testing.T) {
 		}
 	})
 }
+
+// The command is the README's.
+func TestTheGreetingsWorkerClosesFiveGapsInOneRound(t *testing.T) {
+	gate := testenv.Command(t, nil, "gate", "examples/greetings/run.json", "--exec", "go run ./examples/greetings/worker", "--max-rounds", "1")
+	gate.Dir = testenv.Root()
+	output, err := gate.CombinedOutput()
+	if err != nil || !strings.Contains(string(output), "5 resolved") || !strings.Contains(string(output), "de: Hallo, world!") {
+		t.Errorf("%v\n%s", err, output)
+	}
+}
