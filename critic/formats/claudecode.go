@@ -201,8 +201,9 @@ func (s *claudeSession) attachment(attachment value, at critic.Place) {
 	case "file", "directory", "already_read_file", "pdf_reference", "nested_memory", "selected_lines_in_ide":
 		s.say(critic.RoleAttachment, attachment.Any("filename", "path").Text(), at)
 	case "hook_success", "hook_non_blocking_error":
-		if !attachment.Get("hookEvent").Is("SessionStart") {
-			s.say(critic.RoleNotice, joinLines(commandBudget.text(attachment.Get("stdout")), commandBudget.text(attachment.Get("stderr"))), at)
+		// JSON is a hook's answer to the client, which records what it means separately.
+		if stdout := attachment.Get("stdout"); !attachment.Get("hookEvent").Is("SessionStart") && !startsWith(stdout.Word(), "{") {
+			s.say(critic.RoleNotice, joinLines(commandBudget.text(stdout), commandBudget.text(attachment.Get("stderr"))), at)
 		}
 	case "hook_additional_context":
 		if !attachment.Get("hookEvent").Is("SessionStart") {

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -45,6 +46,14 @@ func (c *conversation) say(role critic.Role, text string, at critic.Place) *crit
 	case role == critic.RoleNotice || startsWith(text, hookFeedback...):
 		event.Role, event.Text = critic.RoleNotice, commandBudget.clip(text)
 	}
+	return c.add(event)
+}
+
+// add doubles the list where append would copy it every quarter.
+func (c *conversation) add(event critic.Event) *critic.Event {
+	if len(c.events) == cap(c.events) {
+		c.events = slices.Grow(c.events, len(c.events))
+	}
 	c.events = append(c.events, event)
 	return &c.events[len(c.events)-1]
 }
@@ -58,7 +67,7 @@ func (c *conversation) interject(text string, at critic.Place) {
 // call adds a call whose result is not known yet.
 func (c *conversation) call(tool, input string, at critic.Place) *critic.Call {
 	call := &critic.Call{Tool: tool, Input: input, Dir: c.dir}
-	c.events = append(c.events, critic.Event{Role: critic.RoleCall, Call: call, Model: c.model, At: at})
+	c.add(critic.Event{Role: critic.RoleCall, Call: call, Model: c.model, At: at})
 	return call
 }
 
@@ -126,7 +135,11 @@ func (c *conversation) flatten() []critic.Event {
 	if len(c.subagents) == 0 {
 		return c.events
 	}
-	events := make([]critic.Event, 0, len(c.events))
+	size := len(c.events)
+	for _, child := range c.subagents {
+		size += len(child.events)
+	}
+	events := make([]critic.Event, 0, size)
 	for _, event := range c.events {
 		events = append(events, event)
 		if child := c.subagents[event.Call]; child != nil && len(child.events) > 0 {

@@ -163,6 +163,12 @@ func (s *source) readValues(values []value) (*critic.Record, error) {
 	if format, ok := streamFormatOf(values); ok {
 		return format.read(s, slices.Values(values))
 	}
+	if len(values) > maxDocuments {
+		if _, err := s.readDocument(values[0]); err != nil {
+			return nil, err
+		}
+		return nil, tooMany(values[maxDocuments], maxDocuments, "documents in a file")
+	}
 	parts := make([]*critic.Record, len(values))
 	for i, document := range values {
 		var err error

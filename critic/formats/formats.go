@@ -114,6 +114,7 @@ func merge(parts []*critic.Record) *critic.Record {
 	for _, part := range parts[1:] {
 		if part.Format == runRecordFormat {
 			// An id that somebody chose outranks a session's or a job's.
+			record.Format = runRecordFormat
 			record.ID, record.Pipeline = cmp.Or(part.ID, record.ID), cmp.Or(part.Pipeline, record.Pipeline)
 		}
 		record.ID, record.Pipeline = cmp.Or(record.ID, part.ID), cmp.Or(record.Pipeline, part.Pipeline)

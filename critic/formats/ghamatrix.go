@@ -9,7 +9,7 @@ import (
 )
 
 // maxLegs is GitHub's limit on the jobs of one matrix. Exclusions may bring a larger product under it.
-const maxLegs, maxCombinations = 256, 4096
+const maxLegs, maxCombinations = 256, 1024
 
 // leg is one combination of a matrix.
 type leg struct {
@@ -48,7 +48,7 @@ func expandMatrix(matrix value) []leg {
 		if legs == nil {
 			legs = []leg{{values: map[string]value{}}}
 		}
-		if size := len(legs) * choices.Len(); size == 0 || size > maxCombinations || len(legs[0].shown) > maxLegs {
+		if size := len(legs) * choices.Len(); size == 0 || size > maxCombinations || len(legs[0].shown) > 16 {
 			return nil
 		}
 		var product []leg
@@ -61,7 +61,7 @@ func expandMatrix(matrix value) []leg {
 		}
 		legs = product
 	}
-	if matrix.Get("exclude").Len()+matrix.Get("include").Len() > maxCombinations {
+	if matrix.Tokens() > 4*maxCombinations {
 		return nil
 	}
 	for excluded := range matrix.Get("exclude").Items() {

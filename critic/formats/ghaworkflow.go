@@ -27,6 +27,9 @@ func readGitHubWorkflow(src *source, document value) (*critic.Record, error) {
 	var jobs []*workflowJob
 	byID := map[string]*workflowJob{}
 	for id, definition := range document.Get("jobs").Members() {
+		if len(jobs) == maxDocuments {
+			return nil, tooMany(definition, maxDocuments, "jobs")
+		}
 		job := &workflowJob{name: cmp.Or(definition.Get("name").Text(), id), hasIf: definition.Has("if"), at: src.at(definition)}
 		var known bool
 		if job.legs, known = legNames(job.name, definition.Path("strategy", "matrix")); !known {

@@ -22,10 +22,25 @@ type chunk struct {
 	tree      jsontree.Tree
 	values    []value
 	damage    []*jsontree.SyntaxError
-	indexed   sync.WaitGroup
+	indexed   group
 }
 
 var chunks = sync.Pool{New: func() any { return new(chunk) }}
+
+func (c *chunk) emptyBuffer() []byte {
+	if c.buffer == nil {
+		c.buffer = make([]byte, chunkSize)
+	}
+	return c.buffer[:0]
+}
+
+func (c *chunk) release() {
+	c.text = nil
+	c.tree.Reset(nil)
+	if cap(c.buffer) <= 16*chunkSize {
+		chunks.Put(c)
+	}
+}
 
 // peekLines returns the next chunk of whole lines without consuming it.
 func (s *source) peekLines() ([]byte, error) {
@@ -53,10 +68,8 @@ func (s *source) take(c *chunk) bool {
 	unread := s.data[len(c.text):]
 	if s.rest != nil {
 		// Swapping buffers with the chunk copies only the unfinished line.
-		if cap(c.buffer) < chunkSize {
-			c.buffer = make([]byte, chunkSize)
-		}
-		unread, c.buffer = append(c.buffer[:0], unread...), s.data
+		unread = append(c.emptyBuffer(), unread...)
+		c.buffer, s.buffer = s.buffer, unread
 	}
 	s.data = unread
 	return true
@@ -85,12 +98,14 @@ func (s *source) lines() iter.Seq[value] {
 	return func(yield func(value) bool) {
 		ahead := make(chan *chunk, min(runtime.GOMAXPROCS(0), 4))
 		stop := make(chan struct{})
-		go s.indexAhead(ahead, stop)
+		var reader group
+		reader.Go(func() { s.indexAhead(ahead, stop) })
 		defer func() {
 			close(stop)
 			for c := range ahead {
 				c.indexed.Wait()
 			}
+			reader.Wait()
 		}()
 		for c := range ahead {
 			c.indexed.Wait()
@@ -102,9 +117,7 @@ func (s *source) lines() iter.Seq[value] {
 					return
 				}
 			}
-			c.text = nil
-			c.tree.Reset(nil)
-			chunks.Put(c)
+			c.release()
 		}
 	}
 }
@@ -114,6 +127,7 @@ func (s *source) indexAhead(ahead chan<- *chunk, stop <-chan struct{}) {
 	for line := 1; ; {
 		c := chunks.Get().(*chunk)
 		if !s.take(c) {
+			c.release()
 			return
 		}
 		c.firstLine = line

@@ -20,7 +20,10 @@ type tracedConversation struct {
 	asked map[string]bool
 	// answer is the agent's last message, if it ended its turn with that.
 	answer string
-	read   []critic.Text
+	// reply is the last output of a model, and repliedAt its time.
+	reply     []string
+	repliedAt int
+	read      []critic.Text
 }
 
 // traceStages takes a conversation's spans in order of their start.
@@ -46,7 +49,7 @@ func traceStages(key string, spans []*span, all map[[2]string]*span) []critic.St
 			moments = append(moments, moment{s.start, func() { t.retrieval(s) }})
 		case (kind == modelSpan || kind == agentSpan && s.get("gen_ai.input.messages", "gen_ai.output.messages") != "") && !wrappers[s]:
 			moments = append(moments, moment{s.start, func() { t.input(s) }}, moment{s.end, func() { t.output(s) }})
-		case s.parent == "" || kind == agentSpan:
+		case kind != modelSpan:
 			moments = append(moments, moment{s.start, func() { t.request(s) }})
 		}
 	}
@@ -86,7 +89,7 @@ func agentStage(s *span) critic.Stage {
 
 // request takes a trace's request from an outer span, where no template has wrapped it yet.
 func (t *tracedConversation) request(s *span) {
-	if text := s.get("input.value"); text != "" && !t.asked[s.trace] && !startsWith(text, "{", "[") {
+	if text := strings.TrimSpace(s.get("input.value")); text != "" && !t.asked[s.trace] && !startsWith(text, "{", "[") {
 		t.asked[s.trace], t.said[[2]string{t.answer, text}] = true, true
 		t.say(critic.RoleHuman, text, s.at)
 	}
@@ -127,7 +130,19 @@ func (t *tracedConversation) input(s *span) {
 }
 
 func (t *tracedConversation) output(s *span) {
-	for _, message := range s.outputMessages() {
+	messages, reply := s.outputMessages(), []string(nil)
+	for _, message := range messages {
+		reply = append(reply, message.text)
+		for _, call := range message.calls {
+			reply = append(reply, call.tool, call.input)
+		}
+	}
+	// A framework and the model's SDK may each trace the same request.
+	if slices.Equal(reply, t.reply) && s.start < t.repliedAt {
+		return
+	}
+	t.reply, t.repliedAt = reply, s.end
+	for _, message := range messages {
 		t.agent(message, s.at, false)
 	}
 }

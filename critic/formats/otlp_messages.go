@@ -73,7 +73,8 @@ func (s *span) messages(genAI, adk value, prefixes ...string) []spanMessage {
 
 // messageOfParts reads GenAI's and Google ADK's {role, parts}.
 func messageOfParts(v value) spanMessage {
-	message := spanMessage{role: v.Get("role").Text(), text: v.Get("content").Text()}
+	message := spanMessage{role: v.Get("role").Text()}
+	texts := []string{v.Get("content").Text()}
 	for part := range v.Get("parts").Items() {
 		kind := part.Get("type")
 		if call := cmp.Or(part.Get("function_call"), part); call != part || kind.Is("tool_call") {
@@ -81,9 +82,10 @@ func messageOfParts(v value) spanMessage {
 		} else if result := cmp.Or(part.Get("function_response"), part); result != part || kind.Is("tool_call_response") {
 			message.results = append(message.results, spanResult{result.Get("id").Text(), commandBudget.content(result.Any("response", "result"))})
 		} else if kind.Is("text") || !kind.Exists() && !part.Get("thought").True() {
-			message.text = joinLines(message.text, part.Any("content", "text").Text())
+			texts = append(texts, part.Any("content", "text").Text())
 		}
 	}
+	message.text = strings.TrimSpace(strings.Join(texts, "\n"))
 	return message
 }
 
@@ -94,11 +96,13 @@ func messageOfFields(flat map[string]string) spanMessage {
 	if blocks, _ := jsontree.Parse([]byte(message.text)); blocks.First().Get("type").Is("text") {
 		message.text = everything.content(blocks)
 	}
+	texts := []string{message.text}
 	for _, part := range indexed(flat, "message.contents.") {
 		if part["message_content.type"] != "reasoning" {
-			message.text = joinLines(message.text, part["message_content.text"])
+			texts = append(texts, part["message_content.text"])
 		}
 	}
+	message.text = strings.TrimSpace(strings.Join(texts, "\n"))
 	for _, flat := range indexed(flat, "message.tool_calls.", "tool_calls.") {
 		call := &span{attributes: flat}
 		message.calls = append(message.calls, spanCall{

@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"encoding/binary"
 	"strings"
 	"sync"
 )
@@ -17,15 +18,12 @@ func Redact(text string) string {
 	gate := secretGate()
 	var out strings.Builder
 	copied := 0
-	window := uint32(text[0])<<8 | uint32(text[1])
-	for i := 2; i < len(text); i++ {
-		window = window<<8 | uint32(text[i])
-		slot := gate.slots[slotOf(window)]
-		if slot == 0 || i-2 < copied {
-			continue
+	for i := 0; i+3 <= len(text); i++ {
+		if i = gate.skip(text, max(i, copied)); i+3 > len(text) {
+			break
 		}
-		for _, shape := range gate.shapes[slot] {
-			start, end := shape.find(text, i-2)
+		for _, shape := range gate.shapes[*gate.slot(windowAt(text, i))] {
+			start, end := shape.find(text, i)
 			if start >= copied && end > start {
 				out.WriteString(text[copied:start])
 				out.WriteString(redacted)
@@ -65,12 +63,31 @@ type gate struct {
 	shapes [][]*shape
 }
 
-func slotOf(window uint32) uint32 { return (window | 0x202020) << 8 * 0x9E3779B1 >> 18 }
+func windowAt(text string, i int) uint64 {
+	return uint64(text[i]) | uint64(text[i+1])<<8 | uint64(text[i+2])<<16 | 0x202020
+}
+
+// slot hashes the three lowest bytes of window, which have their case bit set.
+func (g *gate) slot(window uint64) *uint8 { return &g.slots[uint32(window)*(0x9E3779<<8)>>18] }
+
+// skip returns the first place from i at which a cue may start. It tries six places to a branch.
+func (g *gate) skip(text string, i int) int {
+	for ; i+8 <= len(text); i += 6 {
+		w := binary.LittleEndian.Uint64([]byte(text[i:i+8])) | 0x2020202020202020
+		if *g.slot(w)|*g.slot(w >> 8)|*g.slot(w >> 16)|*g.slot(w >> 24)|*g.slot(w >> 32)|*g.slot(w >> 40) != 0 {
+			break
+		}
+	}
+	for i+3 <= len(text) && *g.slot(windowAt(text, i)) == 0 {
+		i++
+	}
+	return i
+}
 
 var secretGate = sync.OnceValue(func() *gate {
 	g := &gate{shapes: [][]*shape{nil}}
 	for _, s := range secretShapes() {
-		slot := &g.slots[slotOf(uint32(s.cue[0])<<16|uint32(s.cue[1])<<8|uint32(s.cue[2]))]
+		slot := g.slot(windowAt(s.cue, 0))
 		if *slot == 0 {
 			*slot, g.shapes = uint8(len(g.shapes)), append(g.shapes, nil)
 		}

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -48,6 +49,9 @@ type recordReader struct {
 }
 
 func readRunRecord(src *source, document value) (*critic.Record, error) {
+	if document.Tokens() > maxRecordTokens {
+		return nil, tooMany(document, maxRecordTokens, "keys and values in a run record")
+	}
 	r := &recordReader{src: src}
 	if context := document.Get("context"); context.IsString() {
 		r.context = append(r.context, context.Text())
@@ -59,6 +63,9 @@ func readRunRecord(src *source, document value) (*critic.Record, error) {
 		Format: runRecordFormat,
 		ID:     r.name(document.Get("id")), Pipeline: r.name(document.Get("pipeline")), Goal: r.text(document.Get("goal")),
 		Declared: r.declared(document.Get("declared")),
+	}
+	if stages := document.Get("stages"); stages.Len() > MaxStages {
+		return nil, tooMany(stages, MaxStages, "stages")
 	}
 	record.Stages = listOf(document.Get("stages"), r.stage)
 	if messages := document.Get("messages"); messages.Exists() {
@@ -77,7 +84,7 @@ func (r *recordReader) refuse(v value, format string, args ...any) {
 
 // listOf reads a list. A single item stands for a list of one.
 func listOf[T any](v value, read func(value) T) []T {
-	var list []T
+	list := slices.Grow([]T(nil), v.Len())
 	for item := range v.Each() {
 		list = append(list, read(item))
 	}

@@ -5,7 +5,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -23,6 +22,14 @@ func clean(text string) string {
 }
 
 func safe(text string) string { return Redact(clean(text)) }
+
+// safeName is safe for a string that many events repeat, and drops one too long to be a name or a path.
+func safeName(text string) string {
+	if len(text) > 1<<10 {
+		return ""
+	}
+	return safe(text)
+}
 
 // sanitize makes every string of a record safe. It goes by reflection so that
 // no reader, and no field added later, can be forgotten.
@@ -62,15 +69,15 @@ func sanitizeValue(v reflect.Value) {
 // sanitizeEvents does by hand, and on every core, what is nearly all of the
 // work. A call's Input was made safe as it was built.
 func sanitizeEvents(events []critic.Event) {
-	var workers sync.WaitGroup
+	var workers group
 	for share := range slices.Chunk(events, max(256, len(events)/runtime.GOMAXPROCS(0)+1)) {
 		workers.Go(func() {
 			for i := range share {
 				event := &share[i]
-				event.Text, event.Model = safe(event.Text), safe(event.Model)
+				event.Text, event.Model = safe(event.Text), safeName(event.Model)
 				event.At.File, event.At.Pointer = clean(event.At.File), safe(event.At.Pointer)
 				if call := event.Call; call != nil {
-					call.Tool, call.Output, call.Dir = safe(call.Tool), safe(call.Output), safe(call.Dir)
+					call.Tool, call.Output, call.Dir = safe(call.Tool), safe(call.Output), safeName(call.Dir)
 				}
 			}
 		})

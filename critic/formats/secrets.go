@@ -15,7 +15,7 @@ var tokenPrefixes = [...]string{
 var (
 	passwordNames = [...]string{"password", "passwd", "passphrase", "_pwd", "_pass"}
 	keyNames      = [...]string{"secret", "token", "key", "credential", "credentials", "authorization", "_auth", "cookie"}
-	// keyQualifiers must come before "key", which alone names map and shard keys.
+	// keyQualifiers must come before "key", which also names map and shard keys, except in an environment variable.
 	keyQualifiers = [...]string{"api", "secret", "access", "private", "auth", "signing", "encryption", "license", "account", "master", "model", "app"}
 )
 
@@ -45,6 +45,9 @@ func secretShapes() []*shape {
 
 // maxSecret bounds every scan, so that redaction stays linear in the text.
 const maxSecret = 8 << 10
+
+// sampleOf cuts text where enough of a value at i has been seen to judge it.
+func sampleOf(text string, i int) string { return text[:min(len(text), i+64)] }
 
 func isAlnum(c byte) bool { return c-'0' < 10 || (c|0x20)-'a' < 26 }
 
@@ -90,11 +93,11 @@ func issuedToken(text string, start, end int) (int, int) {
 	} else if strings.HasSuffix(cue, ".") {
 		extra = "._-"
 	}
-	stop := runEnd(text, end, extra)
+	stop := runEnd(sampleOf(text, end), end, extra)
 	if stop-end < 16 || !looksRandom(text[end:stop], 10) {
 		return 0, 0
 	}
-	return start, stop
+	return start, runEnd(text, stop, extra)
 }
 
 func webToken(text string, start, end int) (int, int) {
@@ -137,7 +140,7 @@ func privateKey(text string, _, end int) (int, int) {
 		return 0, 0
 	}
 	body += len("-----")
-	if stop := strings.Index(text[body:min(len(text), body+maxSecret)], "-----END "); stop >= 0 {
+	if stop := strings.Index(text[body:min(len(text), body+maxSecret)], "-----"); stop >= 0 {
 		return body, body + stop
 	}
 	stop := runEnd(text, body, "+/=\r\n\t\\ →")
@@ -177,12 +180,11 @@ func urlPassword(text string, _, end int) (int, int) {
 
 // userFlag spans the password in curl's -u user:password.
 func userFlag(text string, start, end int) (int, int) {
-	line := text[max(0, start-300):start]
-	if !strings.Contains(line[strings.LastIndexAny(line, "|;&")+1:], "curl") {
-		return 0, 0
-	}
 	colon := runEnd(text, end, `"'@._$-`)
 	if !strings.HasPrefix(text[colon:], ":") || isReference(text[colon+1:]) {
+		return 0, 0
+	}
+	if line := text[max(0, start-300):start]; !strings.Contains(line[strings.LastIndexAny(line, "|;&")+1:], "curl") {
 		return 0, 0
 	}
 	return colon + 1, runEnd(text, colon+1, literalPunctuation)
@@ -209,7 +211,7 @@ func assignedValue(text string, start, end int) (int, int) {
 	if !isFlag && !strings.ContainsAny(between, ":=") || strings.Contains(between, "==") || strings.Contains(between, "::") {
 		return 0, 0
 	}
-	stop := runEnd(text, from, literalPunctuation)
+	stop := runEnd(sampleOf(text, from), from, literalPunctuation)
 	quote := text[from-1]
 	quoted := (quote == '"' || quote == '\'') && !strings.HasSuffix(between, `""`) && !strings.HasSuffix(between, "''")
 	if quoted {
@@ -223,7 +225,7 @@ func assignedValue(text string, start, end int) (int, int) {
 	if !isSecretValue(name, text[from:stop], literal) {
 		return 0, 0
 	}
-	return from, stop
+	return from, runEnd(text, stop, literalPunctuation)
 }
 
 // isSecretMember reports whether a JSON member's key makes its value a secret.
@@ -235,6 +237,7 @@ func isSecretValue(name, text string, literal bool) bool {
 	if len(text) < 4 || isReference(text) {
 		return false
 	}
+	isVariable := strings.HasSuffix(name, "_KEY")
 	name = strings.ToLower(name)
 	for _, ending := range passwordNames {
 		if strings.HasSuffix(name, ending) && (ending != "_pass" || strings.ContainsAny(text, "0123456789")) {
@@ -242,7 +245,7 @@ func isSecretValue(name, text string, literal bool) bool {
 		}
 	}
 	for _, ending := range keyNames {
-		if stem, found := strings.CutSuffix(name, ending); found && (ending != "key" || isQualified(stem)) {
+		if stem, found := strings.CutSuffix(name, ending); found && (ending != "key" || isVariable || isQualified(stem)) {
 			return looksRandom(text, 8) || literal && len(text) >= 16 && strings.ContainsAny(text, "0123456789") && !strings.Contains(text, " ")
 		}
 	}

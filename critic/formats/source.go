@@ -30,11 +30,25 @@ const (
 	MaxExpandedSize = 256 << 20
 )
 
+// MaxStages bounds the stages of a run record, and the spans of an OTLP export.
+const MaxStages = 100_000
+
+const (
+	// maxRecordTokens bounds the keys and values of a run record, each of which may become a Place.
+	maxRecordTokens = 2_000_000
+	// maxDocuments bounds the pages and artifacts in one file, and the jobs of a workflow.
+	maxDocuments = 1000
+)
+
 // ErrTooLarge marks input past a limit on size.
 var ErrTooLarge = errors.New("too large")
 
 func tooLarge(what string, limit int64) error {
 	return fmt.Errorf("%w: the limit for %s is %d MiB", ErrTooLarge, what, limit>>20)
+}
+
+func tooMany(v value, limit int, what string) error {
+	return fmt.Errorf("line %d: %w: more than %d %s", v.Line(), ErrTooLarge, limit, what)
 }
 
 type value = jsontree.Value
@@ -52,6 +66,8 @@ type source struct {
 	// data is what has been read and not consumed; rest, if set, holds more.
 	data []byte
 	rest io.Reader
+	// buffer is the memory under data, where that is the source's own.
+	buffer []byte
 	// err is the failure that ended a stream of lines early.
 	err error
 }
@@ -109,8 +125,13 @@ func (s *source) open(read func() error) error {
 	if magic, _ := in.Peek(3); hasBOM(magic) {
 		raw = transform.NewReader(in, unicode.BOMOverride(transform.Nop))
 	}
-	s.data, s.rest = nil, &cappedReader{reader: raw, limit: limit}
-	return read()
+	first := chunks.Get().(*chunk)
+	s.data, s.rest = first.emptyBuffer(), &cappedReader{reader: raw, limit: limit}
+	s.buffer = s.data
+	err := read()
+	first.buffer, s.data, s.buffer = s.buffer, nil, nil
+	first.release()
+	return err
 }
 
 const gzipMagic, zstdMagic = "\x1f\x8b", "\x28\xb5\x2f\xfd"
@@ -148,7 +169,8 @@ func (c *cappedReader) Read(p []byte) (int, error) {
 func (s *source) fill(size int) error {
 	for s.rest != nil && len(s.data) < size {
 		if len(s.data) == cap(s.data) {
-			s.data = append(make([]byte, 0, min(size, max(4*len(s.data), 64<<10))), s.data...)
+			s.data = append(make([]byte, 0, min(size, 4*len(s.data))), s.data...)
+			s.buffer = s.data
 		}
 		n, err := s.rest.Read(s.data[len(s.data):min(size, cap(s.data))])
 		s.data = s.data[:len(s.data)+n]

@@ -9,15 +9,24 @@ package jsontree
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
+	"math/bits"
+	"slices"
 )
 
 // MaxDepth is the deepest nesting that is accepted.
 const MaxDepth = 200
 
+// MaxTokens bounds the keys and values of a tree, and so its memory.
+const MaxTokens = 10_000_000
+
+// ErrTooMany is the cause of a SyntaxError past MaxTokens.
+var ErrTooMany = errors.New("more than 10 million keys and values")
+
 // ErrTooDeep is the cause of a SyntaxError at nesting past MaxDepth.
-var ErrTooDeep = fmt.Errorf("nested more than %d levels deep", MaxDepth)
+var ErrTooDeep = errors.New("nested more than 200 levels deep")
 
 // ErrTruncated is the cause of a SyntaxError at the end of the input.
 var ErrTruncated = errors.New("the JSON ends in the middle of a value")
@@ -72,7 +81,7 @@ func Parse(text []byte) (Value, error) {
 
 // ParseAll indexes a text that is any number of JSON values in a row.
 func ParseAll(text []byte) ([]Value, error) {
-	tree := &Tree{nodes: make([]node, 0, min(len(text)/16, 1<<16)+4)}
+	tree := &Tree{nodes: make([]node, 0, min(len(text)/12, 256)+4)}
 	tree.Reset(text)
 	return tree.Append(nil, 0, len(text), 1)
 }
@@ -138,6 +147,13 @@ func (t *Tree) expected(i int, what string) int {
 // value indexes the value at i and returns its end, or the place of a fault.
 func (t *Tree) value(i int, parent, nth uint32, depth int) int {
 	self := len(t.nodes)
+	if self+2 > cap(t.nodes) {
+		if self >= MaxTokens {
+			t.cause = ErrTooMany
+			return i
+		}
+		t.nodes = slices.Grow(t.nodes, min(self, MaxTokens-self)+64)
+	}
 	t.nodes = append(t.nodes, node{start: uint32(i), parent: parent, nth: nth})
 	switch c := t.at(i); {
 	case c == '"':
@@ -203,6 +219,15 @@ func (t *Tree) items(i int, self uint32, depth int) int {
 
 func (t *Tree) stringEnd(i int) int {
 	text := t.text[:t.limit]
+	// Most strings are keys and ids, too short to repay a call to IndexByte.
+	for j := i + 1; j < i+17 && j+8 <= len(text); j += 8 {
+		if quotes := matching(binary.LittleEndian.Uint64(text[j:]), '"'); quotes != 0 {
+			if end := j + bits.TrailingZeros64(quotes)/8; text[end-1] != '\\' {
+				return end + 1
+			}
+			break
+		}
+	}
 	for i++; ; i++ {
 		quote := bytes.IndexByte(text[i:], '"')
 		if quote < 0 {
@@ -262,5 +287,15 @@ func (t *Tree) digits(i int) int {
 	}
 	return i
 }
+
+const eachByte = 0x0101010101010101
+
+// below sets the high bit of the first of word's bytes that is less than c, and maybe of later ones.
+func below(word uint64, c byte) uint64 {
+	return (word - eachByte*uint64(c)) &^ word & (eachByte * 0x80)
+}
+
+// matching is below for the bytes that equal c.
+func matching(word uint64, c byte) uint64 { return below(word^eachByte*uint64(c), 1) }
 
 func isDigit(c byte) bool { return c-'0' < 10 }

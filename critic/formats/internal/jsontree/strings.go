@@ -2,6 +2,8 @@ package jsontree
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -64,7 +66,14 @@ func AppendQuoted(out []byte, text string) []byte {
 	const hex = "0123456789abcdef"
 	out = append(out, '"')
 	start := 0
-	for i := range len(text) {
+	for i := 0; i < len(text); i++ {
+		for ; i+8 < len(text); i += 8 {
+			word := binary.LittleEndian.Uint64([]byte(text[i : i+8]))
+			if special := below(word, ' ') | matching(word, '"') | matching(word, '\\'); special != 0 {
+				i += bits.TrailingZeros64(special) / 8
+				break
+			}
+		}
 		c := text[i]
 		if c >= ' ' && escaped[c] == 0 {
 			continue

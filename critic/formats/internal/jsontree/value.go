@@ -183,6 +183,14 @@ func (v Value) Len() int {
 	return n
 }
 
+// Tokens counts the keys and values in v, itself included.
+func (v Value) Tokens() int {
+	if v.tree == nil {
+		return 0
+	}
+	return int(v.tree.nodes[v.i].next - v.i)
+}
+
 // Each yields the items of an array, or else the value itself if it exists.
 func (v Value) Each() iter.Seq[Value] {
 	if v.IsArray() || !v.Exists() {
