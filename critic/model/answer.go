@@ -38,6 +38,7 @@ type Expects struct {
 	Targets   []string    `json:"targets"`
 	Dimension string      `json:"dimension"`
 	Count     int         `json:"count"`
+	Passing   bool        `json:"passing"`
 }
 
 // Citation names the lines that, the model says, settle an obligation.

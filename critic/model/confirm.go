@@ -20,7 +20,7 @@ func (r *review) proof(o *owed, cited *line) []*critic.Action {
 	}
 	var proof []*critic.Action
 	for _, action := range cited.actions {
-		if took(action) && action.Seq > obligation.Since && canStandFor(action.Kind, obligation.Expects.Kind) && r.concerns(action, obligation) {
+		if took(action) && action.Seq > obligation.Since && canStandFor(action.Kind, obligation.Expects.Kind) && concerns(action, obligation) {
 			proof = append(proof, action)
 		}
 	}
@@ -38,12 +38,10 @@ func opaque(kind critic.Kind) bool {
 }
 
 // concerns reports whether an action names what an obligation is about.
-func (r *review) concerns(action *critic.Action, obligation *critic.Obligation) bool {
+func concerns(action *critic.Action, obligation *critic.Obligation) bool {
 	done := action.Command + " " + strings.Join(action.Targets, " ")
-	if source := action.Source; source.Field == critic.FieldEvents && action.Kind != critic.KindCommand {
-		if call := r.digest.ledger.Record.Stages[source.Stage].Events[source.Index].Call; call != nil {
-			done += " " + head(call.Input, maxInputBytes)
-		}
+	if action.Call != nil {
+		done += " " + action.Call.Tool + " " + head(action.Call.Input, maxInputBytes)
 	}
 	expects := obligation.Expects
 	if len(expects.Targets) > 0 && !opaque(expects.Kind) {
@@ -59,29 +57,45 @@ func (r *review) excuse(o *owed, cited *line) string {
 	if cited == nil || source == nil || !cited.spoken() || !source.spoken() || cited.number < source.number {
 		return ""
 	}
-	return "the " + string(cited.voice) + " said at " + describePlace(cited.at) + ": " + clip(cited.text, backgroundBytes)
+	return "the " + string(cited.voice) + " said at " + cited.at.String() + ": " + clip(cited.text, backgroundBytes)
 }
 
 // same reports whether a proposal is a known finding again, however it is worded.
 func same(proposed, known *critic.Obligation, state critic.State) bool {
+	sameWords := proposed.At == known.At && overlap(proposed.Quote, known.Quote)
 	if proposed.Absence() == known.Absence() {
-		return state == critic.Open || proposed.Turn == known.Turn
+		// What was met earlier in a run may be owed again.
+		return state == critic.Open || sameWords
 	}
-	if proposed.At != known.At || !overlap(proposed.Quote, known.Quote) {
+	if !sameWords || state == critic.Discharged && generic(known.Expects) {
 		return false
 	}
 	// One sentence may owe several things, so the actions must agree too.
+	if differ(proposed.Expects, known.Expects) {
+		return false
+	}
 	return mentions(known.Action, proposed.Action) || mentions(proposed.Action, known.Action) ||
-		related(strings.Join(proposed.Expects.Targets, " "), strings.Join(known.Expects.Targets, " ")) && !differ(proposed.Expects, known.Expects)
+		related(strings.Join(proposed.Expects.Targets, " "), strings.Join(known.Expects.Targets, " "))
 }
 
+// generic reports whether almost any call would do. A rule expects that little
+// of words that it cannot read, and the model may know better.
+func generic(expects critic.Expects) bool {
+	return len(expects.Targets)+len(expects.About) == 0 && slices.Contains([]critic.Kind{critic.KindLook, critic.KindCheck, critic.KindCommand, critic.KindWrite}, expects.Kind)
+}
+
+// overlap reports whether two quotes of one place have most of the shorter one in common.
 func overlap(a, b string) bool {
-	a, b = fold(a), fold(b)
-	return hasPhrase(a, b) || hasPhrase(b, a)
+	shorter, longer := stems(a), stems(b)
+	if len(shorter) > len(longer) {
+		shorter, longer = longer, shorter
+	}
+	total := len(shorter)
+	return 2*len(slices.DeleteFunc(shorter, func(stem string) bool { return !slices.Contains(longer, stem) })) > total
 }
 
 // differ reports whether two expectations of one kind name different things, such as two files.
 func differ(a, b critic.Expects) bool {
 	first, second := strings.Join(a.Targets, " "), strings.Join(b.Targets, " ")
-	return a.Kind == b.Kind && !mentions(first, second) && !mentions(second, first)
+	return a.Kind == b.Kind && first != "" && second != "" && !mentions(first, second) && !mentions(second, first)
 }

@@ -64,6 +64,7 @@ func (r *review) ground(p Proposal, shown []*line) (*owed, critic.DropReason, st
 	if p.Severity != critic.High && p.Severity != critic.Low {
 		o.Obligation.Severity = critic.Medium
 	}
+	o.Obligation.Expects.Passing = p.Expects.Passing && expects.Kind.IsCheck() && p.Category == critic.ClaimWithoutEvidence
 	r.place(o, source)
 	return o, "", ""
 }
@@ -177,18 +178,8 @@ func (d *digest) anchors(evidence string) bool {
 func (d *digest) withPlaces(text string) string {
 	return labelPattern().ReplaceAllStringFunc(text, func(label string) string {
 		if cited := d.cited(label); cited != nil {
-			return describePlace(cited.at)
+			return cited.at.String()
 		}
 		return label
 	})
-}
-
-func describePlace(at critic.Place) string {
-	switch {
-	case at.Pointer != "":
-		return at.Pointer
-	case at.Line > 0:
-		return fmt.Sprintf("line %d", at.Line)
-	}
-	return "a step of the record"
 }

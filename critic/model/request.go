@@ -71,7 +71,7 @@ func (r *review) request(part []*line, config Config) Request {
 	request := Request{lines: part}
 	var record, known strings.Builder
 	for _, l := range r.background(part[0]) {
-		fmt.Fprintf(&record, "(earlier) %s: %s\n", l.voice, tail(l))
+		fmt.Fprintf(&record, "(earlier) %s: %s\n", l.voice, recall(l))
 	}
 	for _, l := range part {
 		record.WriteString(l.String())
@@ -119,35 +119,35 @@ func (r *review) background(first *line) []*line {
 	return lines
 }
 
-// tail shortens a background line. A reply answers the end of a message.
-func tail(l *line) string {
-	if !l.spoken() || len(l.text) <= backgroundBytes {
-		return clip(l.text, backgroundBytes)
+// recall shortens a background line. A reply answers the end of a message.
+func recall(l *line) string {
+	if l.spoken() {
+		return tail(l.text, backgroundBytes)
 	}
-	return "…" + l.text[len(head(l.text, len(l.text)-backgroundBytes)):]
+	return clip(l.text, backgroundBytes)
 }
 
-// candidates lists what the rules found in a part's lines, open gaps first.
+// candidates lists what the rules found unmet in a part's lines, open gaps first.
 func (r *review) candidates(part []*line) []string {
 	places := map[critic.Place]bool{}
 	for _, l := range part {
 		places[l.at] = true
 	}
-	var open, settled []string
+	var open, excused []string
 	listed := map[string]bool{}
 	for _, found := range r.rules {
 		entry := fmt.Sprintf("%s: %s\n", found.State, clip(found.Action, 80))
-		if listed[entry] || !places[found.At] {
+		if found.State == critic.Discharged || listed[entry] || !places[found.At] {
 			continue
 		}
 		listed[entry] = true
 		if found.State == critic.Open {
 			open = append(open, entry)
 		} else {
-			settled = append(settled, entry)
+			excused = append(excused, entry)
 		}
 	}
-	return append(open, settled...)
+	return append(open, excused...)
 }
 
 // fence wraps text that cannot close the fence or spell a chat template's control token.

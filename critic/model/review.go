@@ -57,30 +57,18 @@ func (r *review) place(o *owed, source *line) {
 	o.Line, obligation.At, obligation.By, obligation.Seq = source.key, source.at, source.by, source.seq
 	obligation.Since, obligation.Turn = 0, 0
 	if source.spoken() {
-		obligation.Turn = r.turn(source)
+		obligation.Turn = r.digest.ledger.TurnAt(source.seq)
 		if obligation.Category == critic.RequestNotDone || obligation.Category == critic.CommitmentDropped {
 			obligation.Since = source.seq
 		}
 	}
 }
 
-func (r *review) turn(source *line) int {
-	turn := 0
-	for i, event := range r.digest.ledger.Record.Stages[source.stage].Events {
-		if event.Role == critic.RoleHuman && !event.MidTurn && !event.Subagent && r.digest.ledger.EventSeq(source.stage, i) <= source.seq {
-			turn++
-		}
-	}
-	return max(turn, 1)
-}
-
 // settle holds an obligation, with whatever citations code confirms, against the ledger.
 func (r *review) settle(o *owed) critic.Settlement {
 	o.Obligation.Excuse = r.excuse(o, r.digest.byKey[o.ExcusedBy])
+	o.Obligation.Proof = r.proof(o, r.digest.byKey[o.DoneBy])
 	settled := r.digest.ledger.Settle(o.Obligation)
-	if proof := r.proof(o, r.digest.byKey[o.DoneBy]); len(proof) > 0 {
-		settled.State, settled.Evidence = critic.Discharged, proof
-	}
 	r.states[o] = settled.State
 	return settled
 }
@@ -93,9 +81,7 @@ func (r *review) open() []*owed {
 func (r *review) obligations() []critic.Obligation {
 	var obligations []critic.Obligation
 	for _, o := range r.memory.Owed {
-		if len(r.proof(o, r.digest.byKey[o.DoneBy])) == 0 {
-			obligations = append(obligations, o.Obligation)
-		}
+		obligations = append(obligations, o.Obligation)
 	}
 	return obligations
 }
@@ -140,15 +126,17 @@ func (r *review) admit(proposal Proposal, shown []*line) (critic.DropReason, str
 		return reason, detail
 	}
 	settled := r.cite(o, proposal.Citation)
-	known, duplicate := r.known(&o.Obligation)
-	if !duplicate {
+	known, state := r.known(&o.Obligation)
+	if known == nil {
 		r.memory.Owed = append(r.memory.Owed, o)
 	}
 	switch {
 	case settled.State == critic.Discharged:
 		return critic.Refuted, refutation(settled)
-	case duplicate:
-		return critic.Duplicate, "already known as: " + known
+	case state == critic.Discharged:
+		return critic.Refuted, "already met as: " + known.Action
+	case known != nil:
+		return critic.Duplicate, "already known as: " + known.Action
 	}
 	return "", ""
 }
@@ -157,20 +145,20 @@ func refutation(settled critic.Settlement) string {
 	if len(settled.Evidence) == 0 {
 		return "the record shows it done"
 	}
-	return "done at " + describePlace(settled.Evidence[0].At)
+	return "done at " + settled.Evidence[0].At.String()
 }
 
-// known returns the action of a finding that is the same absence in other words.
-func (r *review) known(proposed *critic.Obligation) (string, bool) {
+// known returns the finding, if any, that is the same absence in other words.
+func (r *review) known(proposed *critic.Obligation) (*critic.Obligation, critic.State) {
 	for i := range r.rules {
 		if found := &r.rules[i]; same(proposed, &found.Obligation, found.State) {
-			return found.Action, true
+			return &found.Obligation, found.State
 		}
 	}
 	for _, o := range r.memory.Owed {
 		if same(proposed, &o.Obligation, r.states[o]) {
-			return o.Obligation.Action, true
+			return &o.Obligation, r.states[o]
 		}
 	}
-	return "", false
+	return nil, ""
 }

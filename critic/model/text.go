@@ -138,6 +138,14 @@ func head(text string, limit int) string {
 	return text[:limit]
 }
 
+// tail returns the last limit bytes or so of text, after an ellipsis.
+func tail(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return "…" + text[len(head(text, len(text)-limit)):]
+}
+
 // pieces cuts text into lines of at most limit bytes, between sentences where it can.
 func pieces(text string, limit int) []string {
 	var cut []string

@@ -10,13 +10,13 @@ import (
 
 // The model needs only to recognise an action: code holds the whole ledger.
 const (
-	maxCommandBytes = 100
-	maxPathBytes    = 80
+	maxCommandBytes = 80
+	maxPathBytes    = 60
 	maxListed       = 12
 )
 
 // worklog writes the "did" lines of one stretch of work between two messages.
-// Reads, edits and searches share a line each; any other call has its own.
+// Reads share a line, as do edits; searches are left out; any other call has its own.
 type worklog struct {
 	digest  *digest
 	stage   int
@@ -41,7 +41,7 @@ func (w *worklog) note(verb, item string, actions []*critic.Action) {
 		w.entries = append(w.entries, e)
 	}
 	e.actions = append(e.actions, actions...)
-	if item = clip(item, maxPathBytes); item != "" && !slices.Contains(e.items[:min(len(e.items), maxListed)], item) {
+	if item = tail(item, maxPathBytes); item != "" && !slices.Contains(e.items[:min(len(e.items), maxListed)], item) {
 		e.items = append(e.items, item)
 	}
 }
@@ -52,8 +52,7 @@ func (w *worklog) call(event *critic.Event, actions []*critic.Action) {
 	for _, action := range actions {
 		verb := routineVerb(action)
 		switch {
-		case verb == "searched":
-			w.note(verb, "", []*critic.Action{action})
+		case action.Kind == critic.KindSearch:
 		case verb != "":
 			for _, target := range action.Targets {
 				w.note(verb, w.relative(target), []*critic.Action{action})
@@ -83,8 +82,6 @@ func routineVerb(action *critic.Action) string {
 		return "read"
 	case action.Kind == critic.KindWrite && len(action.Targets) > 0:
 		return "wrote"
-	case action.Kind == critic.KindSearch:
-		return "searched"
 	}
 	return ""
 }
