@@ -1,0 +1,45 @@
+package eval_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/model"
+	"github.com/lacuna-critic/lacuna/critic/model/modeltest"
+	"github.com/lacuna-critic/lacuna/critic/rules"
+	"github.com/lacuna-critic/lacuna/internal/eval"
+)
+
+func TestTheModelIsAskedAfreshAndCanMiss(t *testing.T) {
+	stage := func(name string) model.Proposal {
+		return model.Proposal{
+			Quote: name, Category: critic.CapabilityNeverRan, Action: "Run " + name, Evidence: "L1",
+			Expects: model.Expects{Kind: critic.KindStage, Targets: []string{name}},
+		}
+	}
+	c := rules.New(rules.Config{})
+	// It notices both in the intact record, and afterwards only the export.
+	c.Model = modeltest.New(t, modeltest.Propose(stage("export"), stage("backup")), modeltest.Propose(stage("export"))).Critic(t, model.Config{})
+	record := &critic.Record{Goal: "First export, then backup", Stages: []critic.Stage{
+		{Name: "export", Status: critic.StageSuccess}, {Name: "backup", Status: critic.StageSuccess},
+	}}
+
+	var report eval.Report
+	if err := report.Add(t.Context(), c, "run.json", record, 0); err != nil {
+		t.Fatal(err)
+	}
+	var outcomes []eval.Outcome
+	for _, trial := range report.Trials {
+		outcomes = append(outcomes, trial.Outcome)
+	}
+	if !slices.Equal(outcomes, []eval.Outcome{eval.CameBack, eval.Missed}) || report.Usage.Requests != 3 || report.Usage.PromptTokens == 0 {
+		t.Errorf("got %+v", report)
+	}
+	if rows := report.Rows(); len(rows) != 1 || rows[0].Critic != "model" || rows[0].Deleted != 2 {
+		t.Errorf("got %+v", rows)
+	}
+	if record.Stages[0].Status != critic.StageSuccess {
+		t.Error("the caller's record was changed")
+	}
+}
