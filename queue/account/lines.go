@@ -1,0 +1,140 @@
+package account
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// The labels that readers of lines tell apart. An event's label is its role.
+const (
+	LabelStage = "stage"
+	LabelRan   = "ran"
+	LabelCall  = string(critic.RoleCall)
+)
+
+// Line is one thing that a record says: a declaration, a stage, a command, a message.
+type Line struct {
+	// Index is its position in Lines.
+	Index int          `json:"index"`
+	At    critic.Place `json:"at,omitzero"`
+	Label string       `json:"label"`
+	Tool  string       `json:"tool,omitempty"`
+	Text  string       `json:"text,omitempty"`
+	// Status is how a stage, command or call ended.
+	Status string `json:"status,omitempty"`
+	Output string `json:"output,omitempty"`
+	// Owes is set, in an excerpt, on a place of the gap.
+	Owes bool `json:"owes,omitempty"`
+}
+
+// Lines lays a record out in reading order. The texts are the record's own, whole.
+func Lines(record *critic.Record) []Line {
+	count := 0
+	for i := range record.Stages {
+		count += len(record.Stages[i].Events) + 4
+	}
+	l := make(listing, 0, count)
+	if record.Goal != "" {
+		l.add(Line{Label: "goal", Text: record.Goal})
+	}
+	for _, capability := range record.Declared.Capabilities {
+		l.add(Line{At: capability.At, Label: "must run", Text: capability.Name})
+		l.addCoverage("must cover", capability.Targets)
+	}
+	l.addTexts("must read", record.Declared.Sources)
+	l.addCoverage("must cover", record.Declared.Targets)
+	l.addTexts("must check", record.Declared.Checks)
+	for i := range record.Stages {
+		l.addStage(&record.Stages[i])
+	}
+	if record.Context != "" {
+		l.add(Line{Label: "context", Text: record.Context})
+	}
+	return l
+}
+
+type listing []Line
+
+func (l *listing) add(line Line) {
+	line.Index = len(*l)
+	*l = append(*l, line)
+}
+
+func (l *listing) addTexts(label string, texts []critic.Text) {
+	for _, text := range texts {
+		l.add(Line{At: text.At, Label: label, Text: text.Value})
+	}
+}
+
+func (l *listing) addCoverage(label string, dimensions map[string]critic.Coverage) {
+	if len(dimensions) == 0 {
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(dimensions)) {
+		coverage := dimensions[name]
+		l.add(Line{At: coverage.At, Label: label, Text: name + ": " + cmp.Or(strings.Join(coverage.Items, ", "), strconv.Itoa(coverage.Count))})
+	}
+}
+
+func (l *listing) addStage(stage *critic.Stage) {
+	l.add(Line{At: stage.At, Label: LabelStage, Text: strings.TrimSpace(stage.Name + " " + stage.Key), Status: string(stage.Status), Output: stage.Reason})
+	l.addTexts("read", stage.Read)
+	l.addTexts("wrote", stage.Wrote)
+	l.addTexts("artifact", stage.Artifacts)
+	for i := range stage.Events {
+		event := &stage.Events[i]
+		line := Line{At: event.At, Label: string(event.Role), Text: event.Text}
+		if call := event.Call; call != nil {
+			line.Tool, line.Text, line.Output, line.Status = call.Tool, call.Input, call.Output, cmp.Or(exit(call.ExitCode), string(call.Status))
+		}
+		l.add(line)
+	}
+	for _, ran := range stage.Ran {
+		l.add(Line{At: ran.At, Label: LabelRan, Text: ran.Command, Output: ran.Output, Status: exit(ran.ExitCode)})
+	}
+	if report := stage.Report; report != nil {
+		l.add(Line{Label: "tests", Text: strconv.Itoa(report.Passed) + " passed, " + strconv.Itoa(report.Failed) + " failed, " + strconv.Itoa(report.Skipped) + " skipped"})
+	}
+	l.addCoverage("covered", stage.Covered)
+	for _, claim := range stage.Claims {
+		l.add(Line{At: claim.At, Label: "claim", Text: claim.Text, Output: strings.Join(claim.Evidence, "\n")})
+	}
+	if stage.Summary.Value != "" {
+		l.add(Line{At: stage.Summary.At, Label: "summary", Text: stage.Summary.Value})
+	}
+}
+
+func exit(code *int) string {
+	if code == nil {
+		return ""
+	}
+	return "exit " + strconv.Itoa(*code)
+}
+
+// Brief returns the line with about limit bytes of its text, taken from around
+// quote, and as much of its output's end. A call shows its main argument alone.
+func (l Line) Brief(quote string, limit int) Line {
+	if l.Label == LabelCall && (quote == "" || !strings.Contains(l.Text, quote)) {
+		for _, argument := range gjson.GetMany(l.Text, "command", "cmd", "file_path", "pattern", "path", "url", "query") {
+			if argument.Type == gjson.String {
+				l.Text = argument.Str
+				break
+			}
+		}
+	}
+	if start := strings.Index(l.Text, quote) - limit/2; start > 0 && len(l.Text) > limit {
+		l.Text = "…" + strings.ToValidUTF8(l.Text[start:min(len(l.Text), start+3*limit)], "")
+	}
+	l.Text, l.Tool = critic.Clip(l.Text, limit+min(len(quote), limit)), critic.Clip(l.Tool, brief)
+	if excess := len(l.Output) - limit; excess > 0 {
+		l.Output = "…" + strings.ToValidUTF8(l.Output[excess:], "")
+	}
+	return l
+}
