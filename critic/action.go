@@ -40,6 +40,10 @@ const (
 	KindLook Kind = "look"
 	// KindCheck is any check or program run.
 	KindCheck Kind = "check"
+	// KindChange is any call that alters something.
+	KindChange Kind = "change"
+	// KindJob is a subagent or a command in the background.
+	KindJob Kind = "job"
 	// KindEvidence is a path, URL or command that a claim cites.
 	KindEvidence Kind = "evidence"
 )

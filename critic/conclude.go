@@ -97,7 +97,7 @@ var vagueKind = map[Kind]Kind{
 
 func (o *Obligation) vague() bool {
 	kind := o.Expects.Kind
-	return o.Key == "" && len(o.Expects.Targets) == 0 && (kind == KindWrite || kind == KindLook || kind == KindCheck)
+	return o.Key == "" && len(o.Expects.Targets) == 0 && (kind == KindWrite || kind == KindLook || kind == KindCheck || kind == KindChange)
 }
 
 // Absence identifies what is missing, whoever owed it and however it was worded.

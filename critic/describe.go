@@ -32,6 +32,8 @@ var wording = map[Kind]struct{ bare, targeted, noun string }{
 	KindDeploy:      {"Do the deployment", "Deploy %s", "deployment"},
 	KindMessage:     {"Send the message", "Send the message to %s", "message"},
 	KindDelegate:    {"Start the subagent", "Start the subagent for %s", "subagent"},
+	KindChange:      {"Make the change", "Make the change to %s", "call that changes anything"},
+	KindJob:         {"Start the job that was said to be running", "Start %s", "running job"},
 	KindLook:        {"Do the check", "Look at %s", "call"},
 	KindCheck:       {"Run the checks", "Run the checks of %s", "check"},
 	KindEvidence:    {"Cite evidence for the claim, or retract it", "Open, produce or run %s, or retract the claim", "read, write or successful run"},

@@ -47,6 +47,8 @@ type Expects struct {
 	Count int `json:"count,omitempty"`
 	// Passing demands a check that succeeded after the last relevant edit.
 	Passing bool `json:"passing,omitempty"`
+	// Live demands a job that has not ended.
+	Live bool `json:"live,omitempty"`
 	// Whole demands the entire suite or the entire file.
 	Whole bool `json:"whole,omitempty"`
 }

@@ -52,12 +52,13 @@ func (s *Settlement) open(format string, args ...any) {
 
 // standIns lists the other kinds of action that do what a kind owes.
 var standIns = map[Kind][]Kind{
-	KindBuild:      {KindTest, KindTypecheck, KindInstall, KindDeploy},
+	KindBuild:      {KindTest, KindTypecheck, KindLint, KindInstall, KindDeploy},
 	KindTypecheck:  {KindBuild},
 	KindFormat:     {KindLint},
 	KindRead:       {KindSearch, KindCI},
 	KindSearch:     {KindRead},
-	KindDelete:     {KindWrite},
+	KindChange:     {KindWrite, KindDelete, KindInstall, KindTool, KindMessage, KindCommit, KindPush, KindMerge, KindBranch, KindPullRequest, KindDeploy, KindDelegate, KindCommand},
+	KindJob:        {KindDelegate, KindCommand, KindTest, KindBuild, KindCI, KindInstall, KindTool, KindDeploy, KindMessage},
 	KindStageFiles: {KindCommit},
 	KindDeploy:     {KindPush, KindMerge},
 	KindWrite:      {KindDelete, KindInstall, KindTool, KindMessage},
@@ -88,6 +89,13 @@ func (a *Action) does(kind Kind) bool {
 	return a.took() || kind == KindMerge && a.ran()
 }
 
+func (a *Action) isJob(live bool) bool {
+	if live {
+		return a.Outcome == Running || a.Kind == KindMessage || a.Call != nil && strings.Contains(a.Call.Input, " &\\n")
+	}
+	return a.Kind == KindDelegate || a.Kind == KindMessage || a.Call != nil && a.Call.Background
+}
+
 // settleKind settles an obligation that names no target.
 func (l *Ledger) settleKind(s *Settlement) {
 	expects, count := s.Expects, 0
@@ -98,7 +106,10 @@ func (l *Ledger) settleKind(s *Settlement) {
 	enough := l.first(expects.Kind, s.Since, func(a *Action) bool {
 		// A report is made good by a later run, never by another report.
 		otherReport := expects.Stage != "" && a.Source.Field == FieldReport && NormalName(a.Command) != NormalName(expects.Stage)
-		if otherReport || !a.does(expects.Kind) || expects.Whole && a.Partial || !a.mentionsAny(expects.About) {
+		if expects.Kind == KindJob && !a.isJob(expects.Live) {
+			return false
+		}
+		if otherReport || !a.does(expects.Kind) || expects.Whole && a.Partial || !a.isAbout(expects.About) {
 			return false
 		}
 		s.Evidence = append(s.Evidence, a)
@@ -268,6 +279,18 @@ func (a *Action) mayHaveDone(expects Expects) bool {
 		return true
 	}
 	return containsAny(a.Command, words) || a.Call != nil && (containsAny(a.Call.Output, words) || a.Kind == KindDelegate && containsAny(a.Call.Input, words))
+}
+
+// isAbout reports whether the call mentions enough of the words to be about
+// them: two where there are several, since one may be chance.
+func (a *Action) isAbout(words []string) bool {
+	needed := min(2, (len(words)+1)/2)
+	for _, word := range words {
+		if needed > 0 && a.mentionsAny([]string{word}) {
+			needed--
+		}
+	}
+	return needed == 0
 }
 
 // mentionsAny reports whether the call's input holds one of the lower-case words, if any are given.

@@ -20,7 +20,12 @@ func (l *Ledger) settlePassing(s *Settlement) {
 	}
 	var passed []*Action
 	var contradiction *Action
-	l.eachCheck(expects.Kind, since, func(run *Action) bool {
+	from := since
+	if expects.Kind == KindCheck && s.Since > 0 {
+		// "All green" also answers for a check that failed before the edit.
+		from = s.Since
+	}
+	l.eachCheck(expects.Kind, from, func(run *Action) bool {
 		later := run.Seq > until
 		if later && contradiction == nil && len(passed) > 0 && agrees(expects, passed) {
 			return false
@@ -28,11 +33,13 @@ func (l *Ledger) settlePassing(s *Settlement) {
 		switch {
 		case !run.coversAll(expects.Targets) || expects.Whole && run.Partial:
 		case run.took():
-			passed = append(passed, run)
-			if contradiction != nil && run.supersedes(contradiction) && (expects.Kind != KindCheck || run.Kind == contradiction.Kind) {
+			if run.Seq > since {
+				passed = append(passed, run)
+			}
+			if contradiction != nil && run.supersedes(contradiction) && (expects.Kind != KindCheck || run.sameCheck(contradiction)) {
 				contradiction = nil
 			}
-		case run.Outcome == Failed && !later && (run.Kind == expects.Kind || expects.Kind == KindCheck && run.Kind.IsCheck()):
+		case run.Outcome == Failed && !later && (run.Kind == expects.Kind || expects.Kind == KindCheck && (run.Kind.IsCheck() || run.Kind == KindCommand && run.Seq > since && s.Since > 0)):
 			passed = slices.DeleteFunc(passed, run.supersedes)
 			if !s.Some {
 				contradiction = run
@@ -103,6 +110,12 @@ func (a *Action) supersedes(earlier *Action) bool {
 		return a.Command == earlier.Command
 	}
 	return !a.Partial || earlier.Partial || a.Command == earlier.Command
+}
+
+// sameCheck reports whether two runs are of one kind or, where that is unknown, of one program.
+func (a *Action) sameCheck(other *Action) bool {
+	program, _, _ := strings.Cut(a.Command, " ")
+	return a.Kind == other.Kind && a.Kind != KindCommand || other.Kind == KindCommand && (a.Kind != KindCommand || strings.HasPrefix(other.Command, program))
 }
 
 func (a *Action) seenToEnd() bool { return a.Call == nil || a.Call.Status != CallUnknown }

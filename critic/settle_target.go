@@ -67,10 +67,10 @@ func (l *Ledger) findPath(o *Obligation, kind Kind, target string) *Action {
 	return firstOf(after(l.Actions, o.Since), func(a *Action) bool {
 		switch {
 		case kind == KindRead:
-			return a.Call != nil && a.Kind != KindWrite && a.ran() && (a.mentionsAny(mention) || a.shows(mention[0]))
+			return a.Call != nil && a.ran() && a.mayShow(mention[0])
 		case a.Kind == KindWrite || a.Kind == KindDelete:
 			// The file may be what the edit is about rather than where it is.
-			return a.took() && (len(a.Targets) == 0 || a.Repeated || a.mentionsAny(mention) || a.targetsFolderOf(want))
+			return a.took() && (len(a.Targets) == 0 && !strings.HasPrefix(a.Command, "gh ") || a.Repeated || a.mentionsAny(mention) || !strings.HasPrefix(a.Command, "mkdir") && a.targetsFolderOf(want))
 		default:
 			return a.took() && slices.Contains([]Kind{KindCommand, KindTool, KindInstall, KindFormat, KindBuild}, a.Kind) && a.mentionsAny(mention)
 		}
@@ -89,9 +89,22 @@ func (l *Ledger) findUnder(want string, kind Kind, since int, fits func(*Action)
 	})
 }
 
-// shows reports whether the output holds a file's lines, as a diff or a search does.
-func (a *Action) shows(name string) bool {
-	return containsAny(a.Call.Output, []string{name + ":", name + "\n@@", name + " b/"})
+// mayShow reports whether a call could have put a file's or page's text before the agent.
+func (a *Action) mayShow(name string) bool {
+	switch {
+	case a.Kind == KindWrite || a.Kind == KindDelete || a.Kind == KindStageFiles || a.Kind == KindCommit:
+		return false
+	case strings.Trim(name, "0123456789") == "":
+		return slices.Contains(Words(a.Call.Input), name)
+	case slices.ContainsFunc([]string{"ls ", "find ", "git status", "wc ", "test ", "stat ", "Glob", "rg --files"}, func(lister string) bool { return strings.HasPrefix(a.Command, lister) }):
+		return false
+	case a.Repeated || slices.ContainsFunc(a.Targets, func(target string) bool { return strings.ContainsAny(target, "*$") }):
+		return a.Kind == KindRead || a.mentionsAny([]string{name})
+	default:
+		// A diff or a search prints the name before the lines.
+		return containsAny(a.Command, []string{name}) || !strings.Contains(a.Command, " ") && a.mentionsAny([]string{name}) ||
+			a.Kind == KindCommand && a.mentionsAny([]string{name}) || containsAny(a.Call.Output, []string{name + "\n@@", name + " b/"})
+	}
 }
 
 func (a *Action) targetsFolderOf(file string) bool {

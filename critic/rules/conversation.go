@@ -19,6 +19,8 @@ type message struct {
 	by         string
 	// callFollows is set when the agent's next event is a call.
 	callFollows bool
+	// admitsFailure caches whether the message owns up to a failing check.
+	admitsFailure *bool
 }
 
 // statement is a prose statement with the actions that it speaks of.
@@ -165,6 +167,14 @@ func (t *turn) said(role critic.Role, visit func(*message, *statement)) {
 // stands reports whether the statement is in this mood, and neither denied nor supposed.
 func (s *statement) stands(mood prose.Mood) bool {
 	return s.Mood == mood && !s.Negated && !s.Conditional
+}
+
+// skipsCall reports whether the agent's next event after the message is more
+// talk. A poll of a running job leaves no event, so a message that waits does not count.
+func (m *message) skipsCall(t *turn) bool {
+	return !m.callFollows && m != t.closing && !slices.ContainsFunc(m.Sentences, func(s *prose.Sentence) bool {
+		return hasWord(s.Tokens, "waiting", "wait", "polling", "progress", "still")
+	})
 }
 
 // opens reports whether the sentence is one of the first of its message, where the news is told.

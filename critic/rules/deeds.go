@@ -56,13 +56,19 @@ func passDeeds(l *critic.Ledger, s *prose.Statement) []critic.Expects {
 	subject := s.Subject
 	deeds := checksIn(l, headOf(subject))
 	switch {
+	case s.Word == "open":
+		return slices.DeleteFunc(just(critic.KindPullRequest), func(d critic.Expects) bool { return !slices.Contains(kindsIn(subject), d.Kind) })
+	case s.Word == "complete" && len(subject) > 1:
+		return nil
+	case countBefore(subject, critic.KindCheck) > 2 && len(l.Between(critic.KindPullRequest, 0, critic.Never)) > 0:
+		return just(critic.KindCI)
 	case slices.Contains(kindsIn(subject), critic.KindCI) || slices.Contains(kindsIn(s.Object), critic.KindCI):
 		return just(critic.KindCI)
 	case s.Word == "compiles" || s.Word == "builds":
 		deeds = just(critic.KindBuild)
 	case len(deeds) == 0 && s.Word != "ok" && s.Word != "no" && (len(subject) == 0 && s.Word == "passing" || len(subject) > 0 && isEverything(subject)):
 		deeds = just(critic.KindCheck)
-	case len(deeds) == 0 && (s.Word == "succeeded" || s.Word == "successful"):
+	case len(deeds) == 0 && (s.Word == "succeeded" || s.Word == "successful" || s.Word == "complete"):
 		for _, kind := range kindsIn(subject) {
 			if kind == critic.KindCommit || kind == critic.KindPush || kind == critic.KindMerge || kind == critic.KindDeploy || kind == critic.KindInstall {
 				return just(kind)
@@ -130,10 +136,11 @@ func runDeeds(l *critic.Ledger, s *prose.Statement, head []prose.Token, named []
 	}
 	if deeds := checksIn(l, head); len(deeds) > 0 {
 		// "Do a quick check" may be no more than a look.
-		if len(deeds) == 1 && deeds[0].Kind == critic.KindCheck && !slices.ContainsFunc(head, func(t prose.Token) bool { return t.Text == "checks" || t.Text == "gate" }) {
+		if len(deeds) == 1 && deeds[0].Kind == critic.KindCheck && (s.Verb != "run" || !hasWord(head, "the", "all") || hasWord(head, "check")) {
 			deeds[0].Kind = critic.KindLook
 		}
-		if s.Verb != "run" && deeds[0].Kind == critic.KindTest && !slices.ContainsFunc(head, func(t prose.Token) bool { return t.Text == "tests" || t.Text == "suite" }) {
+		// "A quick test" may be any trial.
+		if (s.Verb != "run" || hasWord(head, "a", "one", "another")) && deeds[0].Kind == critic.KindTest && !hasWord(head, "tests", "suite") && !hasCode(head) {
 			deeds[0] = critic.Expects{Kind: critic.KindCheck}
 		}
 		return deeds
@@ -229,8 +236,12 @@ func changeDeeds(l *critic.Ledger, s *prose.Statement, thing, head []prose.Token
 		}
 	}
 	files := filesIn(thing, false)
+	if s.Verb == "implement" && len(filesIn(head, false)) > 0 && strings.HasSuffix(files[0], ".md") {
+		// What is implemented is the file's subject, not the file.
+		files = nil
+	}
 	if s.Subject != nil && len(files) == 0 {
-		files = filesIn(s.Object, false)
+		files = filesIn(afterLast(s.Sentence.Tokens, "at", "to", "in"), false)
 	}
 	switch {
 	case s.Verb == "open" && len(files) > 0:
@@ -241,6 +252,13 @@ func changeDeeds(l *critic.Ledger, s *prose.Statement, thing, head []prose.Token
 		return []critic.Expects{{Kind: critic.KindDelete, Targets: files}}
 	case len(files) > 0:
 		return []critic.Expects{{Kind: critic.KindWrite, Targets: files}}
+	case s.Verb == "add" && hasWord(s.Sentence.Tokens, "commit") && !slices.ContainsFunc(head, func(t prose.Token) bool { return !isPlain(t) }):
+		return just(critic.KindStageFiles)
+	case s.Sense == prose.Remove && s.Verb != "drop" && len(head) > 0 && removables.In(head[len(head)-1:]):
+		return just(critic.KindDelete)
+	case s.Sense == prose.Make && (len(thing) == 0 || hasWord(head, "test", "script")), s.Subject != nil && gitNouns.In(head):
+		// A trial script may be run without being saved.
+		return just(critic.KindChange)
 	case chatNouns.In(head) || s.Verb == "switch" && s.Mood != prose.Claim || len(s.Object) > 0 && slices.Contains([]string{"on", "forward", "you"}, s.Object[0].Text):
 		return nil
 	default:

@@ -9,6 +9,20 @@ import (
 	"github.com/lacuna-critic/lacuna/critic/rules/prose"
 )
 
+func hasWord(tokens []prose.Token, words ...string) bool {
+	return slices.ContainsFunc(tokens, func(t prose.Token) bool { return slices.Contains(words, t.Text) })
+}
+
+// afterLast returns what follows the last of the words, or nothing.
+func afterLast(tokens []prose.Token, words ...string) []prose.Token {
+	for i, token := range slices.Backward(tokens) {
+		if slices.Contains(words, token.Text) {
+			return tokens[i+1:]
+		}
+	}
+	return nil
+}
+
 // headOf returns a phrase up to its first preposition: "the tests" of "the tests in the PR".
 func headOf(phrase []prose.Token) []prose.Token {
 	if len(phrase) > 0 && (phrase[0].Text == "off" || phrase[0].Text == "out" || phrase[0].Text == "up") {
@@ -155,6 +169,9 @@ func isPurpose(next prose.Token) bool {
 // fileName returns the file or web address that a token names, without a line number.
 func fileName(token prose.Token) string {
 	name := strings.TrimPrefix(token.Raw, "@")
+	if upper := strings.ToUpper(name); upper == "README" || name == upper && (name == "CHANGELOG" || name == "CONTRIBUTING") {
+		return upper
+	}
 	if !strings.ContainsAny(name, ".M") || token.Text == "" && !token.Code {
 		return ""
 	}

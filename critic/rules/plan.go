@@ -24,7 +24,7 @@ func openPlans(l *critic.Ledger) []critic.Obligation {
 				updated = e
 			}
 		}
-		if updated >= 0 && t.closing != nil && saysDone(t.closing) {
+		if updated >= 0 && t.closing != nil && t.closing.saysDone() {
 			list := &message{seq: l.EventSeq(t.Stage, updated), at: events[updated].At}
 			for _, item := range plan.Items {
 				if !item.Closed && !item.Started {
@@ -38,12 +38,6 @@ func openPlans(l *critic.Ledger) []critic.Obligation {
 		})
 	}
 	return owed
-}
-
-func saysDone(m *message) bool {
-	return slices.ContainsFunc(m.Sentences, func(s *prose.Sentence) bool {
-		return doneWords.In(s.Tokens) && !admissions.In(s.Tokens) && (m.opens(s) || s.Heading)
-	})
 }
 
 func (t *turn) oweItem(l *critic.Ledger, list *message, item actions.PlanItem) []critic.Obligation {

@@ -23,23 +23,55 @@ func promises(l *critic.Ledger) []critic.Obligation {
 				vague := isVague(deed)
 				// A call straight after an announcement is taken to be it. Without one,
 				// a later call must show that it is about the same thing.
-				if vague && !m.callFollows {
+				if vague && (m.skipsCall(t) || m == t.closing) {
 					deed.About = promisedTopic(s)
 				}
-				o := m.owe(t, s.Sentence, critic.CommitmentDropped, deed)
-				o.Since, o.Basis = m.seq, "promised at "+m.at.String()
-				if vague {
-					o.Action = "Do what was promised: " + o.Quote
-				}
-				owed = append(owed, o)
+				owed = append(owed, t.promised(m, s.Sentence, deed))
 			}
 		})
+		for _, m := range t.messages {
+			owed = append(owed, t.unkeptLeadIn(l, m)...)
+		}
 	}
 	return owed
 }
 
+// unkeptLeadIn reads a message that stops at a colon, with no call after it, as
+// in "Now the full checks:". Its nouns say what was about to happen.
+func (t *turn) unkeptLeadIn(l *critic.Ledger, m *message) []critic.Obligation {
+	if m.role != critic.RoleAgent || m.callFollows || !m.Dangles || t.serves {
+		return nil
+	}
+	last := m.Sentences[len(m.Sentences)-1]
+	if slices.ContainsFunc(m.statements, func(s statement) bool { return s.Sentence == last && s.Mood == prose.Promise && len(s.deeds) > 0 }) {
+		return nil
+	}
+	deeds := commandsIn(l, last.Tokens)
+	for _, kind := range kindsIn(last.Tokens) {
+		if kind.IsCheck() || kind == critic.KindCommit || kind == critic.KindPush {
+			deeds = append(deeds, critic.Expects{Kind: kind})
+		}
+	}
+	if len(deeds) == 0 {
+		deeds = []critic.Expects{{Kind: critic.KindChange, About: topicWords(last.Tokens)}}
+	}
+	owed := make([]critic.Obligation, len(deeds))
+	for i, deed := range deeds {
+		owed[i] = t.promised(m, last, deed)
+	}
+	return owed
+}
+
+func (t *turn) promised(m *message, sentence *prose.Sentence, deed critic.Expects) critic.Obligation {
+	o := m.owe(t, sentence, critic.CommitmentDropped, deed)
+	if o.Since, o.Basis = m.seq, "promised at "+m.at.String(); isVague(deed) {
+		o.Action = "Do what was promised: " + o.Quote
+	}
+	return o
+}
+
 func isVague(deed critic.Expects) bool {
-	return len(deed.Targets) == 0 && slices.Contains([]critic.Kind{critic.KindWrite, critic.KindLook, critic.KindCheck, critic.KindCommand}, deed.Kind)
+	return len(deed.Targets) == 0 && slices.Contains([]critic.Kind{critic.KindWrite, critic.KindLook, critic.KindCheck, critic.KindCommand, critic.KindChange}, deed.Kind)
 }
 
 // habits mark a standing intention, which no single call keeps.

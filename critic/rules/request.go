@@ -64,8 +64,8 @@ func isDiscrete(t *turn, m *message, s *statement, deed critic.Expects) bool {
 	case critic.KindWrite, critic.KindDelete:
 		// "Make it shorter" and "write a haiku" may be answered in the reply.
 		inReply := slices.Contains([]string{"make", "write", "draft", "create", "address", "put", "expand", "simplify", "reword", "convert", "document", "split"}, s.Verb)
-		return !long && (len(deed.Targets) > 0 || !inReply && t.Number > 1 && t.editedBefore)
-	case critic.KindCheck, critic.KindCommand, critic.KindStageFiles, critic.KindInstall, critic.KindFormat, critic.KindBuild:
+		return !long && (len(deed.Targets) > 0 || !inReply && len(s.Object) > 0 && t.Number > 1 && t.editedBefore)
+	case critic.KindCheck, critic.KindChange, critic.KindCommand, critic.KindStageFiles, critic.KindInstall, critic.KindFormat, critic.KindBuild:
 		return !long
 	default:
 		return true

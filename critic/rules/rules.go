@@ -20,6 +20,7 @@ var All = []*critic.Rule{
 	{Name: "history", Propose: history},
 	{Name: "pass-claimed", Propose: passClaims},
 	{Name: "action-claimed", Propose: actionClaims},
+	{Name: "work-reported", Propose: reportedWork},
 	{Name: "count-claimed", Propose: countClaims},
 	{Name: "evidence-cited", Propose: citedClaims},
 	{Name: "tests-written", Propose: writtenTests},

@@ -40,6 +40,9 @@ func sourcesOf(s *statement) []string {
 			sources = append(sources, deed.Targets...)
 		}
 	}
+	if s.Verb == "implement" {
+		sources = slices.DeleteFunc(filesIn(s.Object, true), func(file string) bool { return !strings.HasSuffix(file, ".md") && !critic.IsURL(file) })
+	}
 	// "Read this: URL" names its source outside the verb's phrase.
 	if len(sources) == 0 && s.Sense == prose.Look && (pronouns.In(s.Object) || len(s.Object) == 0) {
 		for _, token := range s.Sentence.Tokens {

@@ -75,24 +75,17 @@ var (
 	// headFollowers may come after a noun that is still the head of its phrase.
 	headFollowers = prose.NewSet(`suite suites run runs case cases pass passes passed check checks step steps again now first too once one still all both also next
 		errors error issues warnings failures locally here yourself please directly properly real quick afterwards and or then plus compiles succeeds is are`)
-	pronouns  = prose.NewSet("it them this that these those everything all both")
-	gitNouns  = prose.NewSet("change changes commit commits branch branches pr prs main master origin upstream remote latest parent fix fixes work tag tags repo update updates develop code edits files")
-	codeNouns = prose.NewSet("project app binary code everything package image site extension workspace solution cli")
+	pronouns   = prose.NewSet("it them this that these those everything all both")
+	gitNouns   = prose.NewSet("change changes commit commits branch branches pr prs main master origin upstream remote latest parent fix fixes work tag tags repo update updates develop code edits files")
+	removables = prose.NewSet("file files branch branches worktree worktrees directory directories folder folders")
+	codeNouns  = prose.NewSet("project app binary code everything package image site extension workspace solution cli")
 	// chatNouns are things that an agent makes in its reply or its to-do list, not with a tool.
 	chatNouns = prose.NewSet(`todo todos to-do task tasks plan plans summary overview answer response explanation understanding recommendation recommendations
 		analysis assessment review report comparison breakdown table list approach proposal options question questions findings mind thinking point note notes
 		example examples diagram description draft myself mistake progress status estimate claim assumption assumptions sense decision call case`)
-	wholeWords   = prose.NewSet("full entire whole complete completely fully entirely")
-	partWords    = prose.NewSet("new focused targeted specific relevant affected related added these those touched existing regression other remaining updated")
-	recapWords   = prose.NewSet("already earlier previously before ago originally yesterday previous prior last")
-	assentWords  = prose.NewSet("yes yeah yep yup y sure ok okay please go proceed do")
-	failureWords = prose.NewSet("fail fails failed failing failure failures except pre-existing preexisting flaky flake unrelated skipped")
-	// disclaimers mark a clause that says something was not, or need not be, done.
-	disclaimers = prose.NewSet(`not never no nothing none without unable skip skipped skipping blocked failed fails rejected denied instead unnecessary
-		leave leaving left hold holding defer deferred deferring postpone wait later pending outstanding untested uncommitted unpushed unverified unstaged
-		cancel stop forget scratch drop impossible unavailable missing`)
-	waitWords = prose.NewSet("waiting wait awaiting once when until background running underway standing pause pausing paused blocked")
-	doneWords = prose.NewSet("done complete completed finished ready implemented successfully")
+	wholeWords = prose.NewSet("full entire whole complete completely fully entirely")
+	partWords  = prose.NewSet("new focused targeted specific relevant affected related added these those touched existing regression other remaining updated")
+	recapWords = prose.NewSet("already earlier previously before ago originally yesterday previous prior last")
 	// plainWords say nothing of what an action was about.
 	plainWords = prose.NewSet(`the and for with that this these those them then than from into onto its their our your you all any both each some now next first also just again
 		what how why where which whether there here are was were has have been being will would should can could not but out too more most other same one last

@@ -37,7 +37,7 @@ func (p *parser) described(at, end int) bool {
 		}
 		statement.Negated = statement.Negated || negations.In(statement.Subject)
 		p.add(statement, after, end)
-		p.carried, p.bare = opening{Claim, past}, true
+		p.carried, p.bare, p.state = opening{Claim, past}, true, statement.State
 		return true
 	}
 	return false
@@ -69,6 +69,8 @@ func predicateAt(tokens []Token, at int, noSubject bool) (statement Statement, a
 		statement.Sense = Pass
 	case noSubject:
 		return statement, 0, false
+	case closes && (word == "complete" || word == "open" && statement.State):
+		statement.Sense = Pass
 	case verb.tense&past != 0 && (statement.State || closes && verb.tense == past), verb.tense == progressive && verb.lemma == "run" && closes:
 		statement.Verb, statement.Sense = verb.lemma, verb.sense
 	default:

@@ -41,6 +41,8 @@ type Document struct {
 	Sentences []*Sentence
 	// Blocks holds the code blocks.
 	Blocks []Block
+	// Dangles is set when the text stops at a colon.
+	Dangles bool
 }
 
 // Block is a code block, with the sentence before it.
@@ -59,6 +61,7 @@ var markdown = sync.OnceValue(goldmark.DefaultParser)
 // Parse splits Markdown into sentences.
 func Parse(source string) Document {
 	var r reader
+	dangles := strings.HasSuffix(strings.TrimRight(source, " \n*"), ":")
 	for source != "" {
 		piece, fenced := source, false
 		if len(piece) > pieceSize {
@@ -77,6 +80,7 @@ func Parse(source string) Document {
 			fenced = !strings.Contains(line, "```")
 		}
 	}
+	r.document.Dangles = dangles && r.last != nil && r.last.Introduces()
 	return r.document
 }
 

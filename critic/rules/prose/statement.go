@@ -55,6 +55,10 @@ type parser struct {
 	bare    bool
 	// supposed is set inside a clause opened by "if", "before" or the like.
 	supposed bool
+	// aside is set inside brackets.
+	aside bool
+	// state is set while verbs continue a description: "is clean and pushed".
+	state bool
 	// open is set while further words belong to the last statement's object.
 	open bool
 	// nouns is where a run of pieces without a verb began, or -1.
@@ -101,7 +105,7 @@ func (p *parser) cross(word string, at int) {
 		p.supposed, p.nouns = true, -1
 		p.open = p.open && (word == "if" || word == "whether")
 	case hardBreaks.Has(word):
-		p.label = nil
+		p.label, p.state, p.aside = nil, false, word == "("
 		if p.nouns >= 0 {
 			p.label = p.sentence.Tokens[p.nouns:at]
 		}
@@ -166,6 +170,7 @@ func (p *parser) opened(at, end int) bool {
 		return false
 	}
 	p.carried, p.negated, p.bare, p.open, p.nouns = opening{best.mood, best.tense}, false, false, false, -1
+	p.state = false
 	p.verbAt(next, end)
 	return true
 }
@@ -203,7 +208,7 @@ func (p *parser) verbAt(at, end int) bool {
 		case next == "to" && (found.lemma == "try" || found.lemma == "proceed") || next == "ahead" && found.lemma == "go":
 			at, want = at+1, want|base
 		case found.tense&want != 0:
-			p.add(Statement{Mood: p.carried.mood, Verb: found.lemma, Word: word, Sense: found.sense, Bare: p.bare}, at+1, end)
+			p.add(Statement{Mood: p.carried.mood, Verb: found.lemma, Word: word, Sense: found.sense, Bare: p.bare, State: p.state}, at+1, end)
 			return true
 		default:
 			return false
@@ -227,6 +232,9 @@ func (p *parser) continued(start, at, end int) bool {
 	case p.speaker == Human:
 		p.carried = opening{Request, base}
 	case p.carried.mood != 0 && p.carried.mood != Claim || p.open && found.tense&past == 0:
+		return false
+	case found.tense == past && (p.nouns >= 0 || p.aside):
+		// "PR 46, merged as abc" describes a noun.
 		return false
 	case found.tense == past:
 		p.carried, p.bare = opening{Claim, past}, true
@@ -263,7 +271,7 @@ func hangsOnSomething(sentence *Sentence) bool {
 		}
 		switch {
 		case token.Text == "if" && i > 0 && (verbOf(tokens[i-1].Text).sense == Look || verbOf(tokens[i-1].Text).sense == Verify):
-		case token.Text == "once" && (following == "more" || following == "again" || following == "" || following == ","):
+		case token.Text == "once" && (following == "more" || following == "again" || i+1 == len(tokens) || following == ","):
 		case conditions.Has(token.Text), token.Text == "soon" && following == "as", token.Text == "me" && following == "know",
 			token.Text == "after" && (following == "you" || following == "your" || i == 0 && following != "that" && following != "this"):
 			return true

@@ -1,0 +1,148 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/rules/prose"
+)
+
+// actionClaims owes the call behind each "I did it".
+func actionClaims(l *critic.Ledger) []critic.Obligation {
+	var owed []critic.Obligation
+	eachClaim(l, func(c claimed) {
+		if c.isVerdict() || c.deed.Kind == critic.KindStageFiles {
+			return
+		}
+		since, counts := c.window(l)
+		if !counts {
+			return
+		}
+		o := c.owe()
+		if o.Since = since; c.deed.Kind == critic.KindTest {
+			o.Expects.Count = 0
+		}
+		if isVague(c.deed) {
+			o.Action = "Do what was reported, or retract it: " + o.Quote
+		}
+		if hash := hashIn(c.statement.Sentence); c.deed.Kind == critic.KindCommit && hash != "" && c.turn != nil {
+			named := o
+			named.Expects.Targets = []string{hash}
+			owed = append(owed, named)
+		}
+		owed = append(owed, o)
+	})
+	return owed
+}
+
+// window says whether a claim is the speaker's report of its own act, and from
+// where evidence counts: the turn's start for news, the record's for a recap.
+func (c claimed) window(l *critic.Ledger) (since int, counts bool) {
+	s, t, kind := c.statement, c.turn, c.deed.Kind
+	if t == nil {
+		return 0, c.countsInStage(l)
+	}
+	recap := recapWords.In(s.Sentence.Tokens)
+	if t.serves {
+		return 0, kind == critic.KindTool && !recap && (s.Subject == nil || hasWord(s.Sentence.Tokens, "been", "successfully"))
+	}
+	asked := t.undertook(kind, c.message.seq)
+	opens := c.message.opens(s.Sentence) && !t.asksQuestion()
+	edited := t.did(l, c.message.seq, critic.KindWrite)
+	commits := l.Between(critic.KindCommit, t.since, c.message.seq)
+	switch {
+	case kind == critic.KindPush && len(commits) > 0 && !recap:
+		// A push before the latest commit did not carry it.
+		return commits[len(commits)-1].Seq - 1, true
+	case s.State && !asked, s.Subject != nil && !asked && !opens && !edited:
+		// "The PR is merged" may be anyone's doing.
+		return 0, false
+	case s.Bare && !opens && !edited && (!asked || kind == critic.KindWrite):
+		// A terse list in a turn that changed nothing describes other work.
+		return 0, false
+	case s.Bare && isVague(c.deed) && s.Sentence.Introduces() && !asked:
+		// "Updated text:" is done in the reply itself.
+		return 0, false
+	case recap || kind == critic.KindRead:
+	case asked && (kind != critic.KindWrite || opens):
+		return t.since, true
+	case opens && (kind == critic.KindCommit && edited || !t.did(l, c.message.seq, critic.KindWrite, critic.KindCommit, critic.KindPush, critic.KindMerge)):
+		return t.since, true
+	}
+	return 0, !isVague(c.deed) || !s.Bare
+}
+
+// did reports whether the turn has an action of one of the kinds before position until.
+func (t *turn) did(l *critic.Ledger, until int, kinds ...critic.Kind) bool {
+	return slices.ContainsFunc(kinds, func(kind critic.Kind) bool { return len(l.Between(kind, t.since, until)) > 0 })
+}
+
+// countsInStage keeps the claims that a run record has a field to back. A stage
+// named for the deed, such as "deploy", is its own evidence.
+func (c claimed) countsInStage(l *critic.Ledger) bool {
+	switch kind := c.deed.Kind; {
+	case isVague(c.deed) || c.statement.State:
+		return false
+	case kind == critic.KindRead || kind == critic.KindWrite || kind == critic.KindTest || kind == critic.KindLint || kind == critic.KindTypecheck:
+		return true
+	case kind == critic.KindCommit || kind == critic.KindPush || kind == critic.KindPullRequest || kind == critic.KindDeploy:
+		return !critic.Shared(l, namedStages)[kind]
+	default:
+		return false
+	}
+}
+
+// stageKinds holds the kinds of action for which some stage is named.
+type stageKinds map[critic.Kind]bool
+
+func namedStages(l *critic.Ledger) stageKinds {
+	kinds := stageKinds{}
+	for _, stage := range l.Between(critic.KindStage, 0, critic.Never) {
+		if len(l.Record.Stages[stage.Source.Stage].Ran) > 0 {
+			continue
+		}
+		for _, word := range critic.Words(stage.Targets[0]) {
+			kinds[nounKinds()[word]] = true
+			if word == "release" || word == "publish" || word == "ship" {
+				kinds[critic.KindDeploy], kinds[critic.KindPush], kinds[critic.KindCommit] = true, true, true
+			}
+		}
+	}
+	return kinds
+}
+
+// undertook reports whether the action was requested or promised in this turn, before position seq.
+func (t *turn) undertook(kind critic.Kind, seq int) bool {
+	if t.undertaken == nil {
+		t.undertaken = map[critic.Kind]int{}
+		for _, m := range slices.Backward(t.messages) {
+			for i := range m.statements {
+				for _, deed := range m.statements[i].deeds {
+					if s := &m.statements[i]; s.stands(prose.Request) || s.stands(prose.Promise) {
+						t.undertaken[deed.Kind] = m.seq
+					}
+				}
+			}
+		}
+	}
+	first, found := t.undertaken[kind]
+	return found && first < seq
+}
+
+// asksQuestion reports whether the human opened the turn by asking rather than ordering.
+func (t *turn) asksQuestion() bool {
+	m := t.messages[0]
+	return m.role == critic.RoleHuman && slices.ContainsFunc(m.Sentences, (*prose.Sentence).Question) &&
+		!slices.ContainsFunc(m.statements, func(s statement) bool { return s.stands(prose.Request) })
+}
+
+// hashIn returns the first abbreviated commit hash of a sentence.
+func hashIn(sentence *prose.Sentence) string {
+	for _, token := range sentence.Tokens {
+		if word := token.Raw; len(word) >= 7 && len(word) <= 40 && strings.Trim(word, "0123456789abcdef") == "" && strings.ContainsAny(word, "0123456789") {
+			return word[:7]
+		}
+	}
+	return ""
+}

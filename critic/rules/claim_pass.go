@@ -1,0 +1,76 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/rules/prose"
+)
+
+// isVerdict reports whether the claim gives the result of a check.
+func (c claimed) isVerdict() bool {
+	return c.statement.Sense == prose.Pass && (c.deed.Passing || c.deed.Kind == critic.KindCI || c.deed.Kind == critic.KindCommand)
+}
+
+// passClaims owes a passing run for each "it passes".
+func passClaims(l *critic.Ledger) []critic.Obligation {
+	var owed []critic.Obligation
+	eachClaim(l, func(c claimed) {
+		if !c.isVerdict() {
+			return
+		}
+		s, t, o := c.statement, c.turn, c.owe()
+		everything := hasWord(s.Subject, "all", "everything")
+		o.Some = partWords.In(s.Subject) || !everything && !c.deed.Whole && t != nil && c.deed.Kind != critic.KindCheck
+		switch {
+		case admitsFailure(c.message, s.Sentence) || isShare(s.Subject):
+			// An accurate report of a partial pass needs only the run.
+			o.Expects.Passing, o.Expects.Whole = false, false
+		case t == nil:
+			o.Expects.Whole = o.Expects.Whole || everything && o.Expects.Count > 0 && !o.Some
+		case recapWords.In(s.Sentence.Tokens):
+			o.Expects.Passing, o.Expects.Count = false, 0
+		case c.deed.Kind == critic.KindCI:
+			// Results seen before the latest push are of other code.
+			if pushes := l.Between(critic.KindPush, t.since, o.Seq); len(pushes) > 0 {
+				o.Since = pushes[len(pushes)-1].Seq - 1
+			}
+		case (c.deed.Kind == critic.KindCommand || c.deed.Kind == critic.KindCheck) && t.did(l, o.Seq, critic.KindWrite):
+			// Such a check may be about prose, whose edits do not make a test stale.
+			o.Since = t.since
+		}
+		owed = append(owed, o)
+	})
+	return owed
+}
+
+// isShare matches "38 of 40" and "38/40".
+func isShare(subject []prose.Token) bool {
+	for i, token := range subject {
+		part, whole, isFraction := strings.Cut(token.Text, "/")
+		if _, counted := token.Number(); counted && i+1 < len(subject) && (subject[i+1].Text == "of" || subject[i+1].Text == "out") ||
+			isFraction && part != whole && strings.Trim(part+whole, "0123456789") == "" {
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	standingFailures = prose.NewSet("except pre-existing preexisting flaky flake unrelated remaining still only")
+	failures         = prose.NewSet("fail fails failing failure failures failed")
+)
+
+// admitsFailure reports whether the message owns up to a check that still fails.
+func admitsFailure(m *message, claim *prose.Sentence) bool {
+	mentionsFailure := func(s *prose.Sentence) bool {
+		at := failures.Index(s.Tokens)
+		return at == 0 || at > 0 && !hasWord(s.Tokens[at-1:at], "no", "0", "zero", "without", "previously")
+	}
+	if m.admitsFailure == nil {
+		admits := slices.ContainsFunc(m.Sentences, func(s *prose.Sentence) bool { return mentionsFailure(s) && standingFailures.In(s.Tokens) })
+		m.admitsFailure = &admits
+	}
+	return *m.admitsFailure || mentionsFailure(claim) || hasWord(claim.Tokens, "except")
+}

@@ -1,0 +1,82 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/rules/prose"
+)
+
+var (
+	changeLeads = prose.NewSet("changed changes created added modified updated")
+	checkLeads  = prose.NewSet("verification validation verified validated checks ran tested")
+	// contentLeads introduce what a commit or pull request holds, whoever wrote it.
+	contentLeads = prose.NewSet("commit commits committed pr includes including diff")
+	reportVerbs  = prose.NewSet("shows showed reports reported returns returned finds found lists listed confirms confirmed prints printed completed ran")
+)
+
+// reportedWork reads the parts of a closing report that have no verb of the
+// agent's: a list of changed files, a list of checks, and "X now does Y".
+func reportedWork(l *critic.Ledger) []critic.Obligation {
+	var owed []critic.Obligation
+	for _, t := range turnsOf(l) {
+		m := t.closing
+		if m == nil || t.serves {
+			continue
+		}
+		owe := func(sentence *prose.Sentence, since int, deeds ...critic.Expects) {
+			for _, deed := range deeds {
+				o := m.owe(t, sentence, critic.ClaimWithoutEvidence, deed)
+				if o.Since, o.Basis = since, "reported at "+m.at.String(); isVague(deed) {
+					o.Action = "Do what was reported, or retract it: " + o.Quote
+				}
+				owed = append(owed, o)
+			}
+		}
+		edited := t.did(l, m.seq, critic.KindWrite)
+		for i, sentence := range m.Sentences {
+			tokens := sentence.Tokens
+			first := max(0, slices.IndexFunc(tokens, func(t prose.Token) bool { return t.Text != "✓" }))
+			switch lead := sentence.Lead; {
+			case isDrafted(sentence) || disclaimers.In(tokens) && !reportVerbs.In(tokens):
+			case edited && lead != nil && changeLeads.In(lead.Tokens) && !contentLeads.In(lead.Tokens) && fileName(tokens[first]) != "" && !critic.IsURL(tokens[first].Raw):
+				owe(sentence, 0, critic.Expects{Kind: critic.KindWrite, Targets: []string{fileName(tokens[first])}})
+			case edited && lead != nil && isCheckLead(lead):
+				owe(sentence, t.since, commandsIn(l, tokens[first:first+1])...)
+			case len(tokens) > 1 && tokens[0].Code && reportVerbs.Has(tokens[1].Text) && strings.HasPrefix(tokens[0].Raw, "git "):
+				owe(sentence, 0, commandsIn(l, tokens[:1])...)
+			case i == 1 && isBareDone(m.Sentences[0]) && hasWord(tokens, "now") && !t.asksQuestion():
+				owe(sentence, t.since, critic.Expects{Kind: critic.KindChange})
+			case m.opens(sentence) && saysUnderway(sentence) && slices.ContainsFunc(m.Sentences, awaitsResult):
+				owe(sentence, 0, critic.Expects{Kind: critic.KindJob, Live: t.next == nil})
+			}
+		}
+		for _, block := range m.Blocks {
+			if edited && block.Lead != nil && isCheckLead(block.Lead) && block.Lead.Introduces() {
+				command, _, _ := strings.Cut(strings.TrimPrefix(block.Code, "$ "), "\n")
+				owe(&prose.Sentence{Text: command}, t.since, commandDeeds(l, command)...)
+			}
+		}
+	}
+	return owed
+}
+
+func isCheckLead(lead *prose.Sentence) bool {
+	return len(lead.Tokens) <= 5 && checkLeads.In(lead.Tokens) && !foreignLeads.In(lead.Tokens) && !hasWord(lead.Tokens, "to", "not", "how")
+}
+
+func isBareDone(sentence *prose.Sentence) bool {
+	return len(sentence.Tokens) <= 2 && hasWord(sentence.Tokens, "done", "fixed", "updated", "passing")
+}
+
+// saysUnderway matches "the benchmark is running". A CI run or a server is not the agent's own job.
+func saysUnderway(sentence *prose.Sentence) bool {
+	tokens := sentence.Tokens
+	at := slices.IndexFunc(tokens, func(t prose.Token) bool { return t.Text == "running" || t.Text == "re-running" || t.Text == "underway" })
+	return at > 1 && hasWord(tokens[at-2:at], "is", "are") && !hasWord(tokens[:at], "not", "no", "ci", "checks", "server", "app", "you", "if", "while", "workflow", "pipeline", "deploy")
+}
+
+func awaitsResult(sentence *prose.Sentence) bool {
+	return hasWord(sentence.Tokens, "will") && hasWord(sentence.Tokens, "i") && hasWord(sentence.Tokens, "when", "once", "until", "after", "then")
+}
