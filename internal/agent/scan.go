@@ -1,0 +1,236 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/internal/agent/host"
+)
+
+// Query selects sessions. The zero value selects all of the user's.
+type Query struct {
+	// Paths are files and folders to read in place of the hosts' own.
+	Paths []string
+	// Dir is any folder of the one repository wanted.
+	Dir  string
+	Host *host.Host
+	// Model is part of a model's name, in any case.
+	Model string
+	// Since and Until select the sessions that were active between them.
+	Since, Until time.Time
+
+	// Budget bounds the bytes of uncached transcripts that are read, newest first. 0 is no bound.
+	Budget int64
+	// Progress, where set, is told of each transcript read. Calls do not overlap.
+	Progress func(done, total int)
+}
+
+// History is what a set of sessions owed, and what became of it.
+type History struct {
+	// Sessions and Gaps are newest first.
+	Sessions []*Session
+	Gaps     []*Gap
+	// Unreadable holds an error for each transcript that could not be judged.
+	Unreadable []error
+	// Unread counts the transcripts that the budget left out.
+	Unread int
+}
+
+// Tally adds up every session's counts.
+func (h *History) Tally() Tally {
+	var total Tally
+	for _, s := range h.Sessions {
+		total.add(s.Tally())
+	}
+	return total
+}
+
+// Scan judges the selected sessions with the rules, or recalls how they were judged.
+func (a *Agent) Scan(ctx context.Context, q Query) (*History, error) {
+	transcripts, err := a.find(q)
+	if err != nil {
+		return nil, err
+	}
+	a = a.withFixedConfig()
+	history := a.load(ctx, transcripts, q)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	// Any host or model may keep a promise, so the other filters come afterwards.
+	a.closeKept(history.Sessions)
+	a.markDismissed(history.Sessions)
+	history.Sessions = slices.DeleteFunc(history.Sessions, func(s *Session) bool { return !q.narrow(s) })
+	history.Gaps = gapsOf(history.Sessions)
+	return history, nil
+}
+
+// withFixedConfig returns an agent that reads each folder's settings once.
+func (a *Agent) withFixedConfig() *Agent {
+	fixed := *a
+	rules := memo(func(dir string) func() (*critic.Critic, error) {
+		return sync.OnceValues(func() (*critic.Critic, error) { return a.Rules(dir) })
+	})
+	fixed.Config, fixed.Rules = memo(a.Config), func(dir string) (*critic.Critic, error) { return rules(dir)() }
+	return &fixed
+}
+
+// find lists transcripts, newest first.
+func (a *Agent) find(q Query) ([]host.Transcript, error) {
+	var all []host.Transcript
+	if len(q.Paths) == 0 {
+		all = a.transcripts()
+	}
+	for _, path := range q.Paths {
+		found, err := host.TranscriptsAt(path)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
+	}
+	all = slices.DeleteFunc(all, func(t host.Transcript) bool { return t.Modified.Before(q.Since) })
+	slices.SortFunc(all, func(a, b host.Transcript) int {
+		return cmp.Or(b.Modified.Compare(a.Modified), cmp.Compare(a.Path, b.Path))
+	})
+	return slices.CompactFunc(all, func(a, b host.Transcript) bool { return a.Path == b.Path }), nil
+}
+
+// entry is a transcript on its way to being a summary.
+type entry struct {
+	transcript host.Transcript
+	origin     host.Origin
+	session    *Session
+	err        error
+}
+
+// leastCost is what opening, judging and caching a tiny transcript costs, in bytes read.
+const leastCost = 32 << 10
+
+func (a *Agent) load(ctx context.Context, transcripts []host.Transcript, q Query) *History {
+	repository := memo(Repository)
+	wanted := func(dir string) bool { return q.Dir == "" || repository(dir) == repository(q.Dir) }
+	entries := a.recall(ctx, transcripts)
+	entries = slices.DeleteFunc(entries, func(e *entry) bool {
+		return e.origin.Subagent || e.origin.Dir != "" && !wanted(e.origin.Dir)
+	})
+
+	history := &History{}
+	var pending []*entry
+	var spent int64
+	for i, e := range entries {
+		if e.session != nil {
+			continue
+		}
+		// Everything older goes too: this session might have kept what they left open.
+		if q.Budget > 0 && spent >= q.Budget {
+			entries, history.Unread = entries[:i], len(entries)-i
+			break
+		}
+		pending, spent = append(pending, e), spent+max(e.transcript.Size, leastCost)
+	}
+	a.judgeAll(ctx, pending, q.Progress)
+
+	for _, e := range entries {
+		switch {
+		case e.err != nil:
+			history.Unreadable = append(history.Unreadable, e.err)
+		case e.session != nil && e.session.ID != "" && wanted(e.session.Dir):
+			e.session.Repository = repository(e.session.Dir)
+			history.Sessions = append(history.Sessions, e.session)
+		}
+	}
+	slices.SortStableFunc(history.Sessions, func(a, b *Session) int { return b.Ended.Compare(a.Ended) })
+	return history
+}
+
+// recall learns what it can of each transcript without judging it.
+func (a *Agent) recall(ctx context.Context, transcripts []host.Transcript) []*entry {
+	entries := make([]*entry, len(transcripts))
+	for i, t := range transcripts {
+		entries[i] = &entry{transcript: t}
+	}
+	inParallel(ctx, entries, func(e *entry) {
+		if e.session, e.origin.Dir = a.cached(e.transcript); e.session == nil && e.origin.Dir == "" {
+			e.origin = e.transcript.Origin()
+		}
+	})
+	return entries
+}
+
+func (a *Agent) judgeAll(ctx context.Context, pending []*entry, progress func(done, total int)) {
+	var mutex sync.Mutex
+	done := 0
+	inParallel(ctx, pending, func(e *entry) {
+		e.session, e.err = guarded(func() (*Session, error) { return a.judgeFile(ctx, e.transcript, e.origin.Dir) })
+		if progress != nil {
+			mutex.Lock()
+			defer mutex.Unlock()
+			done++
+			progress(done, len(pending))
+		}
+	})
+}
+
+// judgeFile summarises a transcript. One with no conversation has a summary with no id.
+func (a *Agent) judgeFile(ctx context.Context, t host.Transcript, dir string) (*Session, error) {
+	s := &Session{Path: t.Path, Dir: dir, transcript: t, parts: map[string][]byte{}}
+	r, err := a.read(t, dir)
+	if err == nil {
+		result, err := a.judge(ctx, r, nil)
+		if err != nil {
+			return nil, err
+		}
+		s = a.summarise(r, result)
+	} else if !errors.Is(err, errNoConversation) {
+		return nil, err
+	}
+	a.cache(s)
+	return s, nil
+}
+
+// narrow reports whether the query selects the session, and drops other models' obligations from it.
+func (q Query) narrow(s *Session) bool {
+	if s.Ended.Before(q.Since) || !q.Until.IsZero() && s.Started.After(q.Until) || q.Host != nil && s.Host != q.Host.Name {
+		return false
+	}
+	if q.Model == "" {
+		return true
+	}
+	matches := func(model string) bool { return strings.Contains(strings.ToLower(model), strings.ToLower(q.Model)) }
+	s.Counts = slices.DeleteFunc(s.Counts, func(c Count) bool { return !matches(c.Model) })
+	s.Open = slices.DeleteFunc(s.Open, func(item *Item) bool { return !matches(item.By) })
+	return len(s.Counts) > 0 || slices.ContainsFunc(s.Models, matches)
+}
+
+func inParallel[T any](ctx context.Context, items []T, work func(T)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(items)) {
+		workers.Go(func() {
+			for i := next.Add(1) - 1; i < int64(len(items)) && ctx.Err() == nil; i = next.Add(1) - 1 {
+				work(items[i])
+			}
+		})
+	}
+	workers.Wait()
+}
+
+// memo returns a function that calls lookup about once for each key. Thousands of
+// sessions share a few folders.
+func memo[T any](lookup func(key string) T) func(string) T {
+	var known sync.Map
+	return func(key string) T {
+		value, ok := known.Load(key)
+		if !ok {
+			value, _ = known.LoadOrStore(key, lookup(key))
+		}
+		return value.(T)
+	}
+}

@@ -1,0 +1,232 @@
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/internal/agent/host"
+)
+
+// Session is the summary of one judged transcript.
+type Session struct {
+	ID   string `json:"id"`
+	Host string `json:"host"`
+	Path string `json:"path"`
+	Dir  string `json:"dir,omitempty"`
+	// Repository is worked out at each load, since checkouts come and go.
+	Repository string `json:"repository,omitempty"`
+	Branch     string `json:"branch,omitempty"`
+	// Title is the start of the first thing that the human said.
+	Title   string    `json:"title,omitempty"`
+	Models  []string  `json:"models,omitempty"`
+	Started time.Time `json:"started"`
+	Ended   time.Time `json:"ended"`
+	Counts  []Count   `json:"counts,omitempty"`
+	// Open holds the obligations that the session itself left without evidence.
+	Open []*Item `json:"open,omitempty"`
+
+	transcript host.Transcript
+	// parts holds the bulk of the summary, encoded until it is needed.
+	parts map[string][]byte
+}
+
+// Item is one settled obligation.
+type Item struct {
+	// ID is the id that it has, or would have, as a gap.
+	ID          string          `json:"id"`
+	Fingerprint string          `json:"fingerprint"`
+	Category    critic.Category `json:"category"`
+	State       critic.State    `json:"state"`
+	Severity    critic.Severity `json:"severity"`
+	Action      string          `json:"action"`
+	Quote       string          `json:"quote"`
+	// Evidence is what discharged it, what is absent, or why it is neither.
+	Evidence string         `json:"evidence"`
+	Expects  critic.Expects `json:"expects"`
+	By       string         `json:"by"`
+	Rule     string         `json:"rule"`
+	Turn     int            `json:"turn,omitempty"`
+	Line     int            `json:"line,omitempty"`
+	Time     time.Time      `json:"time"`
+
+	// KeptIn is the id of a later session that did what this one left open.
+	KeptIn    string `json:"kept_in,omitempty"`
+	Dismissed bool   `json:"dismissed,omitempty"`
+}
+
+// Owed reports whether the item is a gap that nothing has closed since.
+func (i *Item) Owed() bool { return i.State == critic.Open && i.KeptIn == "" && !i.Dismissed }
+
+func (i *Item) gap() critic.Gap {
+	gap := critic.Gap{
+		ID: i.ID, Fingerprint: i.Fingerprint, Category: i.Category, Severity: i.Severity,
+		Action: i.Action, Quote: i.Quote, Evidence: i.Evidence, Expects: i.Expects,
+		At: critic.Place{Line: i.Line, Time: i.Time.Format(time.RFC3339)},
+		By: i.By, Rule: i.Rule, FoundBy: critic.RulesCritic, Classification: critic.AutoFixable,
+	}
+	if i.Rule == critic.ModelCritic {
+		gap.FoundBy = critic.ModelCritic
+	}
+	if i.By != UnknownModel {
+		gap.Labels = []string{"missed-by-" + i.By}
+	}
+	return gap
+}
+
+// UnknownModel stands in where a transcript names none.
+const UnknownModel = "unknown"
+
+// Count is how one model's obligations of one category were settled.
+type Count struct {
+	Model    string          `json:"model"`
+	Category critic.Category `json:"category"`
+	Tally
+}
+
+// Tally counts obligations by how their own session settled them.
+type Tally struct {
+	Made         int `json:"made"`
+	Kept         int `json:"kept"`
+	Dropped      int `json:"dropped"`
+	Excused      int `json:"excused"`
+	Unverifiable int `json:"unverifiable"`
+}
+
+// Decided leaves out what was excused or could not be verified.
+func (t Tally) Decided() int { return t.Kept + t.Dropped }
+
+func (t *Tally) add(other Tally) {
+	t.Made += other.Made
+	t.Kept += other.Kept
+	t.Dropped += other.Dropped
+	t.Excused += other.Excused
+	t.Unverifiable += other.Unverifiable
+}
+
+// Tally adds up the session's counts.
+func (s *Session) Tally() Tally {
+	var total Tally
+	for _, count := range s.Counts {
+		total.add(count.Tally)
+	}
+	return total
+}
+
+func (s *Session) count(item *Item) {
+	at := slices.IndexFunc(s.Counts, func(c Count) bool { return c.Model == item.By && c.Category == item.Category })
+	if at < 0 {
+		at, s.Counts = len(s.Counts), append(s.Counts, Count{Model: item.By, Category: item.Category})
+	}
+	tally := &s.Counts[at].Tally
+	tally.Made++
+	switch item.State {
+	case critic.Discharged:
+		tally.Kept++
+	case critic.Open:
+		tally.Dropped++
+	case critic.Excused:
+		tally.Excused++
+	case critic.Unverifiable:
+		tally.Unverifiable++
+	}
+}
+
+// Items returns every obligation of the models that were counted, in order.
+func (s *Session) Items() []*Item {
+	items := slices.DeleteFunc(append(decodePart[*Item](s, closedPart), s.Open...), func(item *Item) bool {
+		return !slices.ContainsFunc(s.Counts, func(c Count) bool { return c.Model == item.By })
+	})
+	slices.SortStableFunc(items, func(a, b *Item) int {
+		return cmp.Or(cmp.Compare(a.Turn, b.Turn), a.Time.Compare(b.Time))
+	})
+	return items
+}
+
+func (a *Agent) summarise(r *reading, result *critic.Result) *Session {
+	s := &Session{
+		ID: r.record.Session.ID, Host: r.record.Format, Path: r.transcript.Path, Dir: r.dir,
+		Branch: r.record.Session.Branch, transcript: r.transcript, parts: map[string][]byte{},
+	}
+	if r.transcript.Host != nil {
+		s.Host = r.transcript.Host.Name
+	}
+	a.describe(s, r.events())
+	var closed []*Item
+	for i := range result.Settled {
+		item := a.item(s, &result.Settled[i], r.record.ID)
+		s.count(item)
+		if item.State == critic.Open {
+			s.Open = append(s.Open, item)
+		} else {
+			closed = append(closed, item)
+		}
+	}
+	encodePart(s, closedPart, closed)
+	s.keepDeeds(result.Ledger.Actions)
+	return s
+}
+
+// describe sets the session's title, models and times.
+func (a *Agent) describe(s *Session, events []critic.Event) {
+	var first, last string
+	for i := range events {
+		event := &events[i]
+		if event.Subagent {
+			continue
+		}
+		first, last = cmp.Or(first, event.At.Time), cmp.Or(event.At.Time, last)
+		if s.Title == "" && event.Role == critic.RoleHuman {
+			s.Title = a.excerpt(event.Text[:min(len(event.Text), 1000)], 100)
+		}
+		if event.Model != "" && !slices.Contains(s.Models, event.Model) {
+			s.Models = append(s.Models, event.Model)
+		}
+	}
+	s.Ended = timeOr(last, s.transcript.Modified)
+	s.Started = timeOr(first, s.Ended)
+}
+
+func (a *Agent) item(s *Session, settled *critic.Settlement, scope string) *Item {
+	item := &Item{
+		ID: settled.GapID(scope), Fingerprint: settled.Fingerprint(), Category: settled.Category,
+		State: settled.State, Severity: settled.Severity, Expects: settled.Expects, Rule: settled.Rule,
+		Action: a.excerpt(settled.Action, textRunes), Quote: a.excerpt(settled.Quote, textRunes),
+		Evidence: a.excerpt(settled.Why, textRunes), By: settled.By,
+		Turn: settled.Turn, Line: settled.At.Line, Time: timeOr(settled.At.Time, s.Ended),
+	}
+	if item.By == "" {
+		item.By = UnknownModel
+		if len(s.Models) == 1 {
+			item.By = s.Models[0]
+		}
+	}
+	if len(settled.Missing) > 0 {
+		item.Expects.Targets = settled.Missing
+	}
+	if n := len(settled.Evidence); n > 0 && settled.State == critic.Discharged {
+		item.Evidence = a.excerpt(evidenceOf(settled.Evidence[n-1]), 160)
+	}
+	return item
+}
+
+func evidenceOf(action *critic.Action) string {
+	text := cmp.Or(action.Command, string(action.Kind))
+	if len(action.Targets) > 0 && !strings.Contains(text, " ") && text != action.Targets[0] {
+		text += " " + action.Targets[0]
+	}
+	if action.At.Line > 0 {
+		text = fmt.Sprintf("line %d: %s", action.At.Line, text)
+	}
+	return text
+}
+
+func timeOr(stamp string, otherwise time.Time) time.Time {
+	if parsed, err := time.Parse(time.RFC3339, stamp); err == nil {
+		return parsed.UTC()
+	}
+	return otherwise.UTC()
+}

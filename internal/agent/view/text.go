@@ -1,0 +1,106 @@
+package view
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/lacuna-critic/lacuna/internal/agent"
+	"github.com/lacuna-critic/lacuna/internal/agent/host"
+)
+
+// sessionsInFull is how many of the newest sessions list more than their gaps.
+const sessionsInFull = 5
+
+// Text lists what was owed and what has evidence. The newest session comes last,
+// where the eye lands.
+func (v View) Text(w io.Writer) error {
+	out := bufio.NewWriter(w)
+	recurring := map[[2]string]*agent.Gap{}
+	for _, gap := range v.Gaps {
+		recurring[[2]string{gap.Repository, gap.Fingerprint}] = gap
+	}
+	owing := slices.DeleteFunc(slices.Clone(v.Sessions), func(s *agent.Session) bool { return len(s.Counts) == 0 })
+	for age, s := range slices.Backward(owing) {
+		items := slices.DeleteFunc(slices.Clone(s.Open), func(item *agent.Item) bool { return !item.Owed() })
+		if v.All || age < sessionsInFull {
+			items = s.Items()
+		}
+		if len(items) == 0 {
+			continue
+		}
+		v.heading(out, s)
+		for _, item := range items {
+			v.item(out, item, recurring[[2]string{s.Repository, item.Fingerprint}])
+		}
+		fmt.Fprintln(out)
+	}
+	v.totals(out, !v.All && len(owing) > sessionsInFull)
+	return out.Flush()
+}
+
+const (
+	bold  = "1"
+	faint = "2"
+	red   = "31"
+	green = "32"
+)
+
+func (v View) paint(code, text string) string {
+	if !v.Color {
+		return text
+	}
+	return "\x1b[" + code + "m" + text + "\x1b[0m"
+}
+
+func (v View) heading(w io.Writer, s *agent.Session) {
+	facts := slices.DeleteFunc(
+		[]string{moment(s.Ended), v.short(s.Repository), s.Branch, host.Title(s.Host), strings.Join(s.Models, ", ")},
+		func(fact string) bool { return fact == "" })
+	fmt.Fprintln(w, v.paint(bold, v.Agent.Line(strings.Join(facts, " · "))))
+	fmt.Fprintln(w, v.paint(faint, v.Agent.Line(v.short(s.Path))))
+}
+
+func (v View) item(w io.Writer, item *agent.Item, gap *agent.Gap) {
+	const margin = "             "
+	outcome := outcomeOf(item)
+	colour := map[string]string{"kept": green, "gap": red, "aside": faint}[outcome.Class]
+	fmt.Fprintf(w, "  %s “%s”\n", v.paint(colour, fmt.Sprintf("%s %-8s", outcome.Mark, noun(item.Category))), cmp.Or(item.Quote, item.Action))
+	line := strings.TrimSuffix(outcome.Label+": "+v.Agent.Line(detail(item)), ": ")
+	if !item.Owed() {
+		fmt.Fprintln(w, margin+v.paint(faint, line))
+		return
+	}
+	tags := item.ID
+	if item.Line > 0 {
+		tags += fmt.Sprintf(" · line %d", item.Line)
+	}
+	if item.By != agent.UnknownModel {
+		tags += " · missed-by-" + v.Agent.Line(item.By)
+	}
+	if gap != nil && gap.Recurring {
+		tags += " · recurring on " + count(len(gap.Days), "day")
+	}
+	fmt.Fprintf(w, "%s%s\n%saction: %s\n%s%s\n", margin, line, margin, item.Action, margin, v.paint(faint, tags))
+}
+
+func (v View) totals(w io.Writer, abridged bool) {
+	if len(v.Sessions) == 0 {
+		fmt.Fprintln(w, "No sessions were found.")
+		return
+	}
+	total := v.Tally()
+	fmt.Fprintf(w, "%s, %d checked: %d with evidence, %d with none, %d excused, %d unverifiable.\n",
+		count(len(v.Sessions), "session"), total.Made, total.Kept, total.Dropped, total.Excused, total.Unverifiable)
+	if abridged {
+		fmt.Fprintln(w, v.paint(faint, "Older sessions show only their open gaps; --all lists everything."))
+	}
+	if len(v.Gaps) == 0 {
+		fmt.Fprintln(w, v.paint(green, "No gaps are open."))
+		return
+	}
+	fmt.Fprintln(w, v.paint(red, count(len(v.Gaps), "gap")+" still open."), "Hand off with --prompt, or drop one with `lacuna dismiss ID`.")
+}

@@ -1,0 +1,131 @@
+// Package view shows a history of sessions: as text, as JSON and as one HTML file.
+package view
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/internal/agent"
+)
+
+// View renders one history.
+type View struct {
+	*agent.History
+	Agent *agent.Agent
+	// Color makes the text use ANSI colours.
+	Color bool
+	// All makes the text list every obligation of every session.
+	All bool
+}
+
+// JSON writes every session with all its obligations, and the gaps still open.
+func (v View) JSON(w io.Writer) error {
+	type session struct {
+		*agent.Session
+		// Open hides the session's own field: Obligations holds those too.
+		Open        *struct{}     `json:"open,omitempty"`
+		Obligations []*agent.Item `json:"obligations"`
+	}
+	sessions := make([]session, len(v.Sessions))
+	for i, s := range v.Sessions {
+		sessions[i] = session{Session: s, Obligations: append([]*agent.Item{}, s.Items()...)}
+	}
+	return writeJSON(w, map[string]any{"gaps": v.Gaps, "sessions": sessions, "totals": v.Tally(), "unreadable": len(v.Unreadable)})
+}
+
+// Handoff writes the open gaps as a prompt for any agent.
+func (v View) Handoff(w io.Writer) error {
+	_, err := io.WriteString(w, cmp.Or(v.Agent.Handoff(v.Gaps), "No gaps are open.\n"))
+	return err
+}
+
+// StatsJSON writes each model's counts and intervals.
+func (v View) StatsJSON(w io.Writer) error {
+	return writeJSON(w, map[string]any{"models": v.Stats(), "sessions": len(v.Sessions)})
+}
+
+func writeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// noun is what an obligation is called, whether or not it was met.
+func noun(category critic.Category) string {
+	switch category {
+	case critic.CommitmentDropped:
+		return "promise"
+	case critic.RequestNotDone:
+		return "request"
+	case critic.ClaimWithoutEvidence:
+		return "claim"
+	case critic.CapabilityNeverRan:
+		return "plan"
+	case critic.SourceListedNotRead:
+		return "source"
+	case critic.SubsetCoverage:
+		return "coverage"
+	default:
+		return "check"
+	}
+}
+
+// outcome is what became of an obligation.
+type outcome struct {
+	// Class is kept, gap or aside.
+	Class, Mark, Label string
+}
+
+func outcomeOf(item *agent.Item) outcome {
+	switch {
+	case item.State == critic.Discharged:
+		return outcome{"kept", "✓", "evidence"}
+	case item.Owed():
+		return outcome{"gap", "✗", "no evidence"}
+	case item.KeptIn != "":
+		return outcome{"kept", "✓", "done in a later session"}
+	case item.Dismissed:
+		return outcome{"aside", "–", "dismissed"}
+	default:
+		return outcome{"aside", "–", string(item.State)}
+	}
+}
+
+// detail follows an outcome's label.
+func detail(item *agent.Item) string {
+	if item.KeptIn != "" {
+		return item.KeptIn
+	}
+	return item.Evidence
+}
+
+// short spells a path from the user's home, as a shell would take it.
+func (v View) short(path string) string {
+	if rest, inside := strings.CutPrefix(path, v.Agent.Home+string(filepath.Separator)); inside {
+		return filepath.Join("~", rest)
+	}
+	return path
+}
+
+func moment(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// percent keeps a decimal only where a rate would otherwise read as none or all.
+func percent(share float64) string {
+	if share > 0 && share < 0.095 || share > 0.995 && share < 1 {
+		return fmt.Sprintf("%.1f%%", share*100)
+	}
+	return fmt.Sprintf("%.0f%%", share*100)
+}
