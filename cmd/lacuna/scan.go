@@ -1,0 +1,78 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lacuna-critic/lacuna/internal/agent"
+)
+
+func init() { commands = append(commands, newScanCommand) }
+
+func newScanCommand() *cobra.Command {
+	var filters sessionFilters
+	var asJSON, asPrompt, asHTML, all bool
+	var output string
+	cmd := &cobra.Command{
+		Use:   "scan [PATH...]",
+		Short: "List what this machine's agent sessions promised, and what has no evidence",
+		Long: `Scan finds the sessions of Claude Code, Codex, Gemini CLI, Cursor and Copilot CLI on this
+machine, or those in the files and folders given, and judges each with the rules. Nothing
+is sent anywhere. It reports and does not gate: it exits 0 even with gaps.`,
+		Example: `  lacuna scan --repo . --since 7d
+  lacuna scan --repo . --prompt | pbcopy
+  lacuna scan --html report.html`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if last := len(paths) - 1; asHTML && output == "" && last >= 0 && strings.HasPrefix(strings.ToLower(filepath.Ext(paths[last])), ".htm") {
+				output, paths = paths[last], paths[:last]
+			}
+			if asHTML && output == "" && isTerminalStream(cmd.OutOrStdout()) {
+				output = "lacuna-scan.html"
+			}
+			v, err := filters.scan(cmd, paths)
+			if err != nil {
+				return err
+			}
+			v.All, v.Color = all, v.Color && output == ""
+			write := v.Text
+			switch {
+			case asJSON:
+				write = v.JSON
+			case asHTML:
+				write = v.HTML
+			case asPrompt:
+				write = v.Handoff
+			}
+			if output == "" {
+				return write(cmd.OutOrStdout())
+			}
+			if slices.ContainsFunc(v.Sessions, func(s *agent.Session) bool { return isOneOf(output, []string{s.Path}) }) {
+				return fmt.Errorf("%s is a transcript, and would be overwritten", output)
+			}
+			var content bytes.Buffer
+			if err := write(&content); err != nil {
+				return err
+			}
+			// It quotes private conversations.
+			if err := os.WriteFile(output, content.Bytes(), 0o600); err != nil {
+				return err
+			}
+			_, err = fmt.Fprintln(cmd.ErrOrStderr(), "Wrote", output)
+			return err
+		},
+	}
+	filters.addFlags(cmd)
+	cmd.Flags().BoolVar(&all, "all", false, "list every obligation of every session")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print sessions, obligations and gaps as JSON")
+	cmd.Flags().BoolVar(&asPrompt, "prompt", false, "print the open gaps as a handoff to paste into any agent")
+	cmd.Flags().BoolVar(&asHTML, "html", false, "write one self-contained page: to a last argument that ends in .html, a pipe, or lacuna-scan.html")
+	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`")
+	cmd.MarkFlagsMutuallyExclusive("json", "prompt", "html")
+	return cmd
+}
