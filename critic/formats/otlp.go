@@ -76,6 +76,9 @@ func readSpan(src *source, v value, service string) *span {
 		name: v.Get("name").Text(), service: service, failed: code.Text() == "2" || code.Is("STATUS_CODE_ERROR"),
 		remoteParent: flags&isRemoteFlag != 0, at: src.at(v),
 	}
+	if v.Get("kept").True() {
+		s.at = critic.Place{Pointer: "/spans/" + s.id} // it is no longer in any file
+	}
 	s.start, _ = v.Get("startTimeUnixNano").Int()
 	s.end, _ = v.Get("endTimeUnixNano").Int()
 	if s.end = max(s.start, s.end); s.start > 0 {

@@ -13,7 +13,6 @@ import (
 type Span struct {
 	// TraceID and ID are in hex, and empty where the export's are not valid.
 	TraceID, ID string
-	Service     string
 	// IsRoot is set on a span with no parent in its own process. It ends last.
 	IsRoot bool
 	// IsAgent is set on a span with GenAI or OpenInference attributes.
@@ -43,7 +42,7 @@ func SplitOTLP(body []byte, isProtobuf bool) ([]Span, error) {
 		}
 		s.service = safeName(s.service)
 		spans = append(spans, Span{
-			TraceID: s.trace, ID: s.id, Service: s.service,
+			TraceID: s.trace, ID: s.id,
 			IsRoot: s.parent == "" || s.remoteParent, IsAgent: s.kind() != "", Line: s.line(),
 		})
 	}
@@ -56,7 +55,7 @@ func (s *span) line() []byte {
 		status = 2
 	}
 	out := appendAttribute([]byte(`{"resourceSpans":[{"resource":{"attributes":[`), "service.name", s.service)
-	out = fmt.Appendf(out, `]},"scopeSpans":[{"spans":[{"traceId":%q,"spanId":%q,"parentSpanId":%q,"startTimeUnixNano":"%d","endTimeUnixNano":"%d","status":{"code":%d},"name":`,
+	out = fmt.Appendf(out, `]},"scopeSpans":[{"spans":[{"kept":true,"traceId":%q,"spanId":%q,"parentSpanId":%q,"startTimeUnixNano":"%d","endTimeUnixNano":"%d","status":{"code":%d},"name":`,
 		s.trace, s.id, s.parent, s.start, s.end, status)
 	out = append(jsontree.AppendQuoted(out, safe(s.name)), `,"attributes":[`...)
 	for _, key := range slices.Sorted(maps.Keys(s.attributes)) {
