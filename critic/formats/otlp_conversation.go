@@ -18,6 +18,8 @@ type tracedConversation struct {
 	calls map[string]*critic.Call
 	// asked holds the traces whose request is known.
 	asked map[string]bool
+	// early holds the position of a trace's first call, which may come before its request is known.
+	early map[string]int
 	// answer is the agent's last message, if it ended its turn with that.
 	answer string
 	// reply is the last output of a model, and repliedAt its time.
@@ -28,7 +30,7 @@ type tracedConversation struct {
 
 // traceStages takes a conversation's spans in order of their start.
 func traceStages(key string, spans []*span, all map[[2]string]*span) []critic.Stage {
-	t := &tracedConversation{conversation: newConversation(), said: map[[2]string]bool{}, calls: map[string]*critic.Call{}, asked: map[string]bool{}}
+	t := &tracedConversation{conversation: newConversation(), said: map[[2]string]bool{}, calls: map[string]*critic.Call{}, asked: map[string]bool{}, early: map[string]int{}}
 	t.session.ID = key
 	type moment struct {
 		time int
@@ -104,6 +106,13 @@ func (t *tracedConversation) input(s *span) {
 		t.tools = toolNames(s.json("gen_ai.tool.definitions"))
 	}
 	isFirst, previous := !t.asked[s.trace], ""
+	if start, found := t.early[s.trace]; found && isFirst {
+		// The request shows only now, but came before the work that the trace has done so far.
+		work := slices.Clone(t.events[start:])
+		t.events = t.events[:start]
+		delete(t.early, s.trace)
+		defer func() { t.events = append(t.events, work...) }()
+	}
 	for _, message := range s.inputMessages() {
 		for _, result := range message.results {
 			if call := cmp.Or(t.calls[result.id], t.answered("")); call != nil && call.Status == critic.CallUnknown {
@@ -169,6 +178,7 @@ func (t *tracedConversation) agent(message spanMessage, at critic.Place, isHisto
 
 // tool gives a tool's span to the call that asked for it, if a model's span showed one.
 func (t *tracedConversation) tool(s *span) {
+	t.noteEarly(s)
 	id := s.get("gen_ai.tool.call.id", "tool.id")
 	name := cmp.Or(s.get("gen_ai.tool.name", "tool.name", "traceloop.entity.name"), strings.TrimPrefix(s.name, "execute_tool "))
 	call := t.calls[id]
@@ -192,7 +202,14 @@ func (t *tracedConversation) tool(s *span) {
 	}
 }
 
+func (t *tracedConversation) noteEarly(s *span) {
+	if _, found := t.early[s.trace]; !found {
+		t.early[s.trace] = len(t.events)
+	}
+}
+
 func (t *tracedConversation) retrieval(s *span) {
+	t.noteEarly(s)
 	call := t.call("search", inputWith("query", s.get("input.value", "gen_ai.retrieval.query.text")), s.at)
 	if call.Status = critic.CallOK; s.failed {
 		call.Status = critic.CallError
