@@ -21,6 +21,7 @@ func (c *change) conclude(ctx context.Context, j *judgement) error {
 		fresh = store.GapProvisional
 	}
 	t := track(run, j.gaps, &j.verdict, j.excuses, fresh, c.now)
+	t.pass.Account = j.account
 	if len(t.pass.Closed) > 0 {
 		run.Loop.ProgressRound = run.Round
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/internal/store"
+	"github.com/lacuna-critic/lacuna/queue/account"
 )
 
 const (
@@ -51,6 +52,7 @@ type judgement struct {
 	gaps    []*store.Gap
 	verdict critic.Verdict
 	memory  []byte
+	account []byte
 	profile critic.Profile
 	// err is the critic's.
 	err error
@@ -147,7 +149,7 @@ func (l *Loop) judge(ctx context.Context, run *store.Run) (*judgement, error) {
 			return err
 		}
 		result, err := l.config.Critic.Pass(ctx, record, prior)
-		j.verdict, j.memory = result.Verdict, result.Memory
+		j.verdict, j.memory, j.account = result.Verdict, result.Memory, account.Of(result)
 		if j.verdict.Status == critic.StatusComplete && run.Pipeline != "" {
 			j.profile = result.Ledger.Profile()
 		}

@@ -10,9 +10,9 @@ import (
 	"github.com/lacuna-critic/lacuna/internal/store"
 )
 
-// sessionPrefix starts the id of every run that a hook judged, and of no other,
+// SessionPrefix starts the id of every run that a hook judged, and of no other,
 // so that a verdict made elsewhere can never open a pipeline's gate.
-const sessionPrefix = "session:"
+const SessionPrefix = "session:"
 
 // Session is a hook's verdict on an agent session.
 type Session struct {
@@ -28,7 +28,7 @@ func (l *Loop) RecordSession(ctx context.Context, project string, session Sessio
 	if err := session.check(); err != nil {
 		return nil, err
 	}
-	id := sessionPrefix + session.ID
+	id := SessionPrefix + session.ID
 	verdict := ownVerdict(session.Verdict, project+"/"+id)
 	return l.upsertRun(ctx, project, id, func(ctx context.Context, c *change) error {
 		run := c.run
@@ -67,7 +67,7 @@ func (s *Session) check() error {
 		}
 	}
 	return cmp.Or(CheckName("session", s.ID),
-		checkNames("session", sessionPrefix+s.ID, "host", s.Host, "user", s.User, "repository", s.Repository, "branch", s.Branch, "model", s.Model))
+		checkNames("session", SessionPrefix+s.ID, "host", s.Host, "user", s.User, "repository", s.Repository, "branch", s.Branch, "model", s.Model))
 }
 
 // ownVerdict gives a verdict from outside ids of our own, so that it cannot touch another run's gaps.
@@ -87,7 +87,7 @@ func ownVerdict(sent critic.Verdict, scope string) *critic.Verdict {
 }
 
 // IsSession reports whether a run's id is that of a hook's verdict, which has no record and no loop.
-func IsSession(id string) bool { return strings.HasPrefix(id, sessionPrefix) }
+func IsSession(id string) bool { return strings.HasPrefix(id, SessionPrefix) }
 
 func (c *change) refuseSession() error {
 	if IsSession(c.run.ID) {

@@ -73,8 +73,8 @@ func (l *Loop) checkSubmission(id string, record *critic.Record, how Submission)
 	if err := cmp.Or(checkNames("the run's id", id, "the pipeline", record.Pipeline), CheckLimits(how.Limits)); err != nil {
 		return err
 	}
-	if strings.HasPrefix(id, sessionPrefix) {
-		return refuse(ErrInvalid, "ids that start with %q are kept for hooks' verdicts", sessionPrefix)
+	if strings.HasPrefix(id, SessionPrefix) {
+		return refuse(ErrInvalid, "ids that start with %q are kept for hooks' verdicts", SessionPrefix)
 	}
 	if err := l.config.Critic.Readable(record); err != nil && !how.Draft {
 		return refuse(ErrInvalid, "%v", err)

@@ -17,14 +17,15 @@ const (
 	maxLease  = 24 * time.Hour
 )
 
-var defaultLimits = store.Limits{
+// DefaultLimits apply where neither a run nor its pipeline sets one.
+var DefaultLimits = store.Limits{
 	MaxRounds: 5, MaxStalledRounds: 2, MaxDispatch: 100,
 	Deadline: store.Duration(24 * time.Hour), Lease: store.Duration(5 * time.Minute),
 }
 
 // limitsOf returns the limits in force for a run.
 func limitsOf(run *store.Run, settings *store.Settings) store.Limits {
-	return run.Loop.Limits.Or(settings.Limits).Or(defaultLimits)
+	return run.Loop.Limits.Or(settings.Limits).Or(DefaultLimits)
 }
 
 // CheckLimits refuses limits that are out of range.

@@ -22,6 +22,8 @@ type Pass struct {
 	Critics    []string      `json:"critics"`
 	Usage      critic.Usage  `json:"usage"`
 	At         time.Time     `json:"at"`
+	// Account is what the dashboard shows of the record, as queue/account encodes it.
+	Account []byte `json:"-"`
 }
 
 // Passes returns a run's passes, oldest first.
@@ -37,12 +39,16 @@ func (tx *Tx) AddPass(ctx context.Context, run *Run, pass *Pass, verdict *critic
 		return err
 	}
 	if pass.Pass > 1 {
-		if err := exec(ctx, tx.db, `UPDATE passes SET verdict = NULL WHERE run_seq = $1 AND pass = $2`, run.Seq, pass.Pass-1); err != nil {
+		forget := `verdict = NULL, account = NULL`
+		if len(pass.Closed) > 0 {
+			forget = `verdict = NULL` // That account has the context of the gaps that have just closed.
+		}
+		if err := exec(ctx, tx.db, `UPDATE passes SET `+forget+` WHERE run_seq = $1 AND pass = $2`, run.Seq, pass.Pass-1); err != nil {
 			return err
 		}
 	}
-	return exec(ctx, tx.db, `INSERT INTO passes (run_seq, pass, summary, verdict) VALUES ($1, $2, $3, $4)`,
-		run.Seq, pass.Pass, asJSON{pass}, packed{&encoded})
+	return exec(ctx, tx.db, `INSERT INTO passes (run_seq, pass, summary, verdict, account) VALUES ($1, $2, $3, $4, $5)`,
+		run.Seq, pass.Pass, asJSON{pass}, packed{&encoded}, packed{&pass.Account})
 }
 
 // Verdict is the last pass's findings under the run's present status. Its JSON form is the API's Run.
