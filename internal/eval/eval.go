@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
 )
@@ -110,9 +111,9 @@ func discharged(all []critic.Settlement) []critic.Settlement {
 func outcome(deleted critic.Settlement, found []critic.Settlement) Outcome {
 	states := map[critic.State]bool{}
 	for _, settled := range found {
-		sameAbsence := settled.Absence() == deleted.Absence() && settled.Turn == deleted.Turn
-		reworded := settled.At == deleted.At && settled.Category == deleted.Category && settled.Rule == critic.ModelCritic
-		if sameAbsence || reworded {
+		requoted := strings.Contains(settled.Quote, deleted.Quote) || strings.Contains(deleted.Quote, settled.Quote)
+		reworded := requoted && settled.Category == deleted.Category && (settled.Rule == critic.ModelCritic || deleted.Rule == critic.ModelCritic)
+		if settled.Absence() == deleted.Absence() && settled.Turn == deleted.Turn || settled.At == deleted.At && reworded {
 			states[settled.State] = true
 		}
 	}

@@ -12,17 +12,17 @@ import (
 )
 
 func TestTheModelIsAskedAfreshAndCanMiss(t *testing.T) {
-	stage := func(name string) model.Proposal {
+	source := func(name string) model.Proposal {
 		return model.Proposal{
-			Quote: name, Category: critic.CapabilityNeverRan, Action: "Run " + name, Evidence: "L1",
-			Expects: model.Expects{Kind: critic.KindStage, Targets: []string{name}},
+			Quote: name, Category: critic.SourceListedNotRead, Action: "Read " + name, Evidence: "L1",
+			Expects: model.Expects{Kind: critic.KindRead, Targets: []string{name}},
 		}
 	}
 	c := rules.New(rules.Config{})
-	// It notices both in the intact record, and afterwards only the export.
-	c.Model = modeltest.New(t, modeltest.Propose(stage("export"), stage("backup")), modeltest.Propose(stage("export"))).Critic(t, model.Config{})
-	record := &critic.Record{Goal: "First export, then backup", Stages: []critic.Stage{
-		{Name: "export", Status: critic.StageSuccess}, {Name: "backup", Status: critic.StageSuccess},
+	// It notices both in the intact record, and afterwards only the terms.
+	c.Model = modeltest.New(t, modeltest.Propose(source("terms.pdf"), source("rates.csv")), modeltest.Propose(source("terms.pdf"))).Critic(t, model.Config{})
+	record := &critic.Record{Goal: "Ein Angebot nach terms.pdf und rates.csv", Stages: []critic.Stage{
+		{Name: "quote", Status: critic.StageSuccess, Read: []critic.Text{{Value: "terms.pdf"}, {Value: "rates.csv"}}},
 	}}
 
 	var report eval.Report
@@ -39,7 +39,7 @@ func TestTheModelIsAskedAfreshAndCanMiss(t *testing.T) {
 	if rows := report.Rows(); len(rows) != 1 || rows[0].Critic != "model" || rows[0].Deleted != 2 {
 		t.Errorf("got %+v", rows)
 	}
-	if record.Stages[0].Status != critic.StageSuccess {
+	if record.Stages[0].Read[0].Value == "" {
 		t.Error("the caller's record was changed")
 	}
 }
