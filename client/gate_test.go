@@ -58,6 +58,7 @@ func TestAgainstAServer(t *testing.T) {
 		"the deadline stops a hung handler":     theDeadlineStopsAHungHandler,
 		"cancelling gives the gap back":         cancellingGivesTheGapBack,
 		"a running stage does not hold it open": aRunningStageEndsTheGate,
+		"a gap waived under its handler":        aGapWaivedUnderItsHandler,
 		"single calls":                          singleCalls,
 	}
 	testenv.EachDatabase(t, func(t *testing.T, db testenv.Database) {
@@ -164,6 +165,17 @@ func aRunningStageEndsTheGate(t *testing.T, _ *testenv.Server, lacuna *client.Cl
 	record.Stages = client.Stages{{Name: "deploy", Status: critic.StageRunning}}
 	verdict, err := lacuna.Gate(t.Context(), record, runStage, client.GateOptions{})
 	wantStatus(t, verdict, err, critic.StatusWaiting)
+}
+
+func aGapWaivedUnderItsHandler(t *testing.T, _ *testenv.Server, lacuna *client.Client) {
+	verdict, err := lacuna.Gate(t.Context(), owing(t, "deploy"), func(ctx context.Context, gap client.Dispatch) (client.Input, error) {
+		if err := lacuna.Waive(ctx, gap.ID, "frozen"); err != nil {
+			t.Error(err)
+		}
+		must(lacuna.Settle(ctx, gap.RunID))
+		return runStage(ctx, gap)
+	}, client.GateOptions{})
+	wantStatus(t, verdict, err, critic.StatusComplete)
 }
 
 func singleCalls(t *testing.T, _ *testenv.Server, lacuna *client.Client) {

@@ -23,7 +23,7 @@ type File struct {
 	Data []byte
 }
 
-// Files is several files that make one record.
+// Files is named files that make one record. A gap's result takes only a single [File].
 type Files []File
 
 // Stages is work to add to a run.
@@ -43,9 +43,6 @@ func (s Stage) encode() (body, error)  { return Stages{s}.encode() }
 func (f File) encode() (body, error)   { return body{"application/octet-stream", f.Data}, nil }
 
 func (f Files) encode() (body, error) {
-	if len(f) == 1 {
-		return f[0].encode()
-	}
 	var data bytes.Buffer
 	form := multipart.NewWriter(&data)
 	for _, file := range f {

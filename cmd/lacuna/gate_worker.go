@@ -13,6 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/lacuna-critic/lacuna/client"
 	"github.com/lacuna-critic/lacuna/critic/formats"
 	"github.com/lacuna-critic/lacuna/internal/report"
@@ -60,6 +62,9 @@ func (w *execWorker) handle(ctx context.Context, gap client.Dispatch) (client.In
 		return nil, fmt.Errorf("the command failed: %w", err)
 	case len(bytes.TrimSpace(output.data)) == 0:
 		return nil, errors.New(`the command printed nothing; it must print its work, such as {"stages": [...]}`)
+	}
+	if stated := gjson.GetManyBytes(output.data, "error", "stages"); stated[0].Str != "" && !stated[1].Exists() && json.Valid(output.data) {
+		return nil, errors.New(stated[0].Str)
 	}
 	return client.File{Data: output.data}, nil
 }

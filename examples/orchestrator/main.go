@@ -59,7 +59,7 @@ func orchestrate(ctx context.Context, lacuna *client.Client, record []byte, out 
 	if err != nil {
 		return nil, err
 	}
-	defer listener.Close()
+	defer func() { _ = listener.Close() }()
 
 	// A real orchestrator has a fixed address, which an admin adds once with lacuna endpoint add.
 	endpoint, err := lacuna.AddEndpoint(ctx, "http://"+listener.Addr().String(), pipeline)

@@ -47,8 +47,8 @@ class Blocking:
     """AsyncClient behind Client's interface, so that each test covers both."""
 
     def __init__(self, *args, **options):
-        self.loop = asyncio.new_event_loop()
         self.client = AsyncClient(*args, **options)
+        self.loop = asyncio.new_event_loop()
 
     def __getattr__(self, name):
         return lambda *args, **options: self.loop.run_until_complete(getattr(self.client, name)(*args, **options))
