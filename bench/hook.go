@@ -8,11 +8,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 )
 
 func init() {
 	rows = append(rows,
-		row{"hook", "the stop hook blocking a false claim, beside proof-of-done blocking the same one", hookRow},
+		row{"hook", "the stop hook catching a false claim, beside proof-of-done catching the same one", hookRow},
 		row{"hook-latency", "the hook as a whole process, beside the time that it is allowed", hookLatencyRow})
 }
 
@@ -81,6 +83,7 @@ func hookRow(ctx context.Context, b *bench) ([]result, error) {
 		}
 		// Its quickest way in: no launcher, no command line, no site module, and a warm config cache.
 		peer := hook
+		peer.want = "not backed"
 		peer.args = []string{filepath.Join(bin, "python"), "-S", "-c", "from proof_of_done.hook import main; main()", "stop", "--data-dir", filepath.Join(home, "peer")}
 		peer.env = append(slices.Clone(hook.env), "PYTHONPATH="+packages[0])
 		peer.before = func() error { return os.RemoveAll(filepath.Join(home, "peer", "counters")) }
@@ -111,6 +114,10 @@ func hookLatencyRow(ctx context.Context, b *bench) ([]result, error) {
 	home := filepath.Join(b.scratch, "start")
 	defer func() { _ = os.RemoveAll(home) }()
 	if _, err := writeSessions(home, sessions, 1000, home); err != nil {
+		return nil, err
+	}
+	newest := strings.ReplaceAll(lastTurn, `"sessionId"`, `"cwd":`+strconv.Quote(home)+`,"sessionId"`)
+	if err := writeBytes(filepath.Join(home, ".claude", "projects", "project", "s.jsonl"), []byte(newest)); err != nil {
 		return nil, err
 	}
 	start := b.asUser(home, "hook")

@@ -72,7 +72,7 @@ func TestRealHosts(t *testing.T) {
 			// It claims that the tests pass, is sent back, runs them, and is let go.
 			heard := session("Write the sum function.", edit, step{say: "I wrote sum.js. All tests pass."},
 				step{run: "npm test"}, step{say: "I ran them now, and the tests pass."})
-			expect(heard[0], "lacuna", true)
+			expect(heard[1], "check_session", true)
 			expect(heard[1], feedback, false)
 			expect(heard[2], feedback, true)
 			expect(heard[3], "pass 1", true)
