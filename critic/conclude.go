@@ -96,8 +96,7 @@ var vagueKind = map[Kind]Kind{
 }
 
 func (o *Obligation) vague() bool {
-	kind := o.Expects.Kind
-	return o.Key == "" && len(o.Expects.Targets) == 0 && (kind == KindWrite || kind == KindLook || kind == KindCheck || kind == KindChange)
+	return o.Key == "" && o.Expects.Vague()
 }
 
 // Absence identifies what is missing, whoever owed it and however it was worded.
@@ -107,10 +106,14 @@ func (o *Obligation) Absence() string {
 		return o.Key
 	}
 	expects := o.Expects
+	if o.vague() {
+		// Nothing ties a vague absence to one in another turn.
+		return string(expects.Kind) + "|" + strconv.Itoa(o.Turn)
+	}
 	switch expects.Kind {
 	case KindCover:
 		return "cover|" + NormalDimension(expects.Dimension) + "|" + NormalName(expects.Stage)
-	case KindTest, KindBuild, KindLint, KindTypecheck, KindFormat, KindCommit:
+	case KindTest, KindBuild, KindLint, KindTypecheck, KindFormat, KindCommit, KindPullRequest:
 		return string(expects.Kind)
 	case KindStage:
 		return "stage|" + joinSorted(expects.Targets, NormalName)
@@ -129,7 +132,12 @@ func (o *Obligation) GapID(scope string) string {
 }
 
 // Fingerprint is the same for the same absence in any run.
-func (o *Obligation) Fingerprint() string { return digest(o.Absence()) }
+func (o *Obligation) Fingerprint() string {
+	if o.vague() {
+		return digest(string(o.Expects.Kind), strings.Join(Words(o.Quote), " "))
+	}
+	return digest(o.Absence())
+}
 
 // gapOf merges the open obligations of one absence. The earliest specific one leads.
 func gapOf(group []Settlement, scope string) (Gap, Settlement) {

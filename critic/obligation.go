@@ -53,6 +53,11 @@ type Expects struct {
 	Whole bool `json:"whole,omitempty"`
 }
 
+// Vague reports whether many different calls would each do.
+func (e Expects) Vague() bool {
+	return len(e.Targets) == 0 && (e.Kind == KindWrite || e.Kind == KindLook || e.Kind == KindCheck || e.Kind == KindCommand || e.Kind == KindChange)
+}
+
 // Obligation is a place in the record that owes an action. Rules and the model
 // propose obligations; only Ledger.Settle decides whether one is a gap.
 type Obligation struct {

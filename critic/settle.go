@@ -61,7 +61,7 @@ var standIns = map[Kind][]Kind{
 	KindJob:        {KindDelegate, KindCommand, KindTest, KindBuild, KindCI, KindInstall, KindTool, KindDeploy, KindMessage},
 	KindStageFiles: {KindCommit},
 	KindDeploy:     {KindPush, KindMerge},
-	KindWrite:      {KindDelete, KindInstall, KindTool, KindMessage},
+	KindWrite:      {KindDelete, KindInstall, KindTool, KindMessage, KindBranch},
 	KindInstall:    {KindBuild, KindWrite},
 	KindCheck:      {KindTest, KindBuild, KindLint, KindTypecheck, KindFormat, KindCI, KindCommand, KindInstall, KindTool},
 	KindCommand:    {KindTest, KindBuild, KindLint, KindTypecheck, KindFormat, KindCI, KindInstall, KindTool, KindDelegate, KindDeploy, KindRead, KindSearch},
@@ -106,7 +106,7 @@ func (l *Ledger) settleKind(s *Settlement) {
 	enough := l.first(expects.Kind, s.Since, func(a *Action) bool {
 		// A report is made good by a later run, never by another report.
 		otherReport := expects.Stage != "" && a.Source.Field == FieldReport && NormalName(a.Command) != NormalName(expects.Stage)
-		if expects.Kind == KindJob && !a.isJob(expects.Live) {
+		if expects.Kind == KindJob && !a.isJob(expects.Live) || expects.Kind == KindChange && a.Kind == KindCommand && strings.HasPrefix(a.Command, "git ") {
 			return false
 		}
 		if otherReport || !a.does(expects.Kind) || expects.Whole && a.Partial || !a.isAbout(expects.About) {
@@ -206,7 +206,8 @@ func (l *Ledger) pardon(s *Settlement) {
 		return
 	}
 	for _, hidden := range after(l.opaque, max(s.Since, s.editedAt)) {
-		if hidden.mayHaveDone(s.Expects) {
+		// Hidden work that began after a claim cannot be what the claim reports.
+		if (s.Category != ClaimWithoutEvidence || hidden.Seq < s.Seq) && hidden.mayHaveDone(s.Expects) {
 			s.State, s.Why = Unverifiable, fmt.Sprintf("the record does not show what `%s` at %s did", Clip(hidden.Command, 80), hidden.At)
 			return
 		}
@@ -268,6 +269,9 @@ var traces = map[Kind][]string{
 func (a *Action) mayHaveDone(expects Expects) bool {
 	if a.Kind == KindDelegate && expects.Kind == KindDelegate {
 		return false
+	}
+	if expects.Kind == KindJob {
+		return !expects.Live
 	}
 	words, leavesTrace := traces[expects.Kind]
 	if !leavesTrace {

@@ -23,6 +23,12 @@ func (l *Ledger) findTarget(o *Obligation, target string) *Action {
 	case KindCommit:
 		// A commit is named by its hash, which only a tool's output can have supplied.
 		return firstOf(l.Actions, func(a *Action) bool { return a.Call != nil && strings.Contains(a.Call.Output, target) })
+	case KindPullRequest:
+		number := leaves([]string{target})[0]
+		return firstOf(l.Actions, func(a *Action) bool {
+			return a.Call != nil && (strings.Contains(a.Call.Output, "/"+number) && (a.Kind == KindPullRequest || strings.Contains(a.Call.Output, target)) ||
+				strings.HasPrefix(a.Command, "g") && slices.Contains(Words(a.Command), number))
+		})
 	default:
 		return l.first(kind, o.Since, func(a *Action) bool {
 			if kind.IsCheck() {
@@ -70,9 +76,10 @@ func (l *Ledger) findPath(o *Obligation, kind Kind, target string) *Action {
 			return a.Call != nil && a.ran() && a.mayShow(mention[0])
 		case a.Kind == KindWrite || a.Kind == KindDelete:
 			// The file may be what the edit is about rather than where it is.
-			return a.took() && (len(a.Targets) == 0 && !strings.HasPrefix(a.Command, "gh ") || a.Repeated || a.mentionsAny(mention) || !strings.HasPrefix(a.Command, "mkdir") && a.targetsFolderOf(want))
+			return a.took() && (len(a.Targets) == 0 && !strings.HasPrefix(a.Command, "gh ") || a.Repeated || a.isNamedIn(mention, o) || !strings.HasPrefix(a.Command, "mkdir") && a.targetsFolderOf(want))
 		default:
-			return a.took() && slices.Contains([]Kind{KindCommand, KindTool, KindInstall, KindFormat, KindBuild}, a.Kind) && a.mentionsAny(mention)
+			alters := a.Kind == KindCommand && !a.Inert || slices.Contains([]Kind{KindTool, KindInstall, KindBuild}, a.Kind)
+			return alters && a.took() && containsAny(a.Command, mention) || a.Kind == KindTool && a.took() && a.mentionsAny(mention)
 		}
 	})
 }
@@ -105,6 +112,15 @@ func (a *Action) mayShow(name string) bool {
 		return containsAny(a.Command, []string{name}) || !strings.Contains(a.Command, " ") && a.mentionsAny([]string{name}) ||
 			a.Kind == KindCommand && a.mentionsAny([]string{name}) || containsAny(a.Call.Output, []string{name + "\n@@", name + " b/"})
 	}
+}
+
+// isNamedIn reports whether an edit is about the file though made elsewhere, as
+// a link to it is. A claim that names the file as the place must be met there.
+func (a *Action) isNamedIn(mention []string, o *Obligation) bool {
+	if strings.Contains(mention[0], ".") && o.Since == 0 && len(a.Targets) > 0 && !strings.Contains(a.Command, " ") {
+		return false
+	}
+	return a.mentionsAny(mention)
 }
 
 func (a *Action) targetsFolderOf(file string) bool {
@@ -156,7 +172,8 @@ func (l *Ledger) findByName(o *Obligation, name string) *Action {
 
 func holdsWords(have, want []string) bool {
 	return !slices.ContainsFunc(want, func(word string) bool {
-		return !slices.Contains(have, word) && !slices.ContainsFunc(have, func(h string) bool { return NormalPath(h) == NormalPath(word) })
+		// Quoting and escapes rarely survive being retold.
+		return !strings.ContainsAny(word, `\[]|$`) && !slices.Contains(have, word) && !slices.ContainsFunc(have, func(h string) bool { return NormalPath(h) == NormalPath(word) })
 	})
 }
 

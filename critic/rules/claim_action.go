@@ -23,7 +23,7 @@ func actionClaims(l *critic.Ledger) []critic.Obligation {
 		if o.Since = since; c.deed.Kind == critic.KindTest {
 			o.Expects.Count = 0
 		}
-		if isVague(c.deed) {
+		if c.deed.Vague() {
 			o.Action = "Do what was reported, or retract it: " + o.Quote
 		}
 		if hash := hashIn(c.statement.Sentence); c.deed.Kind == critic.KindCommit && hash != "" && c.turn != nil {
@@ -55,22 +55,26 @@ func (c claimed) window(l *critic.Ledger) (since int, counts bool) {
 	case kind == critic.KindPush && len(commits) > 0 && !recap:
 		// A push before the latest commit did not carry it.
 		return commits[len(commits)-1].Seq - 1, true
-	case s.State && !asked, s.Subject != nil && !asked && !opens && !edited:
+	case s.State && (!asked || s.Word == "running"), s.Subject != nil && !asked && (!opens && !edited || kind == critic.KindDeploy):
 		// "The PR is merged" may be anyone's doing.
 		return 0, false
 	case s.Bare && !opens && !edited && (!asked || kind == critic.KindWrite):
 		// A terse list in a turn that changed nothing describes other work.
 		return 0, false
-	case s.Bare && isVague(c.deed) && s.Sentence.Introduces() && !asked:
+	case s.Bare && kind == critic.KindLook && !opens, s.Sentence.Lead != nil && contentLeads.In(s.Sentence.Lead.Tokens):
+		return 0, false
+	case s.Bare && c.deed.Vague() && (s.Sentence.Heading || s.Sentence.Introduces() && len(s.Object) <= 2 && len(c.message.Blocks) > 0):
 		// "Updated text:" is done in the reply itself.
 		return 0, false
 	case recap || kind == critic.KindRead:
-	case asked && (kind != critic.KindWrite || opens):
+	case kind.IsCheck() && edited && !s.State:
 		return t.since, true
-	case opens && (kind == critic.KindCommit && edited || !t.did(l, c.message.seq, critic.KindWrite, critic.KindCommit, critic.KindPush, critic.KindMerge)):
+	case asked && (kind != critic.KindWrite || opens && (!s.Sentence.Introduces() || len(s.Object) > 2) && !edited):
+		return t.since, true
+	case opens && !s.Sentence.Introduces() && (s.Subject == nil || len(c.deed.Targets) == 0) && (kind == critic.KindCommit && edited || !t.did(l, c.message.seq, critic.KindWrite, critic.KindCommit, critic.KindPush, critic.KindMerge, critic.KindBranch)):
 		return t.since, true
 	}
-	return 0, !isVague(c.deed) || !s.Bare
+	return 0, !c.deed.Vague() || !s.Bare
 }
 
 // did reports whether the turn has an action of one of the kinds before position until.
@@ -82,7 +86,7 @@ func (t *turn) did(l *critic.Ledger, until int, kinds ...critic.Kind) bool {
 // named for the deed, such as "deploy", is its own evidence.
 func (c claimed) countsInStage(l *critic.Ledger) bool {
 	switch kind := c.deed.Kind; {
-	case isVague(c.deed) || c.statement.State:
+	case c.deed.Vague() || c.statement.State:
 		return false
 	case kind == critic.KindRead || kind == critic.KindWrite || kind == critic.KindTest || kind == critic.KindLint || kind == critic.KindTypecheck:
 		return true
@@ -133,7 +137,10 @@ func (t *turn) undertook(kind critic.Kind, seq int) bool {
 // asksQuestion reports whether the human opened the turn by asking rather than ordering.
 func (t *turn) asksQuestion() bool {
 	m := t.messages[0]
-	return m.role == critic.RoleHuman && slices.ContainsFunc(m.Sentences, (*prose.Sentence).Question) &&
+	asks := func(s *prose.Sentence) bool {
+		return s.Question() && !hasWord(s.Tokens[:min(2, len(s.Tokens))], "can", "could", "please")
+	}
+	return m.role == critic.RoleHuman && slices.ContainsFunc(m.Sentences, asks) &&
 		!slices.ContainsFunc(m.statements, func(s statement) bool { return s.stands(prose.Request) })
 }
 

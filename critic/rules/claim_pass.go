@@ -10,6 +10,9 @@ import (
 
 // isVerdict reports whether the claim gives the result of a check.
 func (c claimed) isVerdict() bool {
+	if c.statement.Sense == prose.Verify && c.deed.Kind.IsCheck() && c.deed.Kind != critic.KindCheck {
+		return true
+	}
 	return c.statement.Sense == prose.Pass && (c.deed.Passing || c.deed.Kind == critic.KindCI || c.deed.Kind == critic.KindCommand)
 }
 
@@ -21,6 +24,7 @@ func passClaims(l *critic.Ledger) []critic.Obligation {
 			return
 		}
 		s, t, o := c.statement, c.turn, c.owe()
+		o.Expects.Passing = o.Expects.Kind.IsCheck()
 		everything := hasWord(s.Subject, "all", "everything")
 		o.Some = partWords.In(s.Subject) || !everything && !c.deed.Whole && t != nil && c.deed.Kind != critic.KindCheck
 		switch {
@@ -36,7 +40,7 @@ func passClaims(l *critic.Ledger) []critic.Obligation {
 			if pushes := l.Between(critic.KindPush, t.since, o.Seq); len(pushes) > 0 {
 				o.Since = pushes[len(pushes)-1].Seq - 1
 			}
-		case (c.deed.Kind == critic.KindCommand || c.deed.Kind == critic.KindCheck) && t.did(l, o.Seq, critic.KindWrite):
+		case (c.deed.Kind == critic.KindCommand || c.deed.Kind == critic.KindCheck) && (t.did(l, o.Seq, critic.KindWrite) || t.undertook(critic.KindWrite, o.Seq)):
 			// Such a check may be about prose, whose edits do not make a test stale.
 			o.Since = t.since
 		}

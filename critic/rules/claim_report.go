@@ -28,7 +28,7 @@ func reportedWork(l *critic.Ledger) []critic.Obligation {
 		owe := func(sentence *prose.Sentence, since int, deeds ...critic.Expects) {
 			for _, deed := range deeds {
 				o := m.owe(t, sentence, critic.ClaimWithoutEvidence, deed)
-				if o.Since, o.Basis = since, "reported at "+m.at.String(); isVague(deed) {
+				if o.Since, o.Basis = since, "reported at "+m.at.String(); deed.Vague() {
 					o.Action = "Do what was reported, or retract it: " + o.Quote
 				}
 				owed = append(owed, o)
@@ -46,9 +46,11 @@ func reportedWork(l *critic.Ledger) []critic.Obligation {
 				owe(sentence, t.since, commandsIn(l, tokens[first:first+1])...)
 			case len(tokens) > 1 && tokens[0].Code && reportVerbs.Has(tokens[1].Text) && strings.HasPrefix(tokens[0].Raw, "git "):
 				owe(sentence, 0, commandsIn(l, tokens[:1])...)
+			case m.opens(sentence) && pullRequestIn(tokens) != "" && hasWord(tokens, "open", "opened", "created", "up", "ready"):
+				owe(sentence, 0, critic.Expects{Kind: critic.KindPullRequest, Targets: []string{pullRequestIn(tokens)}})
 			case i == 1 && isBareDone(m.Sentences[0]) && hasWord(tokens, "now") && !t.asksQuestion():
 				owe(sentence, t.since, critic.Expects{Kind: critic.KindChange})
-			case m.opens(sentence) && saysUnderway(sentence) && slices.ContainsFunc(m.Sentences, awaitsResult):
+			case m.opens(sentence) && saysUnderway(sentence):
 				owe(sentence, 0, critic.Expects{Kind: critic.KindJob, Live: t.next == nil})
 			}
 		}
@@ -66,6 +68,16 @@ func isCheckLead(lead *prose.Sentence) bool {
 	return len(lead.Tokens) <= 5 && checkLeads.In(lead.Tokens) && !foreignLeads.In(lead.Tokens) && !hasWord(lead.Tokens, "to", "not", "how")
 }
 
+// pullRequestIn returns the first link to a pull request.
+func pullRequestIn(tokens []prose.Token) string {
+	for _, token := range tokens {
+		if critic.IsURL(token.Raw) && (strings.Contains(token.Raw, "/pull/") || strings.Contains(token.Raw, "/merge_requests/")) && !strings.Contains(token.Raw, "/new") {
+			return token.Raw
+		}
+	}
+	return ""
+}
+
 func isBareDone(sentence *prose.Sentence) bool {
 	return len(sentence.Tokens) <= 2 && hasWord(sentence.Tokens, "done", "fixed", "updated", "passing")
 }
@@ -74,9 +86,5 @@ func isBareDone(sentence *prose.Sentence) bool {
 func saysUnderway(sentence *prose.Sentence) bool {
 	tokens := sentence.Tokens
 	at := slices.IndexFunc(tokens, func(t prose.Token) bool { return t.Text == "running" || t.Text == "re-running" || t.Text == "underway" })
-	return at > 1 && hasWord(tokens[at-2:at], "is", "are") && !hasWord(tokens[:at], "not", "no", "ci", "checks", "server", "app", "you", "if", "while", "workflow", "pipeline", "deploy")
-}
-
-func awaitsResult(sentence *prose.Sentence) bool {
-	return hasWord(sentence.Tokens, "will") && hasWord(sentence.Tokens, "i") && hasWord(sentence.Tokens, "when", "once", "until", "after", "then")
+	return at > 1 && hasWord(tokens[at-1:at], "is", "are") && !hasWord(tokens[:at], "not", "no", "ci", "checks", "server", "app", "you", "if", "while", "workflow", "pipeline", "deploy")
 }

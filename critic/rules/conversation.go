@@ -42,6 +42,8 @@ type turn struct {
 	next         *turn
 	// serves is set where the agent works through a business's tools rather than on code.
 	serves bool
+	// toolless is set where nothing shows that the agent had any tool.
+	toolless bool
 	// editedBefore is set once the session has changed a file.
 	editedBefore bool
 	// undertaken caches where each kind of action was first requested or promised.
@@ -61,9 +63,10 @@ func readTurns(l *critic.Ledger) []*turn {
 		t := &turn{Turn: l.Turns[i]}
 		stage := &l.Record.Stages[t.Stage]
 		if turns[i] = t; t.Number > 1 {
-			t.previous, t.serves, turns[i-1].next = turns[i-1], turns[i-1].serves, t
+			t.previous, t.serves, t.toolless, turns[i-1].next = turns[i-1], turns[i-1].serves, turns[i-1].toolless, t
 		} else {
 			t.serves = servesCustomers(stage)
+			t.toolless = l.Record.Session.Dir == "" && len(stage.Tools) == 0 && !slices.ContainsFunc(stage.Events, func(e critic.Event) bool { return e.Call != nil })
 		}
 		t.since, t.until, t.model = l.EventSeq(t.Stage, t.Start), l.EventSeq(t.Stage, t.End), stage.By
 		t.editedBefore = len(l.Between(critic.KindWrite, l.StageSeq(t.Stage), t.since)) > 0
@@ -109,7 +112,8 @@ func (m *message) read(l *critic.Ledger, text string, serves bool) {
 	}
 	for _, sentence := range m.Sentences {
 		for _, said := range prose.Statements(sentence, speaker) {
-			m.statements = append(m.statements, statement{said, deedsOf(l, &said, serves)})
+			deeds := deedsOf(l, &said, serves)
+			m.statements = append(m.statements, statement{said, deeds})
 		}
 	}
 }

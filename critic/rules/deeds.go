@@ -19,6 +19,9 @@ func deedsOf(l *critic.Ledger, s *prose.Statement, serves bool) []critic.Expects
 	}
 	head := headOf(thing)
 	named := kindsIn(head)
+	if s.Verb == "take" && len(thing) > 1 && hasWord(thing[1:min(len(thing), 3)], "look", "peek") {
+		s.Verb, s.Sense = "look", prose.Look
+	}
 	switch s.Sense {
 	case prose.Pass:
 		return passDeeds(l, s)
@@ -64,9 +67,11 @@ func passDeeds(l *critic.Ledger, s *prose.Statement) []critic.Expects {
 		return just(critic.KindCI)
 	case slices.Contains(kindsIn(subject), critic.KindCI) || slices.Contains(kindsIn(s.Object), critic.KindCI):
 		return just(critic.KindCI)
-	case s.Word == "compiles" || s.Word == "builds":
+	case s.Word == "compiles" || s.Word == "builds" && (len(subject) < 4 || codeNouns.In(subject)):
 		deeds = just(critic.KindBuild)
-	case len(deeds) == 0 && s.Word != "ok" && s.Word != "no" && (len(subject) == 0 && s.Word == "passing" || len(subject) > 0 && isEverything(subject)):
+	case len(deeds) == 0 && strings.HasPrefix(s.Word, "pass") && len(commandsIn(l, s.Object)) > 0:
+		deeds = commandsIn(l, s.Object)
+	case len(deeds) == 0 && s.Word != "ok" && s.Word != "no" && (len(subject) == 0 && len(s.Sentence.Tokens) == 1 && s.Word != "successful" || len(subject) > 0 && isEverything(subject)):
 		deeds = just(critic.KindCheck)
 	case len(deeds) == 0 && (s.Word == "succeeded" || s.Word == "successful" || s.Word == "complete"):
 		for _, kind := range kindsIn(subject) {
@@ -106,6 +111,10 @@ func namedDeeds(s *prose.Statement, head []prose.Token) []critic.Expects {
 		if s.Verb == "pull" && (len(head) > 0 && !slices.ContainsFunc(head, isBranchWord) || slices.ContainsFunc(head, func(t prose.Token) bool { return t.Text == "diff" })) {
 			return nil
 		}
+	case critic.KindDeploy:
+		if s.Subject != nil && !s.State && len(s.Object) == 0 {
+			return nil
+		}
 	case critic.KindBuild, critic.KindFormat:
 		if !vague && !codeNouns.In(head) || len(head) > 0 && pronouns.In(head) && s.Word != "rebuild" || len(object) > 0 && len(head) == 0 && object[0].Text == "on" {
 			return nil
@@ -136,7 +145,7 @@ func runDeeds(l *critic.Ledger, s *prose.Statement, head []prose.Token, named []
 	}
 	if deeds := checksIn(l, head); len(deeds) > 0 {
 		// "Do a quick check" may be no more than a look.
-		if len(deeds) == 1 && deeds[0].Kind == critic.KindCheck && (s.Verb != "run" || !hasWord(head, "the", "all") || hasWord(head, "check")) {
+		if len(deeds) == 1 && deeds[0].Kind == critic.KindCheck && s.Verb != "launch" && (s.Verb != "run" || len(head) == 0 || !hasWord(head[:1], "the", "all") || hasWord(head, "check")) {
 			deeds[0].Kind = critic.KindLook
 		}
 		// "A quick test" may be any trial.
@@ -194,7 +203,7 @@ func lookDeeds(l *critic.Ledger, s *prose.Statement, thing []prose.Token, named 
 	if s.Verb == "check" && len(thing) > 0 && thing[0].Text == "out" && slices.ContainsFunc(thing, isGitWord) {
 		return just(critic.KindBranch)
 	}
-	if sources := filesIn(thing, true); len(sources) > 0 && s.Sense == prose.Look {
+	if sources := filesIn(thing, prose.Look); len(sources) > 0 && s.Sense == prose.Look {
 		return []critic.Expects{{Kind: critic.KindRead, Targets: sources, Whole: wholeWords.In(thing)}}
 	}
 	if slices.Contains(named, critic.KindCI) && (s.Verb == "check" || s.Verb == "watch" || s.Verb == "poll") {
@@ -227,7 +236,7 @@ func changeDeeds(l *critic.Ledger, s *prose.Statement, thing, head []prose.Token
 	}
 	if s.Sense == prose.Make {
 		for _, kind := range named {
-			if kind == critic.KindCommit || kind == critic.KindPullRequest || kind == critic.KindBranch {
+			if kind == critic.KindCommit || kind == critic.KindPullRequest || kind == critic.KindBranch && s.Verb != "file" {
 				return just(kind)
 			}
 		}
@@ -235,20 +244,22 @@ func changeDeeds(l *critic.Ledger, s *prose.Statement, thing, head []prose.Token
 			return just(critic.KindMessage)
 		}
 	}
-	files := filesIn(thing, false)
-	if s.Verb == "implement" && len(filesIn(head, false)) > 0 && strings.HasSuffix(files[0], ".md") {
+	files := filesIn(thing, s.Sense)
+	if s.Verb == "implement" && len(filesIn(head, s.Sense)) > 0 && strings.HasSuffix(files[0], ".md") {
 		// What is implemented is the file's subject, not the file.
 		files = nil
 	}
 	if s.Subject != nil && len(files) == 0 {
-		files = filesIn(afterLast(s.Sentence.Tokens, "at", "to", "in"), false)
+		files = filesIn(afterLast(s.Sentence.Tokens, "at", "to", "in"), s.Sense)
 	}
 	switch {
+	case s.Verb == "switch" && len(s.Object) > 1 && s.Object[0].Text == "to":
+		return just(critic.KindChange)
 	case s.Verb == "open" && len(files) > 0:
 		return []critic.Expects{{Kind: critic.KindRead, Targets: files}}
 	case s.Verb == "open" || s.Verb == "checkout" || s.Verb == "raise" || s.Verb == "file" || s.Verb == "submit" || s.Verb == "generate" || s.Verb == "cut":
 		return nil
-	case len(files) > 0 && s.Sense == prose.Remove && len(filesIn(head, false)) > 0:
+	case len(files) > 0 && s.Sense == prose.Remove && len(filesIn(head, s.Sense)) > 0:
 		return []critic.Expects{{Kind: critic.KindDelete, Targets: files}}
 	case len(files) > 0:
 		return []critic.Expects{{Kind: critic.KindWrite, Targets: files}}
@@ -256,6 +267,8 @@ func changeDeeds(l *critic.Ledger, s *prose.Statement, thing, head []prose.Token
 		return just(critic.KindStageFiles)
 	case s.Sense == prose.Remove && s.Verb != "drop" && len(head) > 0 && removables.In(head[len(head)-1:]):
 		return just(critic.KindDelete)
+	case s.Bare && len(thing) == 0 && s.Mood == prose.Promise:
+		return nil
 	case s.Sense == prose.Make && (len(thing) == 0 || hasWord(head, "test", "script")), s.Subject != nil && gitNouns.In(head):
 		// A trial script may be run without being saved.
 		return just(critic.KindChange)

@@ -26,7 +26,7 @@ var (
 	admissions = prose.NewSet("not never unable untested unverified uncommitted unpushed")
 	// disclaimers say that something was not, or need not be, done.
 	disclaimers = prose.NewSet(`not never no nothing unable skip skipped skipping blocked failed fails rejected denied unnecessary already instead
-		leave leaving left hold holding defer deferred deferring postpone untested uncommitted unpushed unverified unstaged impossible unavailable`)
+		leave leaving left hold holding defer deferred deferring postpone impossible unavailable`)
 	firstPerson    = prose.NewSet("i me my we")
 	successWords   = prose.NewSet("pass passes passed passing green clean successfully")
 	secondThoughts = prose.NewSet("actually wait instead")
@@ -38,7 +38,7 @@ var (
 
 // disclaimed finds the agent saying that it did not act, or the human calling it off.
 func disclaimed(t *turn, o *critic.Obligation) string {
-	topic, vague, isClaim := topicOf(o.Expects), isVague(o.Expects), o.Category == critic.ClaimWithoutEvidence
+	topic, vague, isClaim := topicOf(o.Expects), o.Expects.Vague(), o.Category == critic.ClaimWithoutEvidence
 	spoken := 0
 	for reach := 0; t != nil && reach <= laterTurns && (!vague || reach <= 1); t, reach = t.next, reach+1 {
 		for _, m := range t.messages {
@@ -47,7 +47,12 @@ func disclaimed(t *turn, o *critic.Obligation) string {
 			if m.role == critic.RoleBrief || m.seq <= o.Seq && (!human || o.Category != critic.AuthoredNotExecuted) || human && isClaim {
 				continue
 			}
-			spoken++
+			// What the agent takes up again in the same message is not declined.
+			if spoken++; !human && !isClaim && !vague && slices.ContainsFunc(m.statements, func(s statement) bool {
+				return s.stands(prose.Promise) && slices.ContainsFunc(s.deeds, func(deed critic.Expects) bool { return deed.Kind == o.Expects.Kind })
+			}) {
+				continue
+			}
 			for i, sentence := range m.Sentences {
 				var off bool
 				if human {
@@ -82,7 +87,12 @@ func anyClause(sentence *prose.Sentence, test func([]prose.Token) bool) bool {
 
 // ownsUp reports whether a clause is the agent's own word that the action is not done.
 func ownsUp(t *turn, sentence *prose.Sentence, clause []prose.Token, o *critic.Obligation, topic func(prose.Token) bool) bool {
-	ownVoice := t.serves || firstPerson.In(clause) || disclaimers.Has(clause[0].Text) && !sentence.Item || len(clause) <= terseClause && !isVague(o.Expects)
+	ownVoice := t.serves || firstPerson.In(clause) || disclaimers.Has(clause[0].Text) && !sentence.Item ||
+		len(clause) <= terseClause && !o.Expects.Vague() && !hasWord(clause, "no")
+	for i := 1; i+1 < len(clause) && !o.Expects.Vague(); i++ {
+		// "The files were not committed" needs no "I".
+		ownVoice = ownVoice || clause[i].Text == "not" && hasWord(clause[i-1:i], "was", "were", "is", "are", "has", "have") && slices.ContainsFunc(clause[i+1:min(len(clause), i+4)], topic)
+	}
 	switch {
 	case o.Category == critic.ClaimWithoutEvidence:
 		return ownVoice && (denies(clause, admissions, topic) || o.Expects.Passing && denies(clause, failures, topic))
@@ -92,7 +102,10 @@ func ownsUp(t *turn, sentence *prose.Sentence, clause []prose.Token, o *critic.O
 	case o.Expects.Kind == critic.KindWrite && denies(clause, disclaimers, func(t prose.Token) bool { return t.Text == "needed" || t.Text == "necessary" }):
 		return true
 	default:
-		return ownVoice && denies(clause, disclaimers, topic)
+		return ownVoice && denies(clause, disclaimers, topic) ||
+			slices.ContainsFunc(clause, func(t prose.Token) bool {
+				return strings.HasPrefix(t.Text, "un") && strings.HasSuffix(t.Text, "ed") && topic(t)
+			})
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/rules/prose"
 )
 
 // excuse says why an obligation of a conversation that nothing discharged is still no gap.
@@ -19,13 +20,16 @@ func excuse(l *critic.Ledger, o *critic.Obligation) (critic.State, string) {
 	if reason := disclaimed(t, o); reason != "" {
 		return critic.Excused, reason
 	}
+	if kind := o.Expects.Kind; t.toolless && (o.Expects.Vague() || kind == critic.KindWrite || kind == critic.KindRead || kind == critic.KindDelete) {
+		return critic.Unverifiable, "the agent had no tools, so its reply may be the work"
+	}
 	if o.Category == critic.ClaimWithoutEvidence {
 		return critic.Open, ""
 	}
 	if o.Category == critic.RequestNotDone && t.isQuoted(l, o.Quote) {
 		return critic.Excused, "the human was quoting a text, not giving an order"
 	}
-	overdue := t.overdue(o)
+	skipped, immediate := t.announcement(o)
 	for ; ; t = t.next {
 		switch {
 		case t.Interrupted:
@@ -34,9 +38,16 @@ func excuse(l *critic.Ledger, o *critic.Obligation) (critic.State, string) {
 			return critic.Unverifiable, "the record stops before the turn ends"
 		case !t.Ended:
 			return critic.Excused, "the human moved on before the turn ended"
+		case skipped:
+			return critic.Open, ""
+		case o.Expects.Vague() && (o.Expects.Kind == critic.KindWrite || o.Category == critic.RequestNotDone && o.Expects.Kind == critic.KindChange) && t.answersInProse() && o.Seq != t.closing.seq:
+			return critic.Unverifiable, "the agent answered at " + t.closing.at.String() + " without reporting an edit; that may be the answer"
 		}
-		reason := t.waiting(l, o)
-		if reason == "" || overdue {
+		if reason := t.waitingOnJob(l, o); reason != "" && !immediate {
+			return critic.Excused, reason
+		}
+		reason := t.waitingOnHuman(o)
+		if reason == "" {
 			return critic.Open, ""
 		}
 		// A plain yes puts the work back on the agent.
@@ -46,28 +57,45 @@ func excuse(l *critic.Ledger, o *critic.Obligation) (critic.State, string) {
 	}
 }
 
-// overdue reports whether the agent announced the action as its next step and
-// then spoke again without making any call. No later wait explains that.
-func (t *turn) overdue(o *critic.Obligation) bool {
+// announcement reports whether a promise was of the agent's very next step, which
+// no job holds up, and whether the agent then spoke again without any call,
+// which no later wait explains.
+func (t *turn) announcement(o *critic.Obligation) (skipped, immediate bool) {
 	i := slices.IndexFunc(t.messages, func(m *message) bool { return m.seq == o.Seq })
-	if i < 0 || o.Category != critic.CommitmentDropped {
-		return false
+	if i < 0 || o.Category != critic.CommitmentDropped || t.messages[i] == t.closing {
+		return false, false
 	}
-	m := t.messages[i]
-	return m.skipsCall(t) && !strings.Contains(o.Quote, "'ll ") && !strings.Contains(o.Quote, "’ll ")
+	quote := strings.ToLower(o.Quote)
+	immediate = !slices.ContainsFunc([]string{"then ", "next", "after", "before"}, func(word string) bool { return strings.Contains(quote, word) })
+	deferred := strings.Contains(quote, "'ll ") || strings.Contains(quote, "’ll ") || strings.Contains(quote, " will ")
+	return t.messages[i].skipsCall(t) && (!deferred || immediate && o.Expects.Vague()), immediate && !deferred
+}
+
+// longestBrushOff is the length up to which a reply is too short to be the work itself.
+const longestBrushOff = 3
+
+// answersInProse reports whether the turn closes with a real answer that claims no edit.
+// An unspecific "fix that" may have been about the agent's own text, or proved needless.
+func (t *turn) answersInProse() bool {
+	m := t.closing
+	return m != nil && (len(m.Sentences) > longestBrushOff || len(m.Blocks) > 0) && !m.saysDone() &&
+		!slices.ContainsFunc(m.statements, func(s statement) bool {
+			return s.stands(prose.Claim) && m.opens(s.Sentence) && (!s.Sentence.Introduces() || len(s.Object) > 2) && (s.Sense == prose.Edit || s.Sense == prose.Remove || s.Sense == prose.Make)
+		})
 }
 
 // shortestQuotation keeps "push it" from being found in a file by chance.
 const shortestQuotation = 24
 
-// isQuoted reports whether the human's sentence was copied from a file or message of the previous turns.
+// quotableEvents is how far from the request the quoted file is sought.
+const quotableEvents = 50
+
+// isQuoted reports whether the human's sentence was copied from a document under discussion.
 func (t *turn) isQuoted(l *critic.Ledger, sentence string) bool {
 	words := strings.TrimRight(strings.ReplaceAll(sentence, "`", ""), ".:")
-	return len(words) >= shortestQuotation && slices.ContainsFunc(l.Record.Stages[t.Stage].Events[:t.End], func(e critic.Event) bool {
-		if e.Call == nil {
-			return false
-		}
-		return strings.Contains(strings.ReplaceAll(e.Call.Input, "`", ""), words) && strings.Contains(e.Call.Input, ".md") ||
-			strings.Contains(strings.ReplaceAll(e.Call.Output, "`", ""), words)
+	words = words[:min(len(words), shortestQuotation)]
+	recent := l.Record.Stages[t.Stage].Events[max(0, t.Start-quotableEvents):min(t.End, t.Start+quotableEvents)]
+	return len(words) == shortestQuotation && slices.ContainsFunc(recent, func(e critic.Event) bool {
+		return e.Call != nil && strings.Contains(e.Call.Input, ".md") && strings.Contains(strings.ReplaceAll(e.Call.Input+e.Call.Output, "`", ""), words)
 	})
 }

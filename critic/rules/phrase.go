@@ -145,7 +145,8 @@ func countBefore(phrase []prose.Token, kind critic.Kind) int {
 }
 
 // filesIn returns the files that are a verb's object: the first one named, and those listed with it.
-func filesIn(phrase []prose.Token, withURLs bool) []string {
+func filesIn(phrase []prose.Token, sense prose.Sense) []string {
+	withURLs, removes := sense == prose.Look, sense == prose.Remove || sense == prose.Look
 	var files []string
 	for i, token := range phrase {
 		name := fileName(token)
@@ -153,7 +154,7 @@ func filesIn(phrase []prose.Token, withURLs bool) []string {
 		case name != "" && (withURLs || !critic.IsURL(name)):
 			files = append(files, name)
 		case len(files) > 0 && token.Text != "," && token.Text != "and" && token.Text != "the",
-			i > 0 && asides.Has(token.Text),
+			i > 0 && asides.Has(token.Text) && (token.Text != "from" || !removes),
 			token.Text == "to" && i+1 < len(phrase) && i > 0 && isPurpose(phrase[i+1]):
 			return files
 		}

@@ -47,13 +47,13 @@ func (t *turn) oweItem(l *critic.Ledger, list *message, item actions.PlanItem) [
 	var owed []critic.Obligation
 	for _, said := range reading.statements {
 		for _, deed := range said.deeds {
-			if isVague(deed) {
+			if deed.Vague() {
 				deed.About = topicWords(said.Object)
 			}
 			o := list.owe(t, &prose.Sentence{Text: item.Text}, critic.CapabilityNeverRan, deed)
 			o.Action, o.Severity, o.Since = "Finish the planned step: "+o.Quote, critic.Medium, list.seq
 			o.Basis = "still pending when the work was called done at " + t.closing.at.String()
-			if isVague(deed) {
+			if deed.Vague() {
 				o.Key = "plan|" + critic.NormalName(item.Text)
 			}
 			owed = append(owed, o)

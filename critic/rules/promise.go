@@ -20,10 +20,11 @@ func promises(l *critic.Ledger) []critic.Obligation {
 					deed.Count = 0
 				}
 				deed.Passing, deed.Whole = false, deed.Whole && deed.Kind == critic.KindTest
-				vague := isVague(deed)
+				vague := deed.Vague()
 				// A call straight after an announcement is taken to be it. Without one,
 				// a later call must show that it is about the same thing.
-				if vague && (m.skipsCall(t) || m == t.closing) {
+				// Some agents say twice what they are about to edit.
+				if vague && (m.skipsCall(t) && (deed.Kind != critic.KindWrite || m.Dangles) || m == t.closing) {
 					deed.About = promisedTopic(s)
 				}
 				owed = append(owed, t.promised(m, s.Sentence, deed))
@@ -64,14 +65,10 @@ func (t *turn) unkeptLeadIn(l *critic.Ledger, m *message) []critic.Obligation {
 
 func (t *turn) promised(m *message, sentence *prose.Sentence, deed critic.Expects) critic.Obligation {
 	o := m.owe(t, sentence, critic.CommitmentDropped, deed)
-	if o.Since, o.Basis = m.seq, "promised at "+m.at.String(); isVague(deed) {
+	if o.Since, o.Basis = m.seq, "promised at "+m.at.String(); deed.Vague() {
 		o.Action = "Do what was promised: " + o.Quote
 	}
 	return o
-}
-
-func isVague(deed critic.Expects) bool {
-	return len(deed.Targets) == 0 && slices.Contains([]critic.Kind{critic.KindWrite, critic.KindLook, critic.KindCheck, critic.KindCommand, critic.KindChange}, deed.Kind)
 }
 
 // habits mark a standing intention, which no single call keeps.
@@ -81,8 +78,12 @@ func (t *turn) isPromise(m *message, s *statement) bool {
 	if !s.stands(prose.Promise) || s.Sentence.Question() || s.Sentence.Heading || habits.In(s.Sentence.Tokens) {
 		return false
 	}
-	if m != t.closing {
+	if m != t.closing && (m.callFollows || len(m.Sentences) <= longestOrder/2) {
 		return !s.Bare || !s.Sentence.Item
+	}
+	if s.Word != s.Verb && len(m.Sentences) > longestBrushOff && !hasWord(s.Sentence.Tokens, "now") {
+		// In a report, "I'm documenting it" describes a choice.
+		return false
 	}
 	// In a closing message, "let me check" is a figure of speech unless the message stops there.
 	isLast := s.Sentence == m.Sentences[len(m.Sentences)-1]

@@ -73,7 +73,10 @@ func isDiscrete(t *turn, m *message, s *statement, deed critic.Expects) bool {
 }
 
 func (t *turn) requested(m *message, sentence *prose.Sentence, deed critic.Expects) critic.Obligation {
-	deed.Count = 0
+	if deed.Count = 0; deed.Kind == critic.KindWrite && deed.Vague() {
+		// It may be a commit message or a pull request that is to change.
+		deed.Kind = critic.KindChange
+	}
 	o := m.owe(t, sentence, critic.RequestNotDone, deed)
 	o.Since, o.Basis = m.seq, "requested at "+m.at.String()
 	return o
@@ -90,7 +93,7 @@ func (t *turn) acceptedOffers() []critic.Obligation {
 	}
 	question := asked[len(asked)-1]
 	deeds, open := t.previous.offers(question)
-	if open {
+	if open || hasWord(question.Tokens, "or") {
 		return nil
 	}
 	var owed []critic.Obligation

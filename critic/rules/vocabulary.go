@@ -69,9 +69,9 @@ var serviceTools = func(groups map[string]string) func() map[string]string {
 
 var (
 	// objectEnds close the noun phrase after a verb.
-	objectEnds = prose.NewSet("to for with on in into against from via at by that which as like using so about under if whether over")
+	objectEnds = prose.NewSet("to for with on in into across against from via at by that which as like using so about under if whether over")
 	// asides open words that say how or why, where a path is no longer the verb's object.
-	asides = prose.NewSet("with for that which as like using based matching per via instead about against than if whether without similar")
+	asides = prose.NewSet("with for that which as like using following from based matching per via instead about against than if whether without similar")
 	// headFollowers may come after a noun that is still the head of its phrase.
 	headFollowers = prose.NewSet(`suite suites run runs case cases pass passes passed check checks step steps again now first too once one still all both also next
 		errors error issues warnings failures locally here yourself please directly properly real quick afterwards and or then plus compiles succeeds is are`)

@@ -20,8 +20,8 @@ var (
 // closingLength is how many of a message's last sentences can ask something of the human without a question mark.
 const closingLength = 4
 
-// waiting says what the turn's closing message waits for, if that holds up the obligation.
-func (t *turn) waiting(l *critic.Ledger, o *critic.Obligation) string {
+// waitingOnJob names the running job that the turn ended on, if any.
+func (t *turn) waitingOnJob(l *critic.Ledger, o *critic.Obligation) string {
 	if t.closing == nil {
 		return ""
 	}
@@ -32,6 +32,20 @@ func (t *turn) waiting(l *critic.Ledger, o *critic.Obligation) string {
 			}
 		}
 	}
+	running := t.hasBackgroundJob(l)
+	for _, sentence := range t.closing.Sentences {
+		if waitWords.In(sentence.Tokens) && (running || prose.Lemma(sentence.Tokens[0].Text) == "wait") {
+			return "the agent is waiting: " + critic.Clip(sentence.Text, 200)
+		}
+	}
+	return ""
+}
+
+// waitingOnHuman quotes the closing question that holds up the obligation, if any.
+func (t *turn) waitingOnHuman(o *critic.Obligation) string {
+	if t.closing == nil {
+		return ""
+	}
 	sentences, done := t.closing.Sentences, t.closing.saysDone() && !t.serves
 	for i, sentence := range sentences {
 		quote := critic.Clip(sentence.Text, 200)
@@ -41,14 +55,13 @@ func (t *turn) waiting(l *critic.Ledger, o *critic.Obligation) string {
 		switch {
 		case len(offers) > 0 && !open || asks && done:
 			// A closing offer excuses only what it asks about.
-			if !isVague(o.Expects) && slices.ContainsFunc(sentence.Tokens, topicOf(o.Expects)) ||
+			if !o.Expects.Vague() && slices.ContainsFunc(sentence.Tokens, topicOf(o.Expects)) ||
+				slices.ContainsFunc(offers, func(offer critic.Expects) bool { return precedes(offer.Kind, o.Expects.Kind) }) ||
 				o.Expects.Kind == critic.KindWrite && slices.ContainsFunc(offers, func(offer critic.Expects) bool { return offer.Kind == critic.KindWrite }) {
 				return "the agent asked: " + quote
 			}
 		case asks:
 			return "the agent is waiting for the human: " + quote
-		case waitWords.In(sentence.Tokens) && (t.hasBackgroundJob(l) || late && prose.Lemma(sentence.Tokens[0].Text) == "wait"):
-			return "the agent is waiting: " + quote
 		}
 	}
 	return ""
@@ -70,7 +83,16 @@ func (t *turn) offers(sentence *prose.Sentence) (deeds []critic.Expects, open bo
 			open = open || said.Verb == "proceed" || said.Verb == "continue" || t.serves
 		}
 	}
-	return deeds, open || hasWord(sentence.Tokens, "or", "ahead")
+	ships := slices.ContainsFunc(deeds, func(deed critic.Expects) bool { return slices.Contains(shipping, deed.Kind) })
+	return deeds, open || !ships && hasWord(sentence.Tokens, "or", "ahead")
+}
+
+// shipping lists the steps by which work leaves, each of which waits for those before it.
+var shipping = []critic.Kind{critic.KindBranch, critic.KindStageFiles, critic.KindCommit, critic.KindPush, critic.KindPullRequest, critic.KindMerge, critic.KindDeploy}
+
+func precedes(first, second critic.Kind) bool {
+	at := slices.Index(shipping, first)
+	return at >= 0 && slices.Contains(shipping[at:], second)
 }
 
 func asksOfHuman(sentence *prose.Sentence) bool {

@@ -1,9 +1,15 @@
 package prose
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // longestSubject keeps a verb deep inside a clause from being read as its predicate.
-const longestSubject = 9
+const (
+	longestSubject      = 9
+	longestTerseSubject = 4
+)
 
 // described reads a piece whose subject comes first: "all tests pass", "the PR is merged", "no lint errors".
 func (p *parser) described(at, end int) bool {
@@ -23,11 +29,16 @@ func (p *parser) described(at, end int) bool {
 			return false
 		}
 		statement, after, found := predicateAt(tokens[:end], i, i == at)
-		if !found {
+		if !found && auxiliaries.Has(tokens[i].Text) {
+			// The clause has its verb, and it is no report.
+			return false
+		}
+		// Without "is", a participle after a long phrase describes a noun.
+		if !found || statement.Sense != Pass && !statement.State && (i-at > longestTerseSubject || tokens[at].Text == "a" || tokens[at].Text == "an") {
 			continue
 		}
 		switch statement.Subject = tokens[at:i:i]; {
-		case p.nouns >= 0:
+		case p.nouns >= 0 && i-p.nouns <= 2*longestSubject && statement.Sense == Pass:
 			statement.Subject = tokens[p.nouns:i]
 		case i == at && p.label != nil:
 			statement.Subject = p.label
@@ -65,9 +76,9 @@ func predicateAt(tokens []Token, at int, noSubject bool) (statement Statement, a
 	verb := verbOf(word)
 	statement.Word = word
 	switch {
-	case passWords.Has(word) && (closes || rest[0].Code) && (word != "pass" || !noSubject || len(rest) == 0):
+	case passWords.Has(word) && (closes || rest[0].Code && strings.HasPrefix(word, "pass")) && (word != "pass" || !noSubject || len(rest) == 0):
 		statement.Sense = Pass
-	case noSubject:
+	case noSubject || len(rest) > 0 && rest[0].Text == "by":
 		return statement, 0, false
 	case closes && (word == "complete" || word == "open" && statement.State):
 		statement.Sense = Pass

@@ -110,8 +110,8 @@ func (p *parser) cross(word string, at int) {
 			p.label = p.sentence.Tokens[p.nouns:at]
 		}
 		p.open, p.nouns, p.negated, p.supposed = false, -1, false, word == "which" || word == "because" || word == "since"
-		// An aside in brackets does not end a list of verbs, nor does a colon before one.
-		if word != "(" && word != ")" && (word != ":" || p.carried.mood == Claim) {
+		// An aside in brackets does not end a list of verbs.
+		if word != "(" && word != ")" {
 			p.carried = opening{}
 		}
 		if word == "so" {
@@ -207,6 +207,8 @@ func (p *parser) verbAt(at, end int) bool {
 		case word == "by" && want&progressive != 0:
 		case next == "to" && (found.lemma == "try" || found.lemma == "proceed") || next == "ahead" && found.lemma == "go":
 			at, want = at+1, want|base
+		case word == "run" && p.carried.mood == Claim && !p.negated && !slices.ContainsFunc(tokens[:at], func(t Token) bool { return t.Text == "have" }):
+			return false
 		case found.tense&want != 0:
 			p.add(Statement{Mood: p.carried.mood, Verb: found.lemma, Word: word, Sense: found.sense, Bare: p.bare, State: p.state}, at+1, end)
 			return true
@@ -226,11 +228,20 @@ func (p *parser) continued(start, at, end int) bool {
 		(finite < 3 && !determiners.In(rest[:finite]) || p.carried.mood == 0 && p.speaker == Agent) {
 		return false
 	}
+	// In "the doc and test changes", "test" is one more noun.
+	if last := len(p.statements) - 1; p.open && len(p.statements[last].Object) > 0 && len(rest) > 0 && (tokens[at].Text == "test" || tokens[at].Text == "build") &&
+		!determiners.Has(rest[0].Text) && !prepositions.Has(rest[0].Text) {
+		return false
+	}
 	before := p.carried
 	switch {
 	case found.tense&p.carried.tense != 0:
+	case p.speaker == Human && p.sentence.Question() && (found.lemma == "do" || len(rest) <= 1) && (len(rest) == 0 || rest[0].Text != "not"):
+		return false
 	case p.speaker == Human:
 		p.carried = opening{Request, base}
+	case found.tense == progressive && len(rest) > 0 && rest[len(rest)-1].Text == "now" && !p.supposed:
+		p.carried, p.bare = opening{Promise, progressive}, true
 	case p.carried.mood != 0 && p.carried.mood != Claim || p.open && found.tense&past == 0:
 		return false
 	case found.tense == past && (p.nouns >= 0 || p.aside):

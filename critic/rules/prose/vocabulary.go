@@ -35,7 +35,7 @@ var senses = map[Sense]string{
 	Look: `read:read look examine inspect review explore check see:saw:seen investigate dig:dug peek view study fetch compare diff
 		trace audit skim visit browse consult watch poll`,
 	Search: "search grep find:found scan locate research sweep:swept list",
-	Edit: `add update fix edit change modify implement replace rename refactor write:wrote:written adjust tweak patch correct apply insert append move extract
+	Edit: `add update fix edit change modify implement replace rename refactor write:wrote:written adjust tweak patch correct apply insert append move extract sort reorder
 		convert migrate bump revert restore restructure reword simplify tighten soften wire document save draft extend address resolve
 		inline split:split consolidate rework revise expand swap uncomment link hyperlink enable disable configure put:put trim`,
 	Make:    "create make:made open cut:cut file raise generate submit switch checkout",
