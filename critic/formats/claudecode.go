@@ -27,7 +27,9 @@ type claudeSession struct {
 	src *source
 	// ownsSidechain is set where sidechain records are the conversation itself.
 	ownsSidechain bool
-	agentID       string
+	// isInline is set on a subagent whose records are in its parent's file.
+	isInline bool
+	agentID  string
 	// launches are the calls that started subagents, in order.
 	launches []claudeLaunch
 	inline   map[*critic.Call]*claudeSession
@@ -116,6 +118,12 @@ func (s *claudeSession) read(record, line value) {
 			s.sidechain(record)
 			return
 		}
+	} else if s.ownsSidechain && !s.isInline && kind == "user" {
+		// The file only began with a subagent's records.
+		s.ownsSidechain = false
+		for i := range s.events {
+			s.events[i].Subagent = true
+		}
 	}
 	update(&s.dir, record.Get("cwd"))
 	update(&s.session.Branch, record.Get("gitBranch"))
@@ -139,7 +147,7 @@ func (s *claudeSession) read(record, line value) {
 func (s *claudeSession) inlineSession(call *critic.Call) *claudeSession {
 	if s.inline[call] == nil {
 		s.inline[call] = newClaudeSession(s.src, s.subagent(call))
-		s.inline[call].ownsSidechain, s.inline[call].dir = true, s.dir
+		s.inline[call].ownsSidechain, s.inline[call].isInline, s.inline[call].dir = true, true, s.dir
 	}
 	return s.inline[call]
 }

@@ -70,7 +70,7 @@ func joinEnds(head, tail string) string {
 // content returns the text of a string, of a content block or of a list of
 // them. Other structured content is returned as JSON.
 func (b budget) content(v value) string {
-	if !v.IsArray() && !v.IsObject() {
+	if !isStructured(v) {
 		return b.text(v)
 	}
 	var texts []string
@@ -78,7 +78,7 @@ func (b budget) content(v value) string {
 		switch text := block.Get("text"); {
 		case block.IsString():
 			texts = append(texts, b.text(block))
-		case text.IsString():
+		case text.IsString() || block.Get("type").Is("text"):
 			texts = append(texts, b.text(text))
 		case !isMedia(block):
 			return b.clip(string(appendInput(nil, "", v)))

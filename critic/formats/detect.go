@@ -43,6 +43,7 @@ func streamFormats() []streamFormat {
 // documentFormats lists the most particular first.
 func documentFormats() []documentFormat {
 	return []documentFormat{
+		{isSurelyRunRecord, readRunRecord},
 		{isOpenCode, readOpenCode},
 		{isATIF, readATIF},
 		{isSWEAgent, readSWEAgent},
@@ -68,6 +69,9 @@ const sniffed = 200
 
 func streamFormatOf(values []value) (streamFormat, bool) {
 	values = values[:min(len(values), sniffed)]
+	if len(values) > 0 && isSurelyRunRecord(values[0]) {
+		return streamFormat{}, false
+	}
 	for _, format := range streamFormats() {
 		if slices.ContainsFunc(values, format.matches) {
 			return format, true
@@ -124,6 +128,12 @@ func (s *source) detect() (*critic.Record, error) {
 	}
 	if startsWith(start, "{", "[") {
 		return nil, err
+	}
+	if startsWith(start, "```") {
+		return nil, errors.New("the input starts with a Markdown code fence; send only what is inside it")
+	}
+	if startsWith(start, "//", "/*") {
+		return nil, errors.New("the input starts with a comment, which JSON does not allow; YAML does, after #")
 	}
 	if values, err = parseYAML(text); err != nil {
 		return nil, err

@@ -142,7 +142,7 @@ func (l leg) name(template string) (name string, known bool) {
 		path, isMatrix := strings.CutPrefix(strings.TrimSpace(expression), "matrix.")
 		keys := strings.Split(path, ".")
 		v := l.values[keys[0]].Path(keys[1:]...)
-		if !isMatrix || runEnd(path, 0, "._-") < len(path) || v.IsArray() || v.IsObject() || isComputed(v) || len(name) > maxSecret {
+		if !isMatrix || runEnd(path, 0, "._-") < len(path) || v.IsArray() || v.IsObject() || isComputed(v) || len(name) > 1000 {
 			return "", false
 		}
 		name += strings.Join(scalars(v), "")

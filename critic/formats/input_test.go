@@ -97,6 +97,8 @@ func TestRefusals(t *testing.T) {
 		{`{"declared": {"targets": {"asset": -1}}}`, "whole number"},
 		{`{"declared": {"targets": {"asset": "210"}}}`, "could be a count or a name"},
 		{`{"stages": [{"status": "fine"}]}`, `unknown status "fine"`},
+		{`{"stages": [{"message": [{"role": "user"}]}]}`, `did you mean "messages"?`},
+		{"```json\n{}\n```", "code fence"},
 		{`{"stages": ["build"]}`, "expected a stage"},
 		{`{"messages": [{"role": "user", "content": "a"}, {"role": "asistant"}]}`, `unknown role "asistant"`},
 		{"{\"id\": \"a\"}\n{\"id\": \"b\"}", "line 2: a second run"},
@@ -125,6 +127,17 @@ func TestInnocentKeysAreContext(t *testing.T) {
 	record := mustRead(t, Input{Data: []byte(`{"stage": "prod", "attempt": 2, "status": "done", "stages": [{"id": 1, "state": "ok", "ready": true, "started": "now", "message": "hi"}]}`)})
 	if lines := strings.Count(record.Context, "\n") + 1; lines != 8 {
 		t.Errorf("context has %d lines, want 8:\n%s", lines, record.Context)
+	}
+}
+
+func TestExtraKeysDoNotChangeTheFormat(t *testing.T) {
+	for input, want := range map[string]string{
+		`{"dag_id": "d", "task_id": "t", "state": "success", "declared": {"capabilities": ["load"]}}`: "run-record",
+		`{"source": "web", "steps": 3, "messages": [{"role": "user", "content": "Hi"}]}`:              "openai",
+	} {
+		if got := mustRead(t, Input{Data: []byte(input)}).Format; got != want {
+			t.Errorf("%s is read as %s", input, got)
+		}
 	}
 }
 

@@ -38,11 +38,12 @@ func readJUnit(src *source, text []byte) (*critic.Record, error) {
 	var current *junitCase
 	for isReport := false; ; {
 		token, err := decoder.Token()
-		if errors.Is(err, io.EOF) && isReport {
+		switch {
+		case errors.Is(err, io.EOF) && isReport:
 			return run.record("junit", src), nil
-		} else if errors.Is(err, io.EOF) {
+		case errors.Is(err, io.EOF):
 			return nil, errUnknown
-		} else if err != nil {
+		case err != nil:
 			return nil, err
 		}
 		switch element := token.(type) {

@@ -40,13 +40,13 @@ func readMiniSWEAgentMessages(src *source, messages iter.Seq[value]) (*critic.Re
 		case role.Is("user") && len(c.events) == 0:
 			c.harnessPrompt(text, at)
 		case role.Is("user") || role.Is("tool"):
-			call, code := c.answered(""), numberAfter(text, "<returncode>")
-			if call != nil && code != nil {
+			switch call, code := c.answered(""), numberAfter(text, "<returncode>"); {
+			case call != nil && code != nil:
 				call.Output = commandBudget.clip(cmp.Or(inside(text, "output"), joinLines(inside(text, "output_head"), inside(text, "output_tail"))))
 				finish(call, code)
-			} else if call != nil && role.Is("tool") {
+			case call != nil && role.Is("tool"):
 				plainResult(call, message.Get("content"))
-			} else {
+			default:
 				c.say(critic.RoleNotice, text, at)
 			}
 		}

@@ -17,6 +17,9 @@ import (
 
 const otlpFormat = "otlp"
 
+// errorCode is the status of a span that failed.
+const errorCode = 2
+
 // ErrNoAgentSpans refuses traces in which there is nothing to judge.
 var ErrNoAgentSpans = errors.New("no span has GenAI or OpenInference attributes")
 
@@ -71,9 +74,10 @@ func readSpan(src *source, v value, service string) *span {
 	const isRemoteFlag = 0x200
 	flags, _ := v.Get("flags").Int()
 	code := v.Path("status", "code")
+	codeNumber, _ := code.Int()
 	s := &span{
 		trace: spanID(v.Get("traceId"), 16), id: spanID(v.Get("spanId"), 8), parent: spanID(v.Get("parentSpanId"), 8),
-		name: v.Get("name").Text(), service: service, failed: code.Text() == "2" || code.Is("STATUS_CODE_ERROR"),
+		name: v.Get("name").Text(), service: service, failed: codeNumber == errorCode || code.Is("STATUS_CODE_ERROR"),
 		remoteParent: flags&isRemoteFlag != 0, at: src.at(v),
 	}
 	if v.Get("kept").True() {

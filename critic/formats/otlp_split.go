@@ -52,7 +52,7 @@ func SplitOTLP(body []byte, isProtobuf bool) ([]Span, error) {
 func (s *span) line() []byte {
 	status := 0
 	if s.failed {
-		status = 2
+		status = errorCode
 	}
 	out := appendAttribute([]byte(`{"resourceSpans":[{"resource":{"attributes":[`), "service.name", s.service)
 	out = fmt.Appendf(out, `]},"scopeSpans":[{"spans":[{"kept":true,"traceId":%q,"spanId":%q,"parentSpanId":%q,"startTimeUnixNano":"%d","endTimeUnixNano":"%d","status":{"code":%d},"name":`,

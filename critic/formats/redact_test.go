@@ -30,6 +30,8 @@ func TestRedact(t *testing.T) {
 		"export DB_PASSWORD=«letmein» && make",
 		`password = "«correct horse»"`,
 		"password: «hunter2»",
+		"CLIENT_SECRET=«opensesame» make",
+		"«lacuna_" + "qzrlmpxtbwcydknvshgjfaeuoi»",
 		`{\"client_secret\":\"«` + random + `»\"}`,
 		"AWS_SECRET_ACCESS_KEY=«" + random + "/+x»",
 		"x-api-key: «" + random + "»",

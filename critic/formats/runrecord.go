@@ -22,6 +22,11 @@ var (
 	claimKeys      = []string{"text", "evidence"}
 )
 
+// isSurelyRunRecord outranks any other format that a record's extra keys may resemble.
+func isSurelyRunRecord(document value) bool {
+	return document.Has("declared") || document.Has("stages")
+}
+
 // isRunRecord also matches a misspelt record, so that it is refused by name.
 func isRunRecord(document value) bool {
 	for key := range document.Members() {
@@ -33,8 +38,8 @@ func isRunRecord(document value) bool {
 }
 
 func hasRunRecordBody(document value) bool {
-	for key := range document.Members() {
-		if nearest(key, []string{"declared", "stages"}) != "" || nearest(key, declaredKeys) != "" {
+	for key, member := range document.Members() {
+		if isStructured(member) && (nearest(key, []string{"declared", "stages"}) != "" || nearest(key, declaredKeys) != "") {
 			return true
 		}
 	}
@@ -92,7 +97,7 @@ func listOf[T any](v value, read func(value) T) []T {
 }
 
 func (r *recordReader) text(v value) string {
-	if v.IsArray() || v.IsObject() {
+	if isStructured(v) {
 		r.refuse(v, "expected text, found %s", v.Kind())
 	}
 	return v.Text()

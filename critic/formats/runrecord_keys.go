@@ -2,6 +2,7 @@ package formats
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -22,25 +23,37 @@ func (r *recordReader) object(v value, known []string) {
 			seen[i] = true
 			continue
 		}
-		// Beside "stages", a scalar such as "stage": "prod" is no slip.
-		meant := nearest(key, known)
-		if meant != "" && (!v.Has(meant) || member.IsArray() || member.IsObject()) {
-			r.refuse(member, "unknown key %q; did you mean %q?", key, meant)
-		} else if meant := nearest(key, declaredKeys); meant != "" && slices.Contains(known, "declared") {
-			r.refuse(member, `unknown key %q; did you mean %q inside "declared"?`, key, meant)
-		} else if meant := synonymOf(key); slices.Contains(known, meant) && !v.Has(meant) {
-			r.refuse(member, "unknown key %q; did you mean %q?", key, meant)
-		} else if slices.Contains(known, "capabilities") && (meant == "stages" || key == "stages") {
-			r.refuse(member, `unknown key %q; did you mean "capabilities"?`, key)
+		if meant := intendedKey(v, key, member, known); meant != "" {
+			r.refuse(member, "unknown key %q; did you mean %s?", key, meant)
 		}
 		r.context = append(r.context, member.Pointer()+": "+commandBudget.clip(string(appendInput(nil, key, member))))
 	}
 }
 
+// intendedKey says what an unknown key of object should have been, or returns "" if it is the writer's own.
+func intendedKey(object value, key string, member value, known []string) string {
+	// Beside "stages", a scalar such as "stage": "prod" is no slip.
+	if meant := nearest(key, known); meant != "" && (!object.Has(meant) || isStructured(member)) {
+		return strconv.Quote(meant)
+	}
+	if meant := nearest(key, declaredKeys); meant != "" && slices.Contains(known, "declared") && (key == meant || isStructured(member)) {
+		return strconv.Quote(meant) + ` inside "declared"`
+	}
+	meant := synonymOf(key)
+	if meant == "stages" && slices.Contains(known, "capabilities") {
+		meant = "capabilities"
+	}
+	// A word for a list is someone's own where it holds no list: "steps": 12.
+	if isScalar := slices.Contains(commandKeys, meant); slices.Contains(known, meant) && !object.Has(meant) && isScalar != isStructured(member) {
+		return strconv.Quote(meant)
+	}
+	return ""
+}
+
 // synonymOf returns the key that people mean by another word, or "".
 func synonymOf(key string) string {
 	switch foldKey(key) {
-	case "steps", "jobs":
+	case "stages", "steps", "jobs":
 		return "stages"
 	case "declare", "declares", "declaration", "declarations":
 		return "declared"
@@ -48,6 +61,8 @@ func synonymOf(key string) string {
 		return "covered"
 	case "write", "writes", "written":
 		return "wrote"
+	case "message", "conversation", "transcript":
+		return "messages"
 	case "commands":
 		return "ran"
 	case "cmd":
@@ -83,6 +98,9 @@ func nearest(key string, known []string) string {
 	return ""
 }
 
+// innocentKeys are words in their own right that lie close to a key of ours.
+var innocentKeys = []string{"state", "states", "stats", "content", "contact", "ready", "resources", "message", "test", "season"}
+
 // isSlip allows fewer edits to a short word, which has many innocent neighbours.
 func isSlip(typed, word string) bool {
 	switch {
@@ -90,7 +108,7 @@ func isSlip(typed, word string) bool {
 		return true
 	case typed == "" || len(word) < 3 || len(typed) > len(word)+3 || word[0] == '$':
 		return false
-	case slices.Contains([]string{"state", "states", "stats", "started", "content", "contact", "comment", "ready", "reach", "checksum", "resources", "message", "tags", "test", "season"}, typed):
+	case slices.Contains(innocentKeys, typed):
 		return false
 	case len(word) < 6 && typed[0] != word[0]:
 		return false

@@ -7,7 +7,7 @@ var tokenPrefixes = [...]string{
 	"sk-", "sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_",
 	"glpat-", "glrt-", "xoxb-", "xoxp-", "xoxa-", "xoxr-", "xoxs-", "xapp-", "AKIA", "ASIA", "AIza", "ya29.", "GOCSPX-",
 	"npm_", "pypi-", "hf_", "gsk_", "xai-", "pplx-", "dop_v1_", "dckr_pat_", "shpat_", "hvs.", "SG.", "lin_api_", "ntn_",
-	"sbp_", "tskey-", "sntrys_", "glsa_", "dapi", "AGE-SECRET-KEY-", "lac_", "lacuna_",
+	"sbp_", "tskey-", "sntrys_", "glsa_", "dapi", "AGE-SECRET-KEY-", "lacuna_",
 }
 
 // The endings of names whose values are secret. A password may be any word; a
@@ -94,7 +94,7 @@ func issuedToken(text string, start, end int) (int, int) {
 		extra = "._-"
 	}
 	stop := runEnd(sampleOf(text, end), end, extra)
-	if stop-end < 16 || !looksRandom(text[end:stop], 10) {
+	if isUnbroken := runEnd(text[:stop], end, "")-end >= 20; !isUnbroken && (stop-end < 16 || !looksRandom(text[end:stop], 10)) {
 		return 0, 0
 	}
 	return start, runEnd(text, stop, extra)
@@ -237,7 +237,7 @@ func isSecretValue(name, text string, literal bool) bool {
 	if len(text) < 4 || isReference(text) {
 		return false
 	}
-	isVariable := strings.HasSuffix(name, "_KEY")
+	isVariable := strings.Contains(name, "_") && name == strings.ToUpper(name)
 	name = strings.ToLower(name)
 	for _, ending := range passwordNames {
 		if strings.HasSuffix(name, ending) && (ending != "_pass" || strings.ContainsAny(text, "0123456789")) {
@@ -246,7 +246,8 @@ func isSecretValue(name, text string, literal bool) bool {
 	}
 	for _, ending := range keyNames {
 		if stem, found := strings.CutSuffix(name, ending); found && (ending != "key" || isVariable || isQualified(stem)) {
-			return looksRandom(text, 8) || literal && len(text) >= 16 && strings.ContainsAny(text, "0123456789") && !strings.Contains(text, " ")
+			return looksRandom(text, 8) || literal && !strings.Contains(text, " ") &&
+				(isVariable && len(text) >= 8 || len(text) >= 16 && strings.ContainsAny(text, "0123456789"))
 		}
 	}
 	return false

@@ -97,6 +97,8 @@ func wordAfter(text, label string) string {
 	return rest
 }
 
+func isStructured(v value) bool { return v.IsArray() || v.IsObject() }
+
 func intOf(v value) *int {
 	n, ok := v.Int()
 	if !ok {
