@@ -39,9 +39,8 @@ func (l *Loop) newRiver() (*river.Client[*sql.Tx], error) {
 		CompletedJobRetentionPeriod: time.Minute,
 		Logger:                      slog.New(warningsOnly{l.config.Logger.Handler()}),
 	}
-	if l.config.StockRiver {
-		config.PollOnly = true
-		return river.NewClient(l.store.RiverDriver(), config)
+	if l.config.StockRiver != nil {
+		return river.NewClient(l.config.StockRiver, config)
 	}
 	config.FetchCooldown = time.Millisecond
 	config.FetchPollInterval = l.store.PollInterval() / 2

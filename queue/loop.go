@@ -15,6 +15,7 @@ import (
 
 	"github.com/VictoriaMetrics/metrics"
 	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -34,8 +35,9 @@ type Config struct {
 	Retention time.Duration
 	// ResultPause is how long results gather while other gaps are still out.
 	ResultPause time.Duration
-	// StockRiver leaves River to its default polling, as the benchmark's baseline.
-	StockRiver bool
+	// StockRiver, the benchmark's baseline, has River fetch jobs through this
+	// driver with its own notifications and default timing.
+	StockRiver riverdriver.Driver[*sql.Tx]
 }
 
 // Loop changes runs. It works jobs only between Start and Stop.

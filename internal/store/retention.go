@@ -8,7 +8,7 @@ import (
 // Prune removes what has expired and, unless before is zero, the runs that
 // stopped changing before then. It returns how many runs went.
 func (s *Store) Prune(ctx context.Context, before time.Time) (int, error) {
-	for _, table := range []string{"idempotency_keys", "model_cache"} {
+	for _, table := range []string{"idempotency_keys", "model_cache", "spans"} {
 		if err := exec(ctx, s.writers, `DELETE FROM `+table+` WHERE expires_at < $1`, Now().UnixMicro()); err != nil {
 			return 0, err
 		}

@@ -173,6 +173,9 @@ func (tx *Tx) deleteRun(ctx context.Context, run *Run) error {
 			return err
 		}
 	}
+	if err := exec(ctx, tx.db, `DELETE FROM spans WHERE project = $1 AND trace_id = $2`, run.Project, run.ID); err != nil {
+		return err
+	}
 	if err := tx.DeleteProfile(ctx, run); err != nil {
 		return err
 	}

@@ -130,7 +130,9 @@ func owedOf(result *critic.Result) (owed []Owed) {
 		}
 		owed = append(owed, row)
 	}
-	slices.SortStableFunc(owed, func(a, b Owed) int { return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Line, b.At.Line)) })
+	slices.SortStableFunc(owed, func(a, b Owed) int {
+		return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Line, b.At.Line))
+	})
 	return owed
 }
 

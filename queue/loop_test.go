@@ -1,0 +1,150 @@
+package queue_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/internal/store"
+	"github.com/lacuna-critic/lacuna/internal/testenv"
+	"github.com/lacuna-critic/lacuna/queue"
+)
+
+func submit(t *testing.T, loop *queue.Loop, project, id string, record *critic.Record, how queue.Submission) {
+	t.Helper()
+	record.ID = id
+	if _, err := loop.Submit(t.Context(), project, record, how); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func awaitStatus(t *testing.T, loop *queue.Loop, project, id string, want critic.Status) *store.Verdict {
+	t.Helper()
+	patience, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	verdict, err := loop.Await(t.Context(), patience, project, id, func(status critic.Status) bool { return status == want })
+	if err != nil || verdict.Status != want {
+		t.Fatalf("%s never became %s: %+v %v", id, want, verdict, err)
+	}
+	return verdict
+}
+
+// idleLoop takes runs and works none, as an API replica does.
+func idleLoop(t *testing.T, config queue.Config) *queue.Loop {
+	t.Helper()
+	loop, err := queue.New(config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return loop
+}
+
+func TestRetentionTakesOnlySettledRuns(t *testing.T) {
+	t.Parallel()
+	testenv.EachDatabase(t, func(t *testing.T, db testenv.Database) {
+		kept := db.Open(t)
+		loop := startLoop(t, queue.Config{Store: kept})
+		submit(t, loop, "p", "done", declaring(), queue.Submission{})
+		submit(t, loop, "p", "open", declaring("a"), queue.Submission{})
+		awaitStatus(t, loop, "p", "done", critic.StatusComplete)
+		awaitStatus(t, loop, "p", "open", critic.StatusIncomplete)
+		if pruned, err := kept.Prune(t.Context(), store.Now().Add(-time.Hour)); pruned != 0 || err != nil {
+			t.Fatalf("pruned %d recent runs: %v", pruned, err)
+		}
+		if pruned, err := kept.Prune(t.Context(), store.Now()); pruned != 1 || err != nil {
+			t.Fatalf("pruned %d: %v", pruned, err)
+		}
+		if _, err := kept.Run(t.Context(), "p", "done"); !errors.Is(err, store.ErrNotFound) {
+			t.Errorf("the settled run gave %v", err)
+		}
+	})
+}
+
+func TestAQuietRunIsReviewedUnasked(t *testing.T) {
+	t.Parallel()
+	testenv.EachDatabase(t, func(t *testing.T, db testenv.Database) {
+		loop := startLoop(t, queue.Config{Store: db.Open(t)})
+		submit(t, loop, "p", "r", declaring("a"), queue.Submission{Quiet: time.Hour})
+		awaitStatus(t, loop, "p", "r", critic.StatusWaiting)
+		submit(t, loop, "p", "r", declaring("a", "b"), queue.Submission{Quiet: time.Millisecond})
+		if verdict := awaitStatus(t, loop, "p", "r", critic.StatusIncomplete); verdict.Pass != 1 {
+			t.Errorf("it took %d passes", verdict.Pass)
+		}
+	})
+}
+
+func TestALostPassIsQueuedAgain(t *testing.T) {
+	t.Parallel()
+	testenv.EachDatabase(t, func(t *testing.T, db testenv.Database) {
+		kept := db.Open(t)
+		submit(t, idleLoop(t, queue.Config{Store: kept, Critic: &critic.Critic{}}), "p", "r", declaring(), queue.Submission{})
+		// As a replica leaves things that died an hour ago, holding the job.
+		err := kept.Update(t.Context(), func(ctx context.Context, tx *store.Tx) error {
+			run, err := tx.LockRun(ctx, "p", "r")
+			if err != nil {
+				return err
+			}
+			run.DueAt = store.Now().Add(-time.Hour)
+			_, err = tx.SQL.ExecContext(ctx, `UPDATE river_job SET state = 'running', attempt = 1, attempted_at = '`+run.DueAt.Format(time.DateTime)+`'`)
+			return errors.Join(err, tx.SaveRun(ctx, run))
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		loop := startLoop(t, queue.Config{Store: kept})
+		awaitStatus(t, loop, "p", "r", critic.StatusComplete)
+		if run, err := kept.Run(t.Context(), "p", "r"); err != nil || run.Loop.Restarts != 1 {
+			t.Errorf("%+v %v", run, err)
+		}
+	})
+}
+
+func TestAFloodDoesNotStarveAnotherProject(t *testing.T) {
+	t.Parallel()
+	testenv.EachDatabase(t, func(t *testing.T, db testenv.Database) {
+		var mu sync.Mutex
+		var order []string
+		noting := &critic.Rule{Propose: func(l *critic.Ledger) []critic.Obligation {
+			mu.Lock()
+			defer mu.Unlock()
+			order = append(order, l.Record.ID)
+			return nil
+		}}
+		loop := idleLoop(t, queue.Config{Store: db.Open(t), Critic: &critic.Critic{Rules: []*critic.Rule{noting}}, Workers: 1})
+		for i := range 100 {
+			submit(t, loop, "busy", fmt.Sprint("flood", i), declaring(), queue.Submission{})
+		}
+		submit(t, loop, "quiet", "last", declaring(), queue.Submission{})
+		if err := loop.Start(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		awaitStatus(t, loop, "quiet", "last", critic.StatusComplete)
+		if err := loop.Stop(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		if place := slices.Index(order, "last"); place > 20 {
+			t.Errorf("it was reviewed after %d of the flood", place)
+		}
+	})
+}
+
+func TestARuleThatPanicsGivesError(t *testing.T) {
+	t.Parallel()
+	testenv.EachDatabase(t, func(t *testing.T, db testenv.Database) {
+		broken := &critic.Rule{Propose: func(*critic.Ledger) []critic.Obligation { panic("a NUL \x00") }}
+		loop := idleLoop(t, queue.Config{Store: db.Open(t), Critic: &critic.Critic{Rules: []*critic.Rule{broken}}})
+		submit(t, loop, "p", "r", declaring(), queue.Submission{})
+		if err := loop.Start(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		awaitStatus(t, loop, "p", "r", critic.StatusError)
+		if err := loop.Stop(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+	})
+}
