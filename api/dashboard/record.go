@@ -1,0 +1,113 @@
+package dashboard
+
+import (
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/lacuna-critic/lacuna/internal/store"
+	"github.com/lacuna-critic/lacuna/queue"
+	"github.com/lacuna-critic/lacuna/queue/account"
+)
+
+const (
+	linesAPage = 200
+	// lineText is the bytes shown of each line.
+	lineText = 4000
+	// recordKept is how long the record that was last read stays in memory.
+	recordKept = 2 * time.Minute
+)
+
+// lineRow is a line of a record, with the quote in it marked.
+type lineRow struct {
+	account.Line
+	Spans []span
+	// Skips is set where lines before it are left out.
+	Skips bool
+}
+
+// lineRows also reports whether a line has the quote.
+func lineRows(lines []account.Line, quote string) (rows []lineRow, quoted bool) {
+	for i, line := range lines {
+		row := lineRow{Line: line, Spans: []span{{Text: line.Text}}, Skips: i > 0 && line.Index != lines[i-1].Index+1}
+		if before, after, found := strings.Cut(line.Text, quote); found && line.Owes && quote != "" {
+			row.Spans, quoted = []span{{Text: before}, {quote, true}, {Text: after}}, true
+		}
+		rows = append(rows, row)
+	}
+	return rows, quoted
+}
+
+type recordView struct {
+	frame
+	Run   *store.Run
+	Lines []lineRow
+	// From and To bound the lines shown, of Total.
+	From, To, Total, Earlier int
+}
+
+// record shows the page of the record that has the line named by ?at=.
+func (d *Dashboard) record(v *visit) (view, error) {
+	run, err := d.store.Run(v.ctx, v.project, v.id())
+	if err != nil {
+		return nil, err
+	}
+	if queue.IsSession(run.ID) {
+		return nil, refuse(http.StatusNotFound, "a hook sends only its verdict; the transcript stays on the agent's machine")
+	}
+	lines, err := d.records.lines(d, v, run)
+	if err != nil {
+		return nil, err
+	}
+	p := &recordView{frame: frame{template: "record", Title: "Record of " + run.ID, Section: "runs"}, Run: run, Total: len(lines)}
+	p.From = min(v.number("at"), max(len(lines)-1, 0)) / linesAPage * linesAPage
+	p.To, p.Earlier = min(p.From+linesAPage, len(lines)), p.From-linesAPage
+	var shown []account.Line
+	for _, line := range lines[p.From:p.To] {
+		shown = append(shown, line.Brief("", lineText))
+	}
+	p.Lines, _ = lineRows(shown, "")
+	return p, nil
+}
+
+// recordCache holds one record, so that paging through a long one decodes it
+// once, and so that readers never have two large ones in memory.
+type recordCache struct {
+	mu     sync.Mutex
+	key    [2]int64
+	kept   []account.Line
+	expiry *time.Timer
+}
+
+func (c *recordCache) lines(d *Dashboard, v *visit, run *store.Run) ([]account.Line, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	key := [2]int64{run.Seq, run.UpdatedAt.UnixMicro()}
+	if c.kept != nil && c.key == key {
+		return c.kept, nil
+	}
+	record, err := d.loop.Record(v.ctx, run)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := d.store.Settings(v.ctx, v.project, run.Pipeline)
+	if err != nil {
+		return nil, err
+	}
+	// As the pass reads it, so that an account's line numbers hold here.
+	if !settings.Declared.IsZero() {
+		record.Declared = record.Declared.Merge(settings.Declared)
+	}
+	if c.expiry != nil {
+		c.expiry.Stop()
+	}
+	c.key, c.kept, c.expiry = key, account.Lines(record), time.AfterFunc(recordKept, c.forget)
+	return c.kept, nil
+}
+
+func (c *recordCache) forget() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.kept = nil
+}
