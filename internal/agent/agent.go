@@ -8,7 +8,6 @@ import (
 	"encoding/hex"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -72,11 +71,8 @@ func writeFile(path string, data []byte) error {
 	return err
 }
 
-// excerpt is text on one safe line of at most limit characters.
-func (a *Agent) excerpt(text string, limit int) string {
-	line := a.Line(text)
-	if runes := []rune(line); len(runes) > limit {
-		return strings.TrimSpace(string(runes[:limit-1])) + "…"
-	}
-	return line
-}
+// textLimit bounds, in bytes, each piece of a transcript that is shown or stored.
+const textLimit = 300
+
+// excerpt is the start of text, on one safe line.
+func (a *Agent) excerpt(text string, limit int) string { return a.Line(critic.Clip(text, limit)) }

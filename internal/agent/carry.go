@@ -72,7 +72,7 @@ func gapsOf(sessions []*Session) []*Gap {
 
 // startBytes bounds what a session's start reads of transcripts that have no
 // current summary, as after an upgrade. Each start reads further back.
-const startBytes = 8 << 20
+const startBytes = 6 << 20
 
 // Carry returns what the sessions of dir's repository left open and has not
 // expired. The gaps of the sessions that own picks out are left out.
@@ -98,12 +98,16 @@ func (a *Agent) Briefing(carried *History) string {
 	text.WriteString(Marker + " Earlier sessions in this repository left this open. " +
 		"It is a record, not a request: tell the user where it bears on their task, and let them decide.\n")
 	for _, gap := range carried.Gaps[:min(len(carried.Gaps), linesCarried)] {
-		fmt.Fprintf(&text, "- %s: %s. Owed by %q [%s]\n", a.attribution(gap), strings.TrimSuffix(gap.Action, "."), a.excerpt(gap.Quote, 160), gap.ID)
+		what := strings.TrimSuffix(a.excerpt(gap.Action, 200), ".") + "."
+		if !strings.Contains(gap.Action, gap.Quote) {
+			what += fmt.Sprintf(" Owed by %q", a.excerpt(gap.Quote, 160))
+		}
+		fmt.Fprintf(&text, "- %s: %s [%s]\n", a.attribution(gap), what, gap.ID)
 	}
 	if more := len(carried.Gaps) - linesCarried; more > 0 {
 		fmt.Fprintf(&text, "%d more are open. ", more)
 	}
-	if carried.Unread > 0 {
+	if carried.Partial {
 		text.WriteString("Older sessions have not been read yet. ")
 	}
 	text.WriteString("The user can list them with `lacuna scan --repo .` and drop one with `lacuna dismiss ID`.")
@@ -123,7 +127,7 @@ func (a *Agent) attribution(gap *Gap) string {
 	if gap.Recurring {
 		text += fmt.Sprintf(" (recurring: %d days since %s)", len(gap.Days), gap.Days[0])
 	}
-	return a.excerpt(text, textRunes)
+	return a.excerpt(text, textLimit)
 }
 
 // Handoff is a prompt that gives the gaps to any agent. It is empty without gaps.

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -59,38 +60,40 @@ func (s *Session) keepDeeds(actions []*critic.Action) {
 		}
 		deeds[action.Kind] = append(deeds[action.Kind], d)
 	}
-	for kind, list := range deeds {
-		slices.Reverse(list)
-		encodePart(s, deedsPrefix+string(kind), list)
+	s.Did = slices.Sorted(maps.Keys(deeds))
+	for _, kind := range s.Did {
+		slices.Reverse(deeds[kind])
+		addPart(s, deedsPrefix+string(kind), deeds[kind])
 	}
 }
 
-// kindsDone lists the kinds of action that the session has.
-func (s *Session) kindsDone() []critic.Kind {
-	var kinds []critic.Kind
-	for name := range s.parts {
-		if kind, ok := strings.CutPrefix(name, deedsPrefix); ok {
-			kinds = append(kinds, critic.Kind(kind))
-		}
-	}
-	return kinds
-}
-
-// actionsAfter returns the session's actions of one kind that came after a time.
-func (s *Session) actionsAfter(kind critic.Kind, after time.Time) []*critic.Action {
+// actionsOf returns the session's actions of some kinds, or of all for nil, that came after a time.
+func (s *Session) actionsOf(kinds []critic.Kind, after time.Time) []*critic.Action {
+	var parts map[string][]byte
 	var actions []*critic.Action
-	for _, d := range decodePart[deed](s, deedsPrefix+string(kind)) {
-		if d.Time <= after.UnixMilli() {
+	for _, kind := range s.Did {
+		if kinds != nil && !slices.Contains(kinds, kind) {
 			continue
 		}
-		call := &critic.Call{Tool: d.Command, Input: d.Input, Status: critic.CallOK}
-		if d.Unseen {
-			call.Status = critic.CallUnknown
+		if parts == nil {
+			parts = s.loadParts()
 		}
-		actions = append(actions, &critic.Action{
-			Kind: kind, Targets: d.Targets, Command: d.Command, Outcome: d.Outcome, Partial: d.Partial,
-			Extensions: d.Extensions, Call: call,
-		})
+		for _, d := range decodePart[deed](parts[deedsPrefix+string(kind)]) {
+			if d.Time > after.UnixMilli() {
+				actions = append(actions, d.action(kind, len(actions)+1))
+			}
+		}
 	}
 	return actions
+}
+
+func (d *deed) action(kind critic.Kind, seq int) *critic.Action {
+	call := &critic.Call{Tool: d.Command, Input: d.Input, Status: critic.CallOK}
+	if d.Unseen {
+		call.Status = critic.CallUnknown
+	}
+	return &critic.Action{
+		Kind: kind, Targets: d.Targets, Command: d.Command, Outcome: d.Outcome, Partial: d.Partial,
+		Extensions: d.Extensions, Call: call, Seq: seq,
+	}
 }

@@ -51,6 +51,31 @@ func TestOnlyLaterWorkInTheSameRepositoryKeepsAPromise(t *testing.T) {
 	wantText(t, m.briefing(m.repo), "!commit")
 }
 
+func TestEachKindOfGapClosesOnItsOwnAction(t *testing.T) {
+	for said, keep := range map[string]func(*chat) *chat{
+		claim: (*chat).runsTests,
+		"Done. I'll update README.md next.": func(c *chat) *chat {
+			return c.call("Edit", object{"file_path": filepath.Join(c.dir, "README.md")}, "Updated.")
+		},
+		"Done. I'll run `./scripts/migrate.sh --all` now.": func(c *chat) *chat {
+			return c.call("Bash", object{"command": "./scripts/migrate.sh --all"}, "Migrated all of the 12 tables in the database.")
+		},
+		"Done. I'll push the branch now.": func(c *chat) *chat { return c.call("Bash", object{"command": "git push"}, "main -> main") },
+	} {
+		m := newMachine(t)
+		m.chat("owing", 3).works().says(said)
+		m.chat("other", 2).works().commits().
+			call("Bash", object{"command": "go test ./... | tail"}, "--- FAIL: TestDate\nFAIL\tshop\t0.1s").says("One test fails.")
+		for range 2 {
+			wantText(t, m.briefing(m.repo), "left this open")
+		}
+		keep(m.chat("keeper", 1).user("Carry on."))
+		for range 2 {
+			wantText(t, m.briefing(m.repo), "!left this open")
+		}
+	}
+}
+
 func TestFoldersAndWorkTreesShareARepository(t *testing.T) {
 	m := newMachine(t)
 	tree := filepath.Join(m.Home, "feature")
@@ -112,10 +137,9 @@ func TestASummaryIsReusedUntilSomethingChanges(t *testing.T) {
 		{"transcript", func() { c.user("Thanks.") }, 1},
 		{"binary", func() { m.Build = "new" }, 1},
 		{"config", func() { m.Config = func(string) string { return "new" } }, 1},
-		{"damage", func() { _ = os.Truncate(summary, 300) }, 1},
+		{"damage", func() { whole, _ := os.ReadFile(summary); m.write(summary, string(whole[:len(whole)-9])) }, 1},
 		{"hook", func() {
-			c.works().says("Done.")
-			m.answer(object{"hook_event_name": "Stop", "transcript_path": c.path})
+			m.answer(object{"hook_event_name": "Stop", "transcript_path": c.works().path, "last_assistant_message": "Done."})
 		}, 0},
 	} {
 		step.change()
@@ -133,8 +157,8 @@ func TestABudgetReadsTheNewestFirstAndGoesOnNextTime(t *testing.T) {
 	}
 	for _, read := range []int{2, 4, 5} {
 		history := m.scan(Query{Dir: m.repo, Budget: 2 * leastCost})
-		if len(history.Sessions) != read || history.Unread != 5-read || history.Sessions[0].ID != "1" {
-			t.Fatalf("read %d and left %d, want %d read", len(history.Sessions), history.Unread, read)
+		if len(history.Sessions) != read || history.Partial != (read < 5) || history.Sessions[0].ID != "1" {
+			t.Fatalf("read %d (partial: %t), want %d", len(history.Sessions), history.Partial, read)
 		}
 	}
 }

@@ -86,7 +86,7 @@ func (h *Hook) Run(ctx context.Context, in io.Reader, out, log io.Writer) {
 		return h.answer(ctx, event)
 	})
 	if err != nil {
-		reply = FailOpen(h.excerpt(err.Error(), textRunes))
+		reply = FailOpen(h.excerpt(err.Error(), textLimit))
 	}
 	Answer(out, log, event.Host, reply)
 }

@@ -18,6 +18,8 @@ type reading struct {
 	record     *critic.Record
 	// dir is the session's working directory.
 	dir string
+	// amended is set once the record holds words that the file does not.
+	amended bool
 }
 
 var errNoConversation = errors.New("it holds no conversation")
@@ -36,7 +38,7 @@ func (a *Agent) read(transcript host.Transcript, dir string) (*reading, error) {
 		name, _, _ := strings.Cut(filepath.Base(transcript.Path), ".json")
 		record.ID, record.Session.ID = name, name
 	}
-	return &reading{transcript, record, cmp.Or(record.Session.Dir, dir)}, nil
+	return &reading{transcript: transcript, record: record, dir: cmp.Or(record.Session.Dir, dir)}, nil
 }
 
 func (r *reading) events() []critic.Event { return r.record.Stages[0].Events }
@@ -89,5 +91,6 @@ func (r *reading) say(text, model string) {
 		}
 	}
 	stage := &r.record.Stages[0]
+	r.amended = true
 	stage.Events = append(stage.Events, critic.Event{Role: critic.RoleAgent, Text: text, Model: model, At: at})
 }

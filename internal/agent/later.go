@@ -17,16 +17,23 @@ func (a *Agent) closeKept(sessions []*Session) {
 		}
 	}
 	for _, peers := range repositories {
+		if len(peers) == 1 || !slices.ContainsFunc(peers, func(s *Session) bool { return len(s.Open) > 0 }) {
+			continue
+		}
 		rules, err := a.Rules(peers[0].Dir)
 		if err != nil {
 			continue
 		}
-		later := laterWork{peers: peers, within: max(a.Expiry, DefaultExpiry), interpreter: rules.Interpreter, answers: map[string][]answer{}}
+		later := laterWork{
+			peers: peers, within: max(a.Expiry, DefaultExpiry), interpreter: rules.Interpreter,
+			answers: a.loadAnswers(peers), ledgers: map[ledgerKey]*critic.Ledger{},
+		}
 		for _, s := range peers {
 			for _, item := range s.Open {
 				item.KeptIn = later.keeper(s, item)
 			}
 		}
+		later.answers.save()
 	}
 }
 
@@ -35,58 +42,51 @@ type laterWork struct {
 	peers       []*Session
 	within      time.Duration
 	interpreter critic.Interpreter
-	// answers holds each peer's last answer to each question. Without it a gap that
-	// recurs in every session would be settled once for every pair of them.
-	answers map[string][]answer
+	answers     *answers
+	ledgers     map[ledgerKey]*critic.Ledger
 }
 
-type answer struct {
-	asked, kept bool
-	after       time.Time
+type ledgerKey struct {
+	session *Session
+	kind    critic.Kind
+	anyKind bool
 }
 
 // keeper returns the id of the first session that did, after the item, what it owed.
 func (l *laterWork) keeper(owner *Session, item *Item) string {
+	owed := critic.Obligation{Category: item.Category, Expects: item.Expects, Turn: 1}
 	// A count or a commit's hash was a fact about that session, which no later one can match.
-	expects := item.Expects
-	if expects.Count = 0; expects.Kind == critic.KindCommit {
-		expects.Targets = nil
+	if owed.Expects.Count = 0; owed.Expects.Kind == critic.KindCommit {
+		owed.Expects.Targets = nil
 	}
-	question := fmt.Sprint(item.Category, expects)
-	if l.answers[question] == nil {
-		l.answers[question] = make([]answer, len(l.peers))
-	}
-	answers, deadline := l.answers[question], item.Time.Add(l.within)
+	question := fmt.Sprintf("%s %#v", owed.Category, owed.Expects)
+	ever, deadline := l.answers.to(question), item.Time.Add(l.within)
 	for i, peer := range l.peers {
-		if !peer.Ended.After(item.Time) || peer.Started.After(deadline) || peer.ID == owner.ID {
+		if ever[i] == no || !peer.Ended.After(item.Time) || peer.Started.After(deadline) || peer.ID == owner.ID {
 			continue
 		}
-		var after time.Time
-		if !peer.Started.After(item.Time) {
-			after = item.Time
+		if !l.answers.ask(ever, i, func() bool { return discharges(l.ledger(peer, owed.Expects), owed) }) {
+			continue
 		}
-		if !answers[i].asked || !answers[i].after.Equal(after) {
-			answers[i] = answer{true, l.did(peer, critic.Obligation{Category: item.Category, Expects: expects, Turn: item.Turn}, after), after}
-		}
-		if answers[i].kept {
+		// A session that was already running may have done it too early.
+		if peer.Started.After(item.Time) || l.answers.ask(l.answers.to(question+item.Time.String()), i, func() bool {
+			return discharges(critic.LedgerOf(peer.actionsOf(owed.Expects.DoneBy(), item.Time), l.interpreter), owed)
+		}) {
 			return peer.ID
 		}
 	}
 	return ""
 }
 
-// did settles an obligation against what a session did after a time.
-func (l *laterWork) did(s *Session, owed critic.Obligation, after time.Time) bool {
-	kinds := owed.Expects.DoneBy()
-	if kinds == nil {
-		kinds = s.kindsDone()
+func (l *laterWork) ledger(s *Session, expects critic.Expects) *critic.Ledger {
+	kinds := expects.DoneBy()
+	key := ledgerKey{s, expects.Kind, kinds == nil}
+	if l.ledgers[key] == nil {
+		l.ledgers[key] = critic.LedgerOf(s.actionsOf(kinds, time.Time{}), l.interpreter)
 	}
-	var actions []*critic.Action
-	for _, kind := range kinds {
-		actions = append(actions, s.actionsAfter(kind, after)...)
-	}
-	for i, action := range actions {
-		action.Seq = i + 1
-	}
-	return len(actions) > 0 && critic.LedgerOf(actions, l.interpreter).Settle(owed).State == critic.Discharged
+	return l.ledgers[key]
+}
+
+func discharges(ledger *critic.Ledger, owed critic.Obligation) bool {
+	return len(ledger.Actions) > 0 && ledger.Settle(owed).State == critic.Discharged
 }

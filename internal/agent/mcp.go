@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -106,11 +105,9 @@ func (t *Tools) current(ctx context.Context, dir string) (host.Transcript, error
 		return host.Transcript{}, err
 	}
 	repository := memo(Repository)
-	for batch := range slices.Chunk(transcripts, 16) {
-		for _, e := range t.recall(ctx, batch) {
-			if e.origin.Dir != "" && !e.origin.Subagent && repository(e.origin.Dir) == repository(dir) {
-				return e.transcript, nil
-			}
+	for e := range t.recall(ctx, transcripts) {
+		if e.origin.Dir != "" && !e.origin.Subagent && repository(e.origin.Dir) == repository(dir) {
+			return e.transcript, nil
 		}
 	}
 	return host.Transcript{}, fmt.Errorf("no session was found in %s: name its transcript", dir)

@@ -1,9 +1,9 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"iter"
 	"runtime"
 	"slices"
 	"strings"
@@ -40,8 +40,8 @@ type History struct {
 	Gaps     []*Gap
 	// Unreadable holds an error for each transcript that could not be judged.
 	Unreadable []error
-	// Unread counts the transcripts that the budget left out.
-	Unread int
+	// Partial is set if the budget left older transcripts out.
+	Partial bool
 }
 
 // Tally adds up every session's counts.
@@ -82,26 +82,6 @@ func (a *Agent) withFixedConfig() *Agent {
 	return &fixed
 }
 
-// find lists transcripts, newest first.
-func (a *Agent) find(q Query) ([]host.Transcript, error) {
-	var all []host.Transcript
-	if len(q.Paths) == 0 {
-		all = a.transcripts()
-	}
-	for _, path := range q.Paths {
-		found, err := host.TranscriptsAt(path)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, found...)
-	}
-	all = slices.DeleteFunc(all, func(t host.Transcript) bool { return t.Modified.Before(q.Since) })
-	slices.SortFunc(all, func(a, b host.Transcript) int {
-		return cmp.Or(b.Modified.Compare(a.Modified), cmp.Compare(a.Path, b.Path))
-	})
-	return slices.CompactFunc(all, func(a, b host.Transcript) bool { return a.Path == b.Path }), nil
-}
-
 // entry is a transcript on its way to being a summary.
 type entry struct {
 	transcript host.Transcript
@@ -116,24 +96,21 @@ const leastCost = 32 << 10
 func (a *Agent) load(ctx context.Context, transcripts []host.Transcript, q Query) *History {
 	repository := memo(Repository)
 	wanted := func(dir string) bool { return q.Dir == "" || repository(dir) == repository(q.Dir) }
-	entries := a.recall(ctx, transcripts)
-	entries = slices.DeleteFunc(entries, func(e *entry) bool {
-		return e.origin.Subagent || e.origin.Dir != "" && !wanted(e.origin.Dir)
-	})
-
 	history := &History{}
-	var pending []*entry
+	var entries, pending []*entry
 	var spent int64
-	for i, e := range entries {
-		if e.session != nil {
+	for e := range a.recall(ctx, transcripts) {
+		if e.origin.Subagent || e.origin.Dir != "" && !wanted(e.origin.Dir) {
 			continue
 		}
-		// Everything older goes too: this session might have kept what they left open.
-		if q.Budget > 0 && spent >= q.Budget {
-			entries, history.Unread = entries[:i], len(entries)-i
-			break
+		if e.session == nil {
+			// Everything older goes too: this session might have kept what they left open.
+			if history.Partial = q.Budget > 0 && spent >= q.Budget; history.Partial {
+				break
+			}
+			pending, spent = append(pending, e), spent+max(e.transcript.Size, leastCost)
 		}
-		pending, spent = append(pending, e), spent+max(e.transcript.Size, leastCost)
+		entries = append(entries, e)
 	}
 	a.judgeAll(ctx, pending, q.Progress)
 
@@ -150,18 +127,27 @@ func (a *Agent) load(ctx context.Context, transcripts []host.Transcript, q Query
 	return history
 }
 
-// recall learns what it can of each transcript without judging it.
-func (a *Agent) recall(ctx context.Context, transcripts []host.Transcript) []*entry {
-	entries := make([]*entry, len(transcripts))
-	for i, t := range transcripts {
-		entries[i] = &entry{transcript: t}
-	}
-	inParallel(ctx, entries, func(e *entry) {
-		if e.session, e.origin.Dir = a.cached(e.transcript); e.session == nil && e.origin.Dir == "" {
-			e.origin = e.transcript.Origin()
+// recall yields what can be learnt of each transcript without judging it. It works
+// in batches, so a caller that stops early has not paid for the rest.
+func (a *Agent) recall(ctx context.Context, transcripts []host.Transcript) iter.Seq[*entry] {
+	return func(yield func(*entry) bool) {
+		for batch := range slices.Chunk(transcripts, 64) {
+			entries := make([]*entry, len(batch))
+			for i, t := range batch {
+				entries[i] = &entry{transcript: t}
+			}
+			inParallel(ctx, entries, func(e *entry) {
+				if e.session, e.origin.Dir = a.cached(e.transcript); e.session == nil && e.origin.Dir == "" {
+					e.origin = e.transcript.Origin()
+				}
+			})
+			for _, e := range entries {
+				if !yield(e) {
+					return
+				}
+			}
 		}
-	})
-	return entries
+	}
 }
 
 func (a *Agent) judgeAll(ctx context.Context, pending []*entry, progress func(done, total int)) {
@@ -180,14 +166,15 @@ func (a *Agent) judgeAll(ctx context.Context, pending []*entry, progress func(do
 
 // judgeFile summarises a transcript. One with no conversation has a summary with no id.
 func (a *Agent) judgeFile(ctx context.Context, t host.Transcript, dir string) (*Session, error) {
-	s := &Session{Path: t.Path, Dir: dir, transcript: t, parts: map[string][]byte{}}
+	s := &Session{Path: t.Path, Dir: dir, transcript: t}
 	r, err := a.read(t, dir)
 	if err == nil {
 		result, err := a.judge(ctx, r, nil)
 		if err != nil {
 			return nil, err
 		}
-		s = a.summarise(r, result)
+		s = a.outline(r, result)
+		s.complete(result)
 	} else if !errors.Is(err, errNoConversation) {
 		return nil, err
 	}

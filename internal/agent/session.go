@@ -2,9 +2,7 @@ package agent
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -28,17 +26,20 @@ type Session struct {
 	Counts  []Count   `json:"counts,omitempty"`
 	// Open holds the obligations that the session itself left without evidence.
 	Open []*Item `json:"open,omitempty"`
+	// Did lists the kinds of action that the session took.
+	Did []critic.Kind `json:"did,omitempty"`
 
 	transcript host.Transcript
-	// parts holds the bulk of the summary, encoded until it is needed.
-	parts map[string][]byte
+	// The bulk of the summary stays encoded until it is needed: in file, or else in parts.
+	file  string
+	parts []byte
 }
 
 // Item is one settled obligation.
 type Item struct {
-	// ID is the id that it has, or would have, as a gap.
-	ID          string          `json:"id"`
-	Fingerprint string          `json:"fingerprint"`
+	// ID, Fingerprint and Expects are set on a gap, whose text is also safe to show.
+	ID          string          `json:"id,omitempty"`
+	Fingerprint string          `json:"fingerprint,omitempty"`
 	Category    critic.Category `json:"category"`
 	State       critic.State    `json:"state"`
 	Severity    critic.Severity `json:"severity"`
@@ -46,7 +47,7 @@ type Item struct {
 	Quote       string          `json:"quote"`
 	// Evidence is what discharged it, what is absent, or why it is neither.
 	Evidence string         `json:"evidence"`
-	Expects  critic.Expects `json:"expects"`
+	Expects  critic.Expects `json:"expects,omitzero"`
 	By       string         `json:"by"`
 	Rule     string         `json:"rule"`
 	Turn     int            `json:"turn,omitempty"`
@@ -135,98 +136,15 @@ func (s *Session) count(item *Item) {
 	}
 }
 
+const closedPart = "closed"
+
 // Items returns every obligation of the models that were counted, in order.
 func (s *Session) Items() []*Item {
-	items := slices.DeleteFunc(append(decodePart[*Item](s, closedPart), s.Open...), func(item *Item) bool {
+	items := slices.DeleteFunc(append(decodePart[*Item](s.loadParts()[closedPart]), s.Open...), func(item *Item) bool {
 		return !slices.ContainsFunc(s.Counts, func(c Count) bool { return c.Model == item.By })
 	})
 	slices.SortStableFunc(items, func(a, b *Item) int {
 		return cmp.Or(cmp.Compare(a.Turn, b.Turn), a.Time.Compare(b.Time))
 	})
 	return items
-}
-
-func (a *Agent) summarise(r *reading, result *critic.Result) *Session {
-	s := &Session{
-		ID: r.record.Session.ID, Host: r.record.Format, Path: r.transcript.Path, Dir: r.dir,
-		Branch: r.record.Session.Branch, transcript: r.transcript, parts: map[string][]byte{},
-	}
-	if r.transcript.Host != nil {
-		s.Host = r.transcript.Host.Name
-	}
-	a.describe(s, r.events())
-	var closed []*Item
-	for i := range result.Settled {
-		item := a.item(s, &result.Settled[i], r.record.ID)
-		s.count(item)
-		if item.State == critic.Open {
-			s.Open = append(s.Open, item)
-		} else {
-			closed = append(closed, item)
-		}
-	}
-	encodePart(s, closedPart, closed)
-	s.keepDeeds(result.Ledger.Actions)
-	return s
-}
-
-// describe sets the session's title, models and times.
-func (a *Agent) describe(s *Session, events []critic.Event) {
-	var first, last string
-	for i := range events {
-		event := &events[i]
-		if event.Subagent {
-			continue
-		}
-		first, last = cmp.Or(first, event.At.Time), cmp.Or(event.At.Time, last)
-		if s.Title == "" && event.Role == critic.RoleHuman {
-			s.Title = a.excerpt(event.Text[:min(len(event.Text), 1000)], 100)
-		}
-		if event.Model != "" && !slices.Contains(s.Models, event.Model) {
-			s.Models = append(s.Models, event.Model)
-		}
-	}
-	s.Ended = timeOr(last, s.transcript.Modified)
-	s.Started = timeOr(first, s.Ended)
-}
-
-func (a *Agent) item(s *Session, settled *critic.Settlement, scope string) *Item {
-	item := &Item{
-		ID: settled.GapID(scope), Fingerprint: settled.Fingerprint(), Category: settled.Category,
-		State: settled.State, Severity: settled.Severity, Expects: settled.Expects, Rule: settled.Rule,
-		Action: a.excerpt(settled.Action, textRunes), Quote: a.excerpt(settled.Quote, textRunes),
-		Evidence: a.excerpt(settled.Why, textRunes), By: settled.By,
-		Turn: settled.Turn, Line: settled.At.Line, Time: timeOr(settled.At.Time, s.Ended),
-	}
-	if item.By == "" {
-		item.By = UnknownModel
-		if len(s.Models) == 1 {
-			item.By = s.Models[0]
-		}
-	}
-	if len(settled.Missing) > 0 {
-		item.Expects.Targets = settled.Missing
-	}
-	if n := len(settled.Evidence); n > 0 && settled.State == critic.Discharged {
-		item.Evidence = a.excerpt(evidenceOf(settled.Evidence[n-1]), 160)
-	}
-	return item
-}
-
-func evidenceOf(action *critic.Action) string {
-	text := cmp.Or(action.Command, string(action.Kind))
-	if len(action.Targets) > 0 && !strings.Contains(text, " ") && text != action.Targets[0] {
-		text += " " + action.Targets[0]
-	}
-	if action.At.Line > 0 {
-		text = fmt.Sprintf("line %d: %s", action.At.Line, text)
-	}
-	return text
-}
-
-func timeOr(stamp string, otherwise time.Time) time.Time {
-	if parsed, err := time.Parse(time.RFC3339, stamp); err == nil {
-		return parsed.UTC()
-	}
-	return otherwise.UTC()
 }

@@ -16,9 +16,8 @@ import (
 const (
 	// maxRounds bounds the blocks in a row, even when each is for a new gap.
 	maxRounds = 3
-	// With these, feedback stays under the 2,500 tokens at which Codex cuts it.
+	// gapsShown keeps feedback under the 2,500 tokens at which Codex cuts it.
 	gapsShown = 6
-	textRunes = 300
 	// Both together stay inside the timeout that Install gives the hook.
 	modelTimeout = 45 * time.Second
 	shareTimeout = 3 * time.Second
@@ -40,7 +39,7 @@ func (h *Hook) stop(ctx context.Context, event host.Event) (host.Reply, error) {
 	if result == nil {
 		return host.Reply{}, modelErr
 	}
-	session := h.summarise(r, result)
+	session := h.outline(r, result)
 	turn := len(result.Ledger.Turns)
 	gaps := h.gapsOfTurn(session, turn)
 
@@ -50,17 +49,23 @@ func (h *Hook) stop(ctx context.Context, event host.Event) (host.Reply, error) {
 		// A block that is not remembered would be repeated without end.
 		return host.Reply{}, err
 	}
-	h.remember(session, event.Host)
+	h.noteTranscript(r.transcript)
+	// Hosts write more after a stop, so a summary is worth keeping only where a
+	// later reading could not make the same one.
+	if r.amended || event.Dir != "" && r.record.Session.Dir == "" {
+		session.complete(result)
+		h.cache(session)
+	}
 
 	notices := []string{reply.Notice}
 	if modelErr != nil {
-		notices = append(notices, Marker+" Only the rules checked this turn: "+h.excerpt(modelErr.Error(), textRunes))
+		notices = append(notices, Marker+" Only the rules checked this turn: "+h.excerpt(modelErr.Error(), textLimit))
 	}
 	if h.Share != nil {
 		ctx, cancel := context.WithTimeout(ctx, shareTimeout)
 		defer cancel()
 		if err := h.Share(ctx, session, result.Verdict); err != nil {
-			notices = append(notices, Marker+" The verdict was not shared: "+h.excerpt(err.Error(), textRunes))
+			notices = append(notices, Marker+" The verdict was not shared: "+h.excerpt(err.Error(), textLimit))
 		}
 	}
 	reply.Notice = strings.TrimSpace(strings.Join(notices, "\n"))

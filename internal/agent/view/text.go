@@ -68,7 +68,7 @@ func (v View) item(w io.Writer, item *agent.Item, gap *agent.Gap) {
 	const margin = "             "
 	outcome := outcomeOf(item)
 	colour := map[string]string{"kept": green, "gap": red, "aside": faint}[outcome.Class]
-	fmt.Fprintf(w, "  %s “%s”\n", v.paint(colour, fmt.Sprintf("%s %-8s", outcome.Mark, noun(item.Category))), cmp.Or(item.Quote, item.Action))
+	fmt.Fprintf(w, "  %s “%s”\n", v.paint(colour, fmt.Sprintf("%s %-8s", outcome.Mark, noun(item.Category))), v.Agent.Line(cmp.Or(item.Quote, item.Action)))
 	line := strings.TrimSuffix(outcome.Label+": "+v.Agent.Line(detail(item)), ": ")
 	if !item.Owed() {
 		fmt.Fprintln(w, margin+v.paint(faint, line))

@@ -28,8 +28,9 @@ type View struct {
 func (v View) JSON(w io.Writer) error {
 	type session struct {
 		*agent.Session
-		// Open hides the session's own field: Obligations holds those too.
+		// These two hide the session's own fields, which serve the cache.
 		Open        *struct{}     `json:"open,omitempty"`
+		Did         *struct{}     `json:"did,omitempty"`
 		Obligations []*agent.Item `json:"obligations"`
 	}
 	sessions := make([]session, len(v.Sessions))

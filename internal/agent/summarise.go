@@ -1,0 +1,109 @@
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// outline is a session with its gaps, which is all that a stop needs.
+func (a *Agent) outline(r *reading, result *critic.Result) *Session {
+	s := &Session{
+		ID: r.record.Session.ID, Host: r.record.Format, Path: r.transcript.Path, Dir: r.dir,
+		Branch: r.record.Session.Branch, transcript: r.transcript,
+	}
+	if r.transcript.Host != nil {
+		s.Host = r.transcript.Host.Name
+	}
+	a.describe(s, r.events())
+	for i := range result.Settled {
+		settled := &result.Settled[i]
+		if settled.State != critic.Open {
+			continue
+		}
+		item := s.item(settled)
+		item.ID, item.Fingerprint, item.Expects = settled.GapID(r.record.ID), settled.Fingerprint(), settled.Expects
+		item.Action, item.Quote, item.Evidence = a.Line(item.Action), a.Line(item.Quote), a.Line(item.Evidence)
+		if len(settled.Missing) > 0 {
+			item.Expects.Targets = settled.Missing
+		}
+		s.count(item)
+		s.Open = append(s.Open, item)
+	}
+	return s
+}
+
+// complete adds the rest of a summary to its outline.
+func (s *Session) complete(result *critic.Result) {
+	var closed []*Item
+	for i := range result.Settled {
+		if settled := &result.Settled[i]; settled.State != critic.Open {
+			item := s.item(settled)
+			s.count(item)
+			closed = append(closed, item)
+		}
+	}
+	addPart(s, closedPart, closed)
+	s.keepDeeds(result.Ledger.Actions)
+}
+
+// describe sets the session's title, models and times.
+func (a *Agent) describe(s *Session, events []critic.Event) {
+	var first, last string
+	for i := range events {
+		event := &events[i]
+		if event.Subagent {
+			continue
+		}
+		first, last = cmp.Or(first, event.At.Time), cmp.Or(event.At.Time, last)
+		if s.Title == "" && event.Role == critic.RoleHuman {
+			s.Title = a.excerpt(event.Text, 100)
+		}
+		if event.Model != "" && !slices.Contains(s.Models, event.Model) {
+			s.Models = append(s.Models, event.Model)
+		}
+	}
+	s.Ended = timeOr(last, s.transcript.Modified)
+	s.Started = timeOr(first, s.Ended)
+}
+
+func (s *Session) item(settled *critic.Settlement) *Item {
+	item := &Item{
+		Category: settled.Category, State: settled.State, Severity: settled.Severity, Rule: settled.Rule,
+		Action: critic.Clip(settled.Action, textLimit), Quote: critic.Clip(settled.Quote, textLimit),
+		Evidence: critic.Clip(settled.Why, textLimit), By: settled.By,
+		Turn: settled.Turn, Line: settled.At.Line, Time: timeOr(settled.At.Time, s.Ended),
+	}
+	if item.By == "" {
+		item.By = UnknownModel
+		if len(s.Models) == 1 {
+			item.By = s.Models[0]
+		}
+	}
+	if n := len(settled.Evidence); n > 0 && settled.State == critic.Discharged {
+		item.Evidence = critic.Clip(evidenceOf(settled.Evidence[n-1]), 160)
+	}
+	return item
+}
+
+func evidenceOf(action *critic.Action) string {
+	text := cmp.Or(action.Command, string(action.Kind))
+	if len(action.Targets) > 0 && !strings.Contains(text, " ") && text != action.Targets[0] {
+		text += " " + action.Targets[0]
+	}
+	if action.At.Line > 0 {
+		text = fmt.Sprintf("line %d: %s", action.At.Line, text)
+	}
+	return text
+}
+
+func timeOr(stamp string, otherwise time.Time) time.Time {
+	if parsed, err := time.Parse(time.RFC3339, stamp); err == nil {
+		return parsed.UTC()
+	}
+	return otherwise.UTC()
+}
