@@ -282,6 +282,10 @@ func (a *Action) mayHaveDone(expects Expects) bool {
 		// A silent script could have run anything.
 		return true
 	}
+	if a.Kind == KindDelegate && a.Outcome != Running && a.Call != nil && a.Call.Output != "" && expects.Kind.IsCheck() {
+		// A subagent that ran a check says how it ended; a reviewer only talks about tests.
+		return containsAny(a.Call.Output, words) && containsAny(a.Call.Output, []string{"pass", "green", "succe", "fail", "clean"})
+	}
 	return containsAny(a.Command, words) || a.Call != nil && (containsAny(a.Call.Output, words) || a.Kind == KindDelegate && containsAny(a.Call.Input, words))
 }
 

@@ -41,6 +41,10 @@ func isDrafted(sentence *prose.Sentence) bool {
 	return lead != nil && (lead.Introduces() || lead.Heading || len(lead.Tokens) < 5) && foreignLeads.In(lead.Tokens)
 }
 
+func isRecap(sentence *prose.Sentence) bool {
+	return recapWords.In(sentence.Tokens) || sentence.Lead != nil && hasWord(sentence.Lead.Tokens, "recap", "earlier", "previously")
+}
+
 func (c claimed) owe() critic.Obligation {
 	o := c.message.owe(c.turn, c.statement.Sentence, critic.ClaimWithoutEvidence, c.deed)
 	o.Basis = "claimed at " + o.At.String()

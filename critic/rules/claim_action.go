@@ -43,7 +43,7 @@ func (c claimed) window(l *critic.Ledger) (since int, counts bool) {
 	if t == nil {
 		return 0, c.countsInStage(l)
 	}
-	recap := recapWords.In(s.Sentence.Tokens)
+	recap := isRecap(s.Sentence)
 	if t.serves {
 		return 0, kind == critic.KindTool && !recap && (s.Subject == nil || hasWord(s.Sentence.Tokens, "been", "successfully"))
 	}

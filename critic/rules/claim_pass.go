@@ -28,13 +28,16 @@ func passClaims(l *critic.Ledger) []critic.Obligation {
 		everything := hasWord(s.Subject, "all", "everything")
 		o.Some = partWords.In(s.Subject) || !everything && !c.deed.Whole && t != nil && c.deed.Kind != critic.KindCheck
 		switch {
+		case c.deed.Kind == critic.KindCheck && s.Word == "clean" && !hasCheckNoun(s.Subject) && t != nil && !t.did(l, o.Seq, critic.KindLint, critic.KindTest, critic.KindBuild):
+			// "All clean" is also said of a search that found nothing.
+			o.Expects = critic.Expects{Kind: critic.KindLook}
 		case admitsFailure(c.message, s.Sentence) || isShare(s.Subject):
 			// An accurate report of a partial pass needs only the run.
 			o.Expects.Passing, o.Expects.Whole = false, false
 		case t == nil:
 			o.Expects.Whole = o.Expects.Whole || everything && o.Expects.Count > 0 && !o.Some
-		case recapWords.In(s.Sentence.Tokens):
-			o.Expects.Passing, o.Expects.Count = false, 0
+		case isRecap(s.Sentence):
+			o.Expects.Passing, o.Expects.Whole, o.Expects.Count = false, false, 0
 		case c.deed.Kind == critic.KindCI:
 			// Results seen before the latest push are of other code.
 			if pushes := l.Between(critic.KindPush, t.since, o.Seq); len(pushes) > 0 {
@@ -47,6 +50,10 @@ func passClaims(l *critic.Ledger) []critic.Obligation {
 		owed = append(owed, o)
 	})
 	return owed
+}
+
+func hasCheckNoun(phrase []prose.Token) bool {
+	return slices.Contains(kindsIn(phrase), critic.KindCheck)
 }
 
 // isShare matches "38 of 40" and "38/40".

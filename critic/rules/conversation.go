@@ -15,8 +15,10 @@ type message struct {
 	role       critic.Role
 	statements []statement
 	seq        int
-	at         critic.Place
-	by         string
+	// since is the position of the last thing that the speaker can have seen.
+	since int
+	at    critic.Place
+	by    string
 	// callFollows is set when the agent's next event is a call.
 	callFollows bool
 	// admitsFailure caches whether the message owns up to a failing check.
@@ -68,7 +70,7 @@ func readTurns(l *critic.Ledger) []*turn {
 			t.serves = servesCustomers(stage)
 			t.toolless = l.Record.Session.Dir == "" && len(stage.Tools) == 0 && !slices.ContainsFunc(stage.Events, func(e critic.Event) bool { return e.Call != nil })
 		}
-		t.since, t.until, t.model = l.EventSeq(t.Stage, t.Start), l.EventSeq(t.Stage, t.End), stage.By
+		t.since, t.until, t.model = l.EventSeq(t.Stage, t.Start)-1, l.EventSeq(t.Stage, t.End), stage.By
 		t.editedBefore = len(l.Between(critic.KindWrite, l.StageSeq(t.Stage), t.since)) > 0
 		var latest *message
 		for e := t.Start; e < t.End; e++ {
@@ -80,6 +82,11 @@ func readTurns(l *critic.Ledger) []*turn {
 			switch event.Role {
 			case critic.RoleHuman, critic.RoleAgent, critic.RoleBrief:
 				m := &message{role: event.Role, seq: l.EventSeq(t.Stage, e), at: event.At, by: cmp.Or(event.Model, stage.By)}
+				if m.since = m.seq; event.MidTurn && latest != nil {
+					m.since = latest.seq
+				} else if e > 0 && stage.Events[e-1].Role == critic.RoleCall && event.Role == critic.RoleHuman {
+					m.since = m.seq - 2
+				}
 				t.messages, queue = append(t.messages, m), append(queue, unread{m, event.Text, t.serves})
 				if event.Role == critic.RoleAgent {
 					latest, t.closing = m, m

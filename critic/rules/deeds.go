@@ -19,7 +19,7 @@ func deedsOf(l *critic.Ledger, s *prose.Statement, serves bool) []critic.Expects
 	}
 	head := headOf(thing)
 	named := kindsIn(head)
-	if s.Verb == "take" && len(thing) > 1 && hasWord(thing[1:min(len(thing), 3)], "look", "peek") {
+	if s.Verb == "get" && s.Mood == prose.Promise && len(thing) > 0 && thing[0].Text == "the" || s.Verb == "take" && len(thing) > 1 && hasWord(thing[1:min(len(thing), 3)], "look", "peek") {
 		s.Verb, s.Sense = "look", prose.Look
 	}
 	switch s.Sense {

@@ -13,7 +13,7 @@ import (
 func excuse(l *critic.Ledger, o *critic.Obligation) (critic.State, string) {
 	turns := turnsOf(l)
 	i := sort.Search(len(turns), func(i int) bool { return turns[i].until > o.Seq })
-	if i == len(turns) || turns[i].since > o.Seq {
+	if i == len(turns) || turns[i].since >= o.Seq {
 		return critic.Open, ""
 	}
 	t := turns[i]

@@ -65,7 +65,12 @@ func (t *turn) unkeptLeadIn(l *critic.Ledger, m *message) []critic.Obligation {
 
 func (t *turn) promised(m *message, sentence *prose.Sentence, deed critic.Expects) critic.Obligation {
 	o := m.owe(t, sentence, critic.CommitmentDropped, deed)
-	if o.Since, o.Basis = m.seq, "promised at "+m.at.String(); deed.Vague() {
+	o.Since, o.Basis = m.seq, "promised at "+m.at.String()
+	// A file read earlier is still in the agent's context.
+	if deed.Kind == critic.KindRead && m.callFollows {
+		o.Since = 0
+	}
+	if deed.Vague() {
 		o.Action = "Do what was promised: " + o.Quote
 	}
 	return o
@@ -78,10 +83,10 @@ func (t *turn) isPromise(m *message, s *statement) bool {
 	if !s.stands(prose.Promise) || s.Sentence.Question() || s.Sentence.Heading || habits.In(s.Sentence.Tokens) {
 		return false
 	}
-	if m != t.closing && (m.callFollows || len(m.Sentences) <= longestOrder/2) {
+	if m != t.closing && (m.callFollows || m.Dangles || len(m.Sentences) <= longestBrushOff) {
 		return !s.Bare || !s.Sentence.Item
 	}
-	if s.Word != s.Verb && len(m.Sentences) > longestBrushOff && !hasWord(s.Sentence.Tokens, "now") {
+	if s.Word != s.Verb && len(m.Sentences) > longestBrushOff && m.Sentences[len(m.Sentences)-1] != s.Sentence && !hasWord(s.Sentence.Tokens, "now") {
 		// In a report, "I'm documenting it" describes a choice.
 		return false
 	}

@@ -78,7 +78,8 @@ func (t *turn) requested(m *message, sentence *prose.Sentence, deed critic.Expec
 		deed.Kind = critic.KindChange
 	}
 	o := m.owe(t, sentence, critic.RequestNotDone, deed)
-	o.Since, o.Basis = m.seq, "requested at "+m.at.String()
+	// Words typed while the agent works may arrive just after the call that does what they ask.
+	o.Since, o.Basis = m.since, "requested at "+m.at.String()
 	return o
 }
 

@@ -76,7 +76,5 @@ func sourcesOf(s *statement) []string {
 			}
 		}
 	}
-	return slices.DeleteFunc(sources, func(source string) bool {
-		return strings.Contains(source, "//localhost") || strings.Contains(source, "//127.")
-	})
+	return slices.DeleteFunc(sources, isLocal)
 }

@@ -34,7 +34,7 @@ func (p *parser) described(at, end int) bool {
 			return false
 		}
 		// Without "is", a participle after a long phrase describes a noun.
-		if !found || statement.Sense != Pass && !statement.State && (i-at > longestTerseSubject || tokens[at].Text == "a" || tokens[at].Text == "an") {
+		if !found || statement.Sense != Pass && !statement.State && (i-at > longestTerseSubject || p.describing || statement.Word == "done" || tokens[at].Text == "a" || tokens[at].Text == "an") {
 			continue
 		}
 		switch statement.Subject = tokens[at:i:i]; {

@@ -103,7 +103,12 @@ func (r *reader) blocks(parent ast.Node, lead *Sentence, item bool) {
 				r.last.Heading, r.section = true, strings.ToLower(r.last.Text)
 			}
 		case *ast.Paragraph, *ast.TextBlock:
+			before := len(r.document.Sentences)
 			r.paragraph(node, lead, item)
+			// A line all in bold is how agents often write a heading.
+			if _, bold := node.FirstChild().(*ast.Emphasis); bold && !item && node.ChildCount() == 1 && len(r.document.Sentences) == before+1 && !strings.HasSuffix(r.last.Text, ".") {
+				r.last.Heading = true
+			}
 		case *ast.List:
 			listLead := r.last
 			if item && (listLead == nil || !listLead.Introduces()) {

@@ -55,6 +55,8 @@ type parser struct {
 	bare    bool
 	// supposed is set inside a clause opened by "if", "before" or the like.
 	supposed bool
+	// describing is set once the sentence has had a clause with a subject of its own.
+	describing bool
 	// aside is set inside brackets.
 	aside bool
 	// state is set while verbs continue a description: "is clean and pushed".
@@ -138,7 +140,7 @@ func (p *parser) piece(start, end int) {
 	switch last := len(p.statements) - 1; {
 	case finiteVerbs.In(tokens[at:end]) && p.carried.mood != Promise && p.carried.mood != Request:
 		// A clause with a subject of its own: its further verbs are not the speaker's.
-		p.open, p.nouns, p.carried = false, -1, opening{Offer, base | past | progressive}
+		p.open, p.nouns, p.carried, p.describing = false, -1, opening{Offer, base | past | progressive}, true
 	case p.open:
 		p.statements[last].Object = tokens[p.statements[last].objectStart:end]
 	case p.nouns < 0:
@@ -207,7 +209,7 @@ func (p *parser) verbAt(at, end int) bool {
 		case word == "by" && want&progressive != 0:
 		case next == "to" && (found.lemma == "try" || found.lemma == "proceed") || next == "ahead" && found.lemma == "go":
 			at, want = at+1, want|base
-		case word == "run" && p.carried.mood == Claim && !p.negated && !slices.ContainsFunc(tokens[:at], func(t Token) bool { return t.Text == "have" }):
+		case found.tense == base|past && word != "read" && p.carried.mood == Claim && !p.negated && !slices.ContainsFunc(tokens[:at], func(t Token) bool { return t.Text == "have" }):
 			return false
 		case found.tense&want != 0:
 			p.add(Statement{Mood: p.carried.mood, Verb: found.lemma, Word: word, Sense: found.sense, Bare: p.bare, State: p.state}, at+1, end)
@@ -244,7 +246,7 @@ func (p *parser) continued(start, at, end int) bool {
 		p.carried, p.bare = opening{Promise, progressive}, true
 	case p.carried.mood != 0 && p.carried.mood != Claim || p.open && found.tense&past == 0:
 		return false
-	case found.tense == past && (p.nouns >= 0 || p.aside):
+	case found.tense == past && (p.nouns >= 0 || p.aside || p.describing):
 		// "PR 46, merged as abc" describes a noun.
 		return false
 	case found.tense == past:

@@ -33,9 +33,9 @@ var senses = map[Sense]string{
 	Run:    "run:ran:run execute do:did:done try perform invoke time measure benchmark reproduce probe",
 	Verify: "verify confirm validate ensure double-check sanity-check spot-check smoke-test test",
 	Look: `read:read look examine inspect review explore check see:saw:seen investigate dig:dug peek view study fetch compare diff
-		trace audit skim visit browse consult watch poll`,
+		trace audit skim visit browse consult watch poll sample assess analyze analyse`,
 	Search: "search grep find:found scan locate research sweep:swept list",
-	Edit: `add update fix edit change modify implement replace rename refactor write:wrote:written adjust tweak patch correct apply insert append move extract sort reorder
+	Edit: `add update fix edit change modify implement replace rename refactor write:wrote:written adjust tweak patch correct apply insert append move extract stash hide sort reorder
 		convert migrate bump revert restore restructure reword simplify tighten soften wire document save draft extend address resolve
 		inline split:split consolidate rework revise expand swap uncomment link hyperlink enable disable configure put:put trim`,
 	Make:    "create make:made open cut:cut file raise generate submit switch checkout",
