@@ -111,6 +111,7 @@ func TestRefusals(t *testing.T) {
 		{`{"context": ` + strings.Repeat("[", 100_000), "levels deep"},
 		{"context: " + strings.Repeat("[", 500) + strings.Repeat("]", 500), "levels deep"},
 		{"context: &a [*a]", "levels deep"},
+		{"context:\n" + strings.Repeat("- a\n", maxYAMLEntries), "use JSON"},
 		{bomb, "YAML aliases"},
 		{mergeBomb, "YAML aliases"},
 		{`{"stages": [` + strings.Repeat("{},", MaxStages) + "{}]}", "more than 100000 stages"},

@@ -16,6 +16,8 @@ import (
 const (
 	// MaxYAMLSize bounds a YAML document, whose parser needs far more memory than JSON's.
 	MaxYAMLSize = 16 << 20
+	// maxYAMLEntries bounds its entries, each of which costs that parser some 300 bytes.
+	maxYAMLEntries = 1_000_000
 	// maxAliasGrowth bounds the bytes that aliases may add to one.
 	maxAliasGrowth = 4 << 20
 )
@@ -25,6 +27,13 @@ const (
 func parseYAML(text []byte) ([]value, error) {
 	if len(text) > MaxYAMLSize {
 		return nil, tooLarge("YAML", MaxYAMLSize)
+	}
+	entries := 0
+	for _, mark := range []string{"- ", "-\n", "-\r", "? ", ": ", ":\n", ":\r", ",", "[", "{"} {
+		entries += bytes.Count(text, []byte(mark))
+	}
+	if entries > maxYAMLEntries {
+		return nil, fmt.Errorf("%w: YAML may have about %d entries; use JSON", ErrTooLarge, maxYAMLEntries)
 	}
 	w := &yamlWriter{line: 1, limit: 6*len(text) + maxAliasGrowth}
 	decoder := yaml.NewDecoder(bytes.NewReader(bytes.ToValidUTF8(bytes.Map(withoutControls, text), []byte("\uFFFD"))))
