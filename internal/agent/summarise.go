@@ -42,13 +42,19 @@ func (s *Session) complete(result *critic.Result) {
 	var closed []*Item
 	for i := range result.Settled {
 		if settled := &result.Settled[i]; settled.State != critic.Open {
-			item := s.item(settled)
-			s.count(item)
-			closed = append(closed, item)
+			// "Committed as 1a2b3c" owes a commit and a hash, but is one thing said and one done.
+			if item := s.item(settled); len(closed) == 0 || !item.repeats(closed[len(closed)-1]) {
+				s.count(item)
+				closed = append(closed, item)
+			}
 		}
 	}
 	addPart(s, closedPart, closed)
 	s.keepDeeds(result.Ledger.Actions)
+}
+
+func (i *Item) repeats(other *Item) bool {
+	return i.Line == other.Line && i.Category == other.Category && i.Quote == other.Quote && i.Evidence == other.Evidence
 }
 
 // describe sets the session's title, models and times.

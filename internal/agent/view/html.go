@@ -9,7 +9,6 @@ import (
 	"html/template"
 	"io"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -37,15 +36,13 @@ func (v View) HTML(w io.Writer) error {
 	}
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"count": count, "percent": percent, "noun": noun, "outcome": outcomeOf, "detail": detail,
-		"moment": moment, "standing": standing, "host": host.Title, "join": strings.Join,
-		"line":    v.Agent.Line,
-		"path":    func(path string) string { return v.Agent.Line(v.short(path)) },
-		"name":    func(path string) string { return v.Agent.Line(filepath.Base(path)) },
-		"handoff": func(gap *agent.Gap) string { return v.Agent.Handoff([]*agent.Gap{gap}) },
-		"along":   func(rate float64) string { return fmt.Sprintf("%.1f%%", 100*rate/widest) },
-		"owed": func(s *agent.Session) int {
-			return len(slices.DeleteFunc(slices.Clone(s.Open), func(item *agent.Item) bool { return !item.Owed() }))
-		},
+		"moment": moment, "standing": standing, "host": host.Title, "join": strings.Join, "owed": owed, "spans": spans,
+		"line":     v.Agent.Line,
+		"path":     func(path string) string { return v.Agent.Line(v.short(path)) },
+		"name":     func(path string) string { return v.Agent.Line(filepath.Base(path)) },
+		"handoff":  func(gap *agent.Gap) string { return v.Agent.Handoff([]*agent.Gap{gap}) },
+		"along":    func(rate float64) string { return fmt.Sprintf("%.1f%%", 100*rate/widest) },
+		"headline": func(gap *agent.Gap) string { return strings.TrimSuffix(gap.Action, ": "+gap.Quote) },
 	}).Parse(pageTemplate)
 	if err != nil {
 		return err
@@ -53,7 +50,7 @@ func (v View) HTML(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	err = page.Execute(out, map[string]any{
 		"History": v.History, "Total": v.Tally(), "Models": models, "RankingNote": rankingNote(models),
-		"Owing":   slices.DeleteFunc(slices.Clone(v.Sessions), func(s *agent.Session) bool { return len(s.Counts) == 0 }),
+		"Owing":   v.owing(),
 		"Handoff": v.Agent.Handoff(v.Gaps), "Written": time.Now(),
 		"Style": template.CSS(pageStyle), "Script": template.JS(pageScript),
 		// Only these two may run, so text that escaped its quoting would still be inert.
@@ -63,6 +60,20 @@ func (v View) HTML(w io.Writer) error {
 		return err
 	}
 	return out.Flush()
+}
+
+// span is a run of prose, or of code between backticks.
+type span struct {
+	Text string
+	Code bool
+}
+
+func spans(text string) []span {
+	var all []span
+	for i, part := range strings.Split(text, "`") {
+		all = append(all, span{part, i%2 == 1})
+	}
+	return all
 }
 
 // source names inline content in a content security policy.

@@ -12,34 +12,52 @@ import (
 	"github.com/lacuna-critic/lacuna/internal/agent/host"
 )
 
-// sessionsInFull is how many of the newest sessions list more than their gaps.
-const sessionsInFull = 5
+// Without All, only this many of the newest sessions list more than their gaps,
+// and only the end of what else they owed.
+const recentSessions, recentItems = 5, 4
 
-// Text lists what was owed and what has evidence. The newest session comes last,
+// Text lists what was owed and what has evidence. Sessions with gaps come last,
 // where the eye lands.
 func (v View) Text(w io.Writer) error {
 	out := bufio.NewWriter(w)
-	recurring := map[[2]string]*agent.Gap{}
+	gaps := map[[2]string]*agent.Gap{}
 	for _, gap := range v.Gaps {
-		recurring[[2]string{gap.Repository, gap.Fingerprint}] = gap
+		gaps[[2]string{gap.Repository, gap.Fingerprint}] = gap
 	}
-	owing := slices.DeleteFunc(slices.Clone(v.Sessions), func(s *agent.Session) bool { return len(s.Counts) == 0 })
-	for age, s := range slices.Backward(owing) {
-		items := slices.DeleteFunc(slices.Clone(s.Open), func(item *agent.Item) bool { return !item.Owed() })
-		if v.All || age < sessionsInFull {
-			items = s.Items()
+	sessions, abridged := v.owing(), false
+	for _, withGaps := range []bool{false, true} {
+		for age, s := range slices.Backward(sessions) {
+			items := owed(s)
+			if withGaps != (len(items) > 0) {
+				continue
+			}
+			if v.All {
+				items = s.Items()
+			} else if age < recentSessions {
+				items = lastItems(s.Items())
+			}
+			left := s.Tally().Made - len(items)
+			if abridged = abridged || left > 0; len(items) == 0 {
+				continue
+			}
+			v.heading(out, s)
+			for _, item := range items {
+				v.item(out, item, gaps[[2]string{s.Repository, item.Fingerprint}])
+			}
+			if left > 0 {
+				fmt.Fprintln(out, v.paint(faint, fmt.Sprintf("  and %d more, none of them open", left)))
+			}
+			fmt.Fprintln(out)
 		}
-		if len(items) == 0 {
-			continue
-		}
-		v.heading(out, s)
-		for _, item := range items {
-			v.item(out, item, recurring[[2]string{s.Repository, item.Fingerprint}])
-		}
-		fmt.Fprintln(out)
 	}
-	v.totals(out, !v.All && len(owing) > sessionsInFull)
+	v.totals(out, abridged)
 	return out.Flush()
+}
+
+// lastItems keeps every gap, and the last few of the rest.
+func lastItems(items []*agent.Item) []*agent.Item {
+	older := items[:max(0, len(items)-recentItems)]
+	return append(slices.DeleteFunc(slices.Clone(older), isClosed), items[len(older):]...)
 }
 
 const (
@@ -96,7 +114,7 @@ func (v View) totals(w io.Writer, abridged bool) {
 	fmt.Fprintf(w, "%s, %d checked: %d with evidence, %d with none, %d excused, %d unverifiable.\n",
 		count(len(v.Sessions), "session"), total.Made, total.Kept, total.Dropped, total.Excused, total.Unverifiable)
 	if abridged {
-		fmt.Fprintln(w, v.paint(faint, "Older sessions show only their open gaps; --all lists everything."))
+		fmt.Fprintln(w, v.paint(faint, "Every open gap is listed above; --all lists the rest too."))
 	}
 	if len(v.Gaps) == 0 {
 		fmt.Fprintln(w, v.paint(green, "No gaps are open."))

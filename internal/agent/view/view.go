@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -56,6 +57,16 @@ func writeJSON(w io.Writer, value any) error {
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
 }
+
+// owing returns the sessions that owed anything.
+func (v View) owing() []*agent.Session {
+	return slices.DeleteFunc(slices.Clone(v.Sessions), func(s *agent.Session) bool { return len(s.Counts) == 0 })
+}
+
+func isClosed(item *agent.Item) bool { return !item.Owed() }
+
+// owed returns the session's gaps that are still open.
+func owed(s *agent.Session) []*agent.Item { return slices.DeleteFunc(slices.Clone(s.Open), isClosed) }
 
 // noun is what an obligation is called, whether or not it was met.
 func noun(category critic.Category) string {
