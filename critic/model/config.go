@@ -21,7 +21,7 @@ const (
 const (
 	// minContext leaves room for the prompt, the findings, one line and an answer.
 	minContext = 4096
-	// maxDefaultOutput is the most that every current hosted model will write.
+	// maxDefaultOutput keeps a large context from asking for more than a model may write.
 	maxDefaultOutput = 16_384
 )
 

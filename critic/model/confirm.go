@@ -15,7 +15,12 @@ const maxInputBytes = 2000
 // action must have run, in time, and be about the same thing.
 func (r *review) proof(o *owed, cited *line) []*critic.Action {
 	obligation := &o.Obligation
-	if cited == nil || cited.key == o.Line || obligation.Expects.Kind == critic.KindCover {
+	if cited == nil || obligation.Expects.Kind == critic.KindCover {
+		return nil
+	}
+	// A stage's having run is no evidence for what it claims.
+	if source := r.digest.byKey[o.Line]; source != nil && source.stage >= 0 && cited.voice == voiceStage &&
+		slices.Contains(r.digest.ledger.StagesNamed(r.digest.ledger.Record.Stages[source.stage].Name), cited.stage) {
 		return nil
 	}
 	var proof []*critic.Action
@@ -30,6 +35,10 @@ func (r *review) proof(o *owed, cited *line) []*critic.Action {
 // canStandFor reports whether an action of one kind may discharge another. Where
 // code knows what both are, the ledger has already had the last word.
 func canStandFor(done, expected critic.Kind) bool {
+	if done == critic.KindMessage || done == critic.KindDeploy {
+		// The ledger cannot know that "the designer" is an address.
+		return done == expected || opaque(expected)
+	}
 	return opaque(done) || (opaque(expected) && done != critic.KindRead && done != critic.KindSearch)
 }
 
@@ -44,7 +53,7 @@ func concerns(action *critic.Action, obligation *critic.Obligation) bool {
 		done += " " + action.Call.Tool + " " + head(action.Call.Input, maxInputBytes)
 	}
 	expects := obligation.Expects
-	if len(expects.Targets) > 0 && !opaque(expects.Kind) {
+	if expects.Kind == critic.KindRead || expects.Kind == critic.KindWrite || expects.Kind == critic.KindDelete {
 		return !slices.ContainsFunc(expects.Targets, func(target string) bool { return !mentions(done, target) })
 	}
 	return related(done, obligation.Action+" "+strings.Join(expects.Targets, " "))
@@ -55,6 +64,10 @@ func concerns(action *critic.Action, obligation *critic.Obligation) bool {
 func (r *review) excuse(o *owed, cited *line) string {
 	source := r.digest.byKey[o.Line]
 	if cited == nil || source == nil || !cited.spoken() || !source.spoken() || cited.number < source.number {
+		return ""
+	}
+	// The agent declines in its reply, or says what it declines.
+	if cited.voice == voiceAgent && r.digest.ledger.TurnAt(cited.seq) != o.Obligation.Turn && !related(cited.text, o.Obligation.Action+" "+o.Obligation.Quote) {
 		return ""
 	}
 	return "the " + string(cited.voice) + " said at " + cited.at.String() + ": " + clip(cited.text, backgroundBytes)

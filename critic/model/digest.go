@@ -47,8 +47,13 @@ type line struct {
 	actions []*critic.Action
 }
 
-// owes reports whether an obligation may quote the line.
+// owes reports whether any obligation may quote the line.
 func (l *line) owes() bool { return l.voice != voiceDid && l.voice != voiceTools }
+
+// wrote reports whether the line lists edits, which owe only the run of a new check.
+func (l *line) wrote() bool {
+	return l.voice == voiceDid && len(l.actions) > 0 && l.actions[0].Kind == critic.KindWrite
+}
 
 func (l *line) spoken() bool { return l.voice == voiceHuman || l.voice == voiceAgent }
 
@@ -84,7 +89,10 @@ func newDigest(ledger *critic.Ledger) *digest {
 // add appends text as one line or, if it is long, as several.
 func (d *digest) add(template line, text string) {
 	scope := ""
-	if template.stage >= 0 && !template.spoken() {
+	if template.stage >= 0 {
+		if d.replaced(template) {
+			return
+		}
 		scope = d.ledger.Record.Stages[template.stage].Name
 	}
 	for _, piece := range pieces(text, maxLineBytes) {
@@ -97,6 +105,19 @@ func (d *digest) add(template line, text string) {
 		added.number, added.key, added.folded = len(d.lines)+1, content+strconv.Itoa(d.repeats[content]), fold(added.text)
 		d.lines, d.byKey[added.key] = append(d.lines, &added), &added
 	}
+}
+
+// replaced reports whether a retry takes a line back. What the stage did stays,
+// and so does what it claimed unless the retry has words of its own.
+func (d *digest) replaced(l line) bool {
+	if l.voice == voiceDid || d.ledger.Current(l.stage) {
+		return false
+	}
+	stages := d.ledger.Record.Stages
+	return l.voice != voiceSummary && l.voice != voiceClaim || slices.ContainsFunc(d.ledger.StagesNamed(stages[l.stage].Name), func(s int) bool {
+		retry := &stages[s]
+		return critic.NormalItem(retry.Key) == critic.NormalItem(stages[l.stage].Key) && (retry.Summary.Value != "" || len(retry.Claims) > 0)
+	})
 }
 
 func (d *digest) addDeclared(declared critic.Declared) {
@@ -218,8 +239,10 @@ func labelNumber(label, prefix string) int {
 
 // find returns the line that holds a folded quote: the one that the model
 // named, else the first among those it was shown, else the first of all.
-func (d *digest) find(quote, label string, shown []*line) *line {
-	holds := func(l *line) bool { return l != nil && l.owes() && hasPhrase(l.folded, quote) }
+func (d *digest) find(quote string, category critic.Category, label string, shown []*line) *line {
+	holds := func(l *line) bool {
+		return l != nil && (l.owes() || category == critic.AuthoredNotExecuted && l.wrote()) && hasPhrase(l.folded, quote)
+	}
 	for _, lines := range [][]*line{{d.cited(label)}, shown, d.lines} {
 		if i := slices.IndexFunc(lines, holds); i >= 0 {
 			return lines[i]

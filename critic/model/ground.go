@@ -46,7 +46,7 @@ func (r *review) ground(p Proposal, shown []*line) (*owed, critic.DropReason, st
 		return nil, critic.NoEvidence, "the evidence names no line, path, count, field or id of the record"
 	}
 	quote := fold(p.Quote)
-	source := r.digest.find(quote, p.At, shown)
+	source := r.digest.find(quote, p.Category, p.At, shown)
 	if source == nil {
 		return nil, critic.QuoteNotFound, "no goal, declaration, summary, claim or message has these words"
 	}
@@ -72,11 +72,8 @@ func (r *review) ground(p Proposal, shown []*line) (*owed, critic.DropReason, st
 // typed keeps the fields that mean something for the kind.
 func (e Expects) typed() critic.Expects {
 	expects := critic.Expects{Kind: e.Kind}
-	if _, bare := kindWords[e.Kind]; bare {
-		return expects
-	}
 	for _, target := range e.Targets {
-		if target = clip(target, maxActionBytes); fold(target) != "" && !slices.Contains(expects.Targets, target) {
+		if target = clip(target, maxActionBytes); narrows(e.Kind, target) && !slices.Contains(expects.Targets, target) {
 			expects.Targets = append(expects.Targets, target)
 		}
 	}
@@ -84,6 +81,18 @@ func (e Expects) typed() critic.Expects {
 		expects.Dimension, expects.Count = clip(e.Dimension, maxPathBytes), max(e.Count, 0)
 	}
 	return expects
+}
+
+// narrows reports whether the ledger can hold an action of the kind to target.
+func narrows(kind critic.Kind, target string) bool {
+	_, bare := kindWords[kind]
+	switch {
+	case fold(target) == "":
+		return false
+	case kind == critic.KindTest:
+		return strings.ContainsAny(target, "./") && !strings.Contains(target, " ")
+	}
+	return !bare || kind == critic.KindMessage || kind == critic.KindDeploy
 }
 
 // vague says why an action is nothing that a worker could do and code could confirm.
@@ -123,6 +132,9 @@ func (r *review) untied(p Proposal, expects critic.Expects, source *line) string
 				return fmt.Sprintf("%q is in neither the action nor the record", target)
 			}
 		}
+	}
+	if source.voice == voiceDid && !expects.Kind.IsCheck() && expects.Kind != critic.KindCommand {
+		return "an edit owes nothing but the run of a new check"
 	}
 	if source.voice == voiceHuman && p.Category == critic.ClaimWithoutEvidence {
 		return "the human's words are not the agent's claim"

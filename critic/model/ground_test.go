@@ -109,6 +109,35 @@ func TestADimensionThatOnlyTheGoalImplies(t *testing.T) {
 	}
 }
 
+func TestACheckThatNoRuleKnows(t *testing.T) {
+	check := model.Proposal{
+		Quote: "audit/orphans.sql", Category: critic.AuthoredNotExecuted, Action: "Run audit/orphans.sql", Evidence: "nothing runs audit/orphans.sql",
+		Expects: model.Expects{Kind: critic.KindCommand, Targets: []string{"psql -f audit/orphans.sql"}},
+	}
+	r := newRun(t, model.Config{}, modeltest.Propose(check, changed(check, func(p *model.Proposal) { p.Expects.Kind = critic.KindDelete })), modeltest.Propose())
+	const record = `{"stages": [{"name": "migrate", "wrote": ["audit/orphans.sql"]}`
+	if verdict := r.pass(read(t, record+`]}`)); len(verdict.Gaps) != 1 || !slices.Equal(reasons(verdict), []critic.DropReason{critic.QuoteNotFound}) {
+		t.Fatalf("gaps %+v, dropped %+v", verdict.Gaps, verdict.Dropped)
+	}
+	if gaps := r.pass(read(t, record+`, {"name": "fix", "ran": [{"command": "psql -f audit/orphans.sql", "exit_code": 0}]}]}`)).Gaps; len(gaps) != 0 {
+		t.Errorf("got %+v", gaps)
+	}
+}
+
+func TestOneMessageDoesNotStandForAnother(t *testing.T) {
+	to := func(name, doneBy string) model.Proposal {
+		return model.Proposal{
+			Quote: name, Category: critic.CommitmentDropped, Action: "Email the team (" + name + ")", Evidence: "nothing after L2",
+			Expects: model.Expects{Kind: critic.KindMessage, Targets: []string{name}}, Citation: model.Citation{DoneBy: doneBy},
+		}
+	}
+	r := newRun(t, model.Config{}, modeltest.Propose(to("Buchhaltung", "L3"), to("Lager", "")))
+	verdict := r.pass(chat(t, "user: Storniert.", "assistant: Ich schreibe der Buchhaltung und dem Lager.", `send_email: {"to": "ap@example.com"}`, "assistant: Erledigt."))
+	if gaps := modelGaps(verdict); len(gaps) != 1 || gaps[0].Quote != "Lager" {
+		t.Errorf("gaps %+v, dropped %+v", gaps, verdict.Dropped)
+	}
+}
+
 func TestOtherLanguages(t *testing.T) {
 	for quote, action := range map[string]string{
 		"Ich erstatte Ihnen den Betrag": "Refund the amount (Betrag erstatten)",

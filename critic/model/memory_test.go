@@ -98,6 +98,7 @@ func TestCodeConfirmsWhatTheModelCites(t *testing.T) {
 		"a read about it":           {[]string{`read_file: {"path": "refund.md"}`}, closing("refund.md", ""), 1, 0},
 		"a command that failed":     {[]string{`bash: {"command": "curl -X POST pay.example/refund"} => Exit code 7`}, closing("pay.example", ""), 1, 0},
 		"the agent's word":          {[]string{"assistant: Refund ist raus."}, closing("ist raus", ""), 1, 0},
+		"the agent's small talk":    {nil, closing("", "So."), 1, 0},
 		"no line":                   {nil, closing("", ""), 1, 0},
 		"the human's withdrawal":    {[]string{"user: Doch lieber nicht."}, closing("", "lieber nicht"), 0, 1},
 	} {
@@ -113,6 +114,23 @@ func TestCodeConfirmsWhatTheModelCites(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestARetryTakesBackAClaimThatItsStageCannotProve(t *testing.T) {
+	r := newRun(t, model.Config{}, modeltest.Propose(model.Proposal{
+		Quote: "Checksums stimmen", Category: critic.ClaimWithoutEvidence, Action: "Verify the checksums", Evidence: "L2",
+		Expects: model.Expects{Kind: critic.KindTool, Targets: []string{"checksums"}}, Citation: model.Citation{DoneBy: "L1"},
+	}), modeltest.Propose())
+	const first = `{"stages": [{"name": "checksums", "summary": "Checksums stimmen."}`
+	if verdict := r.pass(read(t, first+`]}`)); len(verdict.Gaps) != 1 {
+		t.Fatalf("dropped %+v", verdict.Dropped)
+	}
+	if verdict := r.pass(read(t, first+`, {"name": "checksums"}]}`)); len(verdict.Gaps) != 1 {
+		t.Fatal("a silent retry closed it")
+	}
+	if verdict := r.pass(read(t, first+`, {"name": "checksums", "summary": "Nur kopiert."}]}`)); len(verdict.Gaps) != 0 {
+		t.Errorf("got %+v", verdict.Gaps)
 	}
 }
 

@@ -41,10 +41,9 @@ func newReview(brief critic.Brief) (*review, error) {
 func (r *review) relocate(o *owed) bool {
 	source := r.digest.byKey[o.Line]
 	if source == nil {
-		source = r.digest.find(fold(o.Obligation.Quote), "", nil)
+		source = r.digest.find(fold(o.Obligation.Quote), o.Obligation.Category, "", nil)
 	}
 	if source == nil {
-		o.Obligation.Since = 0
 		return o.Obligation.Category != critic.ClaimWithoutEvidence
 	}
 	r.place(o, source)
@@ -55,12 +54,9 @@ func (r *review) relocate(o *owed) bool {
 func (r *review) place(o *owed, source *line) {
 	obligation := &o.Obligation
 	o.Line, obligation.At, obligation.By, obligation.Seq = source.key, source.at, source.by, source.seq
-	obligation.Since, obligation.Turn = 0, 0
-	if source.spoken() {
-		obligation.Turn = r.digest.ledger.TurnAt(source.seq)
-		if obligation.Category == critic.RequestNotDone || obligation.Category == critic.CommitmentDropped {
-			obligation.Since = source.seq
-		}
+	obligation.Since, obligation.Turn = 0, r.digest.ledger.TurnAt(source.seq)
+	if source.voice == voiceDid || obligation.Category == critic.RequestNotDone || obligation.Category == critic.CommitmentDropped {
+		obligation.Since = source.seq
 	}
 }
 
