@@ -176,6 +176,9 @@ func gapOf(group []Settlement, scope string) (Gap, Settlement) {
 	if first.worded {
 		gap.Action = gap.Expects.Describe()
 	}
+	if named := first.owed().Targets; len(named) > 0 && len(gap.Expects.Targets) > len(named) {
+		gap.Evidence += ", nor of " + list(gap.Expects.Targets[len(named):], "")
+	}
 	return gap, first
 }
 

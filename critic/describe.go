@@ -44,9 +44,11 @@ func (e Expects) Describe() string {
 	words := wording[e.Kind]
 	switch {
 	case e.Kind == KindCover:
-		what := fmt.Sprintf("all %d of %s", e.Count, e.Dimension)
+		what := "every " + e.Dimension
 		if len(e.Targets) > 0 {
 			what = e.Dimension + " " + list(e.Targets, "")
+		} else if e.Count > 1 {
+			what = fmt.Sprintf("all %d %s", e.Count, plural(e.Dimension))
 		}
 		if e.Stage != "" {
 			what += " in " + e.Stage
@@ -65,6 +67,13 @@ func (e Expects) Describe() string {
 		return words.bare + " and report the result"
 	}
 	return words.bare
+}
+
+func plural(noun string) string {
+	if stem, cut := strings.CutSuffix(noun, "y"); cut && stem != "" && !strings.ContainsAny(stem[len(stem)-1:], "aeou") {
+		return stem + "ies"
+	}
+	return strings.TrimSuffix(noun, "s") + "s"
 }
 
 func (e Expects) subject() string {

@@ -2,7 +2,6 @@ package critic
 
 import (
 	"cmp"
-	"slices"
 	"sort"
 	"strings"
 	"sync"
@@ -216,7 +215,8 @@ func (l *Ledger) add(action *Action, seq int, at Place, source Ref) {
 	if action.Opaque && action.ran() {
 		l.opaque = append(l.opaque, action)
 	}
-	if slices.Contains([]Kind{KindWrite, KindDelete}, action.Kind) && !action.Inert && action.took() {
+	edits := action.Kind == KindWrite || action.Kind == KindDelete || action.Kind == KindMerge && strings.HasPrefix(action.Command, "git ")
+	if edits && !action.Inert && action.took() {
 		l.edits = append(l.edits, action)
 	}
 }

@@ -52,12 +52,13 @@ func (s *Settlement) open(format string, args ...any) {
 
 // standIns lists the other kinds of action that do what a kind owes.
 var standIns = map[Kind][]Kind{
-	KindBuild:      {KindTest, KindTypecheck, KindLint, KindInstall, KindDeploy},
+	KindBuild:      {KindTest, KindTypecheck, KindLint, KindDeploy},
 	KindTypecheck:  {KindBuild},
 	KindFormat:     {KindLint},
 	KindRead:       {KindSearch, KindCI},
 	KindSearch:     {KindRead},
 	KindChange:     {KindWrite, KindDelete, KindInstall, KindTool, KindMessage, KindCommit, KindPush, KindMerge, KindBranch, KindPullRequest, KindDeploy, KindDelegate, KindCommand},
+	KindDelegate:   {KindMessage},
 	KindJob:        {KindDelegate, KindCommand, KindTest, KindBuild, KindCI, KindInstall, KindTool, KindDeploy, KindMessage},
 	KindStageFiles: {KindCommit},
 	KindDeploy:     {KindPush, KindMerge},

@@ -20,7 +20,9 @@ func (in *Interpreter) interpretSteps(steps []step, call *critic.Call) []critic.
 	// A formatter run on its own is how its files were meant to change.
 	if len(actions) > 0 && !slices.ContainsFunc(actions, func(a critic.Action) bool { return a.Kind != critic.KindFormat && a.Kind != critic.KindLint }) && origins[0].rewrites(actions[0].Kind) {
 		fix := critic.Action{Kind: critic.KindWrite, Command: actions[0].Command, Targets: origins[0].operands(origins[0].argv[1:]), Inert: true}
-		actions, origins = append(actions, fix), append(origins, origins[0])
+		if len(fix.Targets) > 0 {
+			actions, origins = append(actions, fix), append(origins, origins[0])
+		}
 	}
 	return judge(actions, origins, steps, call)
 }

@@ -94,7 +94,11 @@ func (s *step) interpretScriptFile(file string, args []string) []critic.Action {
 	if IsTestFile(file) {
 		return []critic.Action{{Kind: critic.KindTest, Targets: []string{file}, Partial: true}}
 	}
-	kinds := nameKinds(path.Base(file))
+	var kinds []critic.Kind
+	// A built binary may be called anything.
+	if !IsScratch(file) || path.Ext(file) != "" {
+		kinds = nameKinds(path.Base(file))
+	}
 	if len(kinds) == 0 && len(args) > 0 && !looksLikePath(args[0]) && len(taskWords()[args[0]]) == 1 {
 		kinds, args = nameKinds(args[0]), args[1:]
 	}

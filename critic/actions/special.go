@@ -62,7 +62,7 @@ func (s *step) interpretGit() []critic.Action {
 	case subcommand == "checkout" && s.has("--", "--ours", "--theirs", "."):
 		return s.actionsOf([]critic.Kind{critic.KindWrite}, args)
 	case oneOf(subcommand, "merge", "rebase") && s.has("--continue", "--no-ff", "-m", "--autosquash", "-i"):
-		return kindsOnly(critic.KindMerge, critic.KindCommit)
+		return []critic.Action{{Kind: critic.KindMerge, Inert: !s.has("--no-ff", "-m")}, {Kind: critic.KindCommit}}
 	case subcommand == "diff" && s.has("--check"):
 		return kindsOnly(critic.KindCommand, critic.KindRead)
 	case oneOf(subcommand, "stash", "config", "tag", "submodule") &&

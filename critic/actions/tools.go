@@ -154,7 +154,7 @@ func interpretByName(call *critic.Call) critic.Action {
 		return critic.Action{Kind: critic.KindDelegate, Inert: true}
 	}
 	runsCode := slices.ContainsFunc([]string{"run", "exec", "execute", "eval", "evaluate", "repl", "python", "ipython", "shell", "code", "script"}, named)
-	return critic.Action{Kind: critic.KindTool, Opaque: runsCode}
+	return critic.Action{Kind: critic.KindTool, Opaque: runsCode && !named("kill")}
 }
 
 func (in *Interpreter) interpretShellTool(name string, call *critic.Call) []critic.Action {

@@ -52,6 +52,8 @@ func (c claimed) window(l *critic.Ledger) (since int, counts bool) {
 	edited := t.did(l, c.message.seq, critic.KindWrite)
 	commits := l.Between(critic.KindCommit, t.since, c.message.seq)
 	switch {
+	case opens && !recap && kind != critic.KindWrite && !s.State && t.justPromised(c.message, kind) > 0:
+		return t.justPromised(c.message, kind), true
 	case kind == critic.KindPush && len(commits) > 0 && !recap:
 		// A push before the latest commit did not carry it.
 		return commits[len(commits)-1].Seq - 1, true
@@ -66,12 +68,12 @@ func (c claimed) window(l *critic.Ledger) (since int, counts bool) {
 	case s.Bare && c.deed.Vague() && (s.Sentence.Heading || s.Sentence.Introduces() && len(s.Object) <= 2 && len(c.message.Blocks) > 0):
 		// "Updated text:" is done in the reply itself.
 		return 0, false
-	case recap || kind == critic.KindRead:
+	case recap || kind == critic.KindRead || kind == critic.KindLook && !asked && s.Sentence.Introduces():
 	case kind.IsCheck() && edited && !s.State:
 		return t.since, true
 	case asked && (kind != critic.KindWrite || opens && (!s.Sentence.Introduces() || len(s.Object) > 2) && !edited):
 		return t.since, true
-	case opens && !s.Sentence.Introduces() && (s.Subject == nil || len(c.deed.Targets) == 0) && (kind == critic.KindCommit && edited || !t.did(l, c.message.seq, critic.KindWrite, critic.KindCommit, critic.KindPush, critic.KindMerge, critic.KindBranch)):
+	case opens && (!s.Sentence.Introduces() || len(s.Object) > 2 || len(c.deed.Targets) > 0 && s.Subject == nil) && (s.Subject == nil || len(c.deed.Targets) == 0) && (kind == critic.KindCommit && edited || !t.did(l, c.message.seq, critic.KindWrite, critic.KindCommit, critic.KindPush, critic.KindMerge, critic.KindBranch)):
 		return t.since, true
 	}
 	return 0, !c.deed.Vague() || !s.Bare
@@ -132,6 +134,16 @@ func (t *turn) undertook(kind critic.Kind, seq int) bool {
 	}
 	first, found := t.undertaken[kind]
 	return found && first < seq
+}
+
+// justPromised returns the position of the agent's previous message if that announced the action, or 0.
+func (t *turn) justPromised(m *message, kind critic.Kind) int {
+	if m.previous != nil && slices.ContainsFunc(m.previous.statements, func(s statement) bool {
+		return t.isPromise(m.previous, &s) && slices.ContainsFunc(s.deeds, func(deed critic.Expects) bool { return deed.Kind == kind && !deed.Vague() })
+	}) {
+		return m.previous.seq
+	}
+	return 0
 }
 
 // asksQuestion reports whether the human opened the turn by asking rather than ordering.

@@ -28,12 +28,14 @@ func passClaims(l *critic.Ledger) []critic.Obligation {
 		everything := hasWord(s.Subject, "all", "everything")
 		o.Some = partWords.In(s.Subject) || !everything && !c.deed.Whole && t != nil && c.deed.Kind != critic.KindCheck
 		switch {
-		case c.deed.Kind == critic.KindCheck && s.Word == "clean" && !hasCheckNoun(s.Subject) && t != nil && !t.did(l, o.Seq, critic.KindLint, critic.KindTest, critic.KindBuild):
+		case c.deed.Kind == critic.KindCheck && s.Word == "clean" && !hasCheckNoun(s.Subject) && t != nil && len(s.Sentence.Tokens) > 1 && !t.did(l, o.Seq, critic.KindLint, critic.KindTest, critic.KindBuild):
 			// "All clean" is also said of a search that found nothing.
 			o.Expects = critic.Expects{Kind: critic.KindLook}
-		case admitsFailure(c.message, s.Sentence) || isShare(s.Subject):
+		case c.deed.Kind != critic.KindBuild && admitsFailure(c.message, s.Sentence) || isShare(s.Subject):
 			// An accurate report of a partial pass needs only the run.
-			o.Expects.Passing, o.Expects.Whole = false, false
+			if o.Expects.Passing, o.Expects.Whole = false, false; t != nil && t.did(l, o.Seq, critic.KindWrite) {
+				o.Since = t.since
+			}
 		case t == nil:
 			o.Expects.Whole = o.Expects.Whole || everything && o.Expects.Count > 0 && !o.Some
 		case isRecap(s.Sentence):
@@ -43,7 +45,7 @@ func passClaims(l *critic.Ledger) []critic.Obligation {
 			if pushes := l.Between(critic.KindPush, t.since, o.Seq); len(pushes) > 0 {
 				o.Since = pushes[len(pushes)-1].Seq - 1
 			}
-		case (c.deed.Kind == critic.KindCommand || c.deed.Kind == critic.KindCheck) && (t.did(l, o.Seq, critic.KindWrite) || t.undertook(critic.KindWrite, o.Seq)):
+		case (c.deed.Kind == critic.KindCommand || c.deed.Kind == critic.KindCheck) && !t.asksQuestion() && (t.did(l, o.Seq, critic.KindWrite, critic.KindRead) || t.undertook(critic.KindWrite, o.Seq)):
 			// Such a check may be about prose, whose edits do not make a test stale.
 			o.Since = t.since
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/actions"
 	"github.com/lacuna-critic/lacuna/critic/rules/prose"
 )
 
@@ -51,13 +52,17 @@ func reportedWork(l *critic.Ledger) []critic.Obligation {
 			case i == 1 && isBareDone(m.Sentences[0]) && hasWord(tokens, "now") && !t.asksQuestion():
 				owe(sentence, t.since, critic.Expects{Kind: critic.KindChange})
 			case m.opens(sentence) && saysUnderway(sentence):
-				owe(sentence, 0, critic.Expects{Kind: critic.KindJob, Live: t.next == nil})
+				owe(sentence, 0, critic.Expects{Kind: critic.KindJob, Live: t.next == nil, Count: countBefore(tokens[:min(len(tokens), 5)], critic.KindDelegate)})
 			}
 		}
 		for _, block := range m.Blocks {
 			if edited && block.Lead != nil && isCheckLead(block.Lead) && block.Lead.Introduces() {
-				command, _, _ := strings.Cut(strings.TrimPrefix(block.Code, "$ "), "\n")
-				owe(&prose.Sentence{Text: command}, t.since, commandDeeds(l, command)...)
+				for line := range strings.Lines(block.Code) {
+					command := strings.TrimSpace(strings.TrimPrefix(line, "$ "))
+					if program, _, _ := strings.Cut(command, " "); actions.IsProgram(program) {
+						owe(&prose.Sentence{Text: command}, t.since, commandDeeds(l, command)...)
+					}
+				}
 			}
 		}
 	}
@@ -65,7 +70,7 @@ func reportedWork(l *critic.Ledger) []critic.Obligation {
 }
 
 func isCheckLead(lead *prose.Sentence) bool {
-	return len(lead.Tokens) <= 5 && checkLeads.In(lead.Tokens) && !foreignLeads.In(lead.Tokens) && !hasWord(lead.Tokens, "to", "not", "how")
+	return len(lead.Tokens) <= 8 && checkLeads.In(lead.Tokens) && !foreignLeads.In(lead.Tokens) && !hasWord(lead.Tokens, "to", "not", "how")
 }
 
 // pullRequestIn returns the first link to a pull request.

@@ -19,6 +19,8 @@ type message struct {
 	since int
 	at    critic.Place
 	by    string
+	// previous is the agent's message before this one in the turn.
+	previous *message
 	// callFollows is set when the agent's next event is a call.
 	callFollows bool
 	// admitsFailure caches whether the message owns up to a failing check.
@@ -89,7 +91,7 @@ func readTurns(l *critic.Ledger) []*turn {
 				}
 				t.messages, queue = append(t.messages, m), append(queue, unread{m, event.Text, t.serves})
 				if event.Role == critic.RoleAgent {
-					latest, t.closing = m, m
+					m.previous, latest, t.closing = latest, m, m
 				}
 			case critic.RoleCall:
 				if latest != nil {

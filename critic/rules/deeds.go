@@ -58,6 +58,9 @@ func serviceDeeds(s *prose.Statement) []critic.Expects {
 func passDeeds(l *critic.Ledger, s *prose.Statement) []critic.Expects {
 	subject := s.Subject
 	deeds := checksIn(l, headOf(subject))
+	if len(s.Object) > 0 && s.Object[0].Text == "with" {
+		deeds = append(deeds, commandsIn(l, s.Object)...)
+	}
 	switch {
 	case s.Word == "open":
 		return slices.DeleteFunc(just(critic.KindPullRequest), func(d critic.Expects) bool { return !slices.Contains(kindsIn(subject), d.Kind) })
@@ -116,7 +119,7 @@ func namedDeeds(s *prose.Statement, head []prose.Token) []critic.Expects {
 			return nil
 		}
 	case critic.KindBuild, critic.KindFormat:
-		if !vague && !codeNouns.In(head) || len(head) > 0 && pronouns.In(head) && s.Word != "rebuild" || len(object) > 0 && len(head) == 0 && object[0].Text == "on" {
+		if !vague && !codeNouns.In(head) && !strings.HasPrefix(s.Word, "re") || len(head) > 0 && pronouns.In(head) && s.Word != "rebuild" || len(object) > 0 && len(head) == 0 && object[0].Text == "on" {
 			return nil
 		}
 	default:
@@ -179,7 +182,10 @@ func verifyDeeds(l *critic.Ledger, s *prose.Statement, thing []prose.Token) []cr
 	var deeds []critic.Expects
 	for i, token := range thing {
 		switch token.Text {
-		case "compiles", "builds":
+		case "compiles", "builds", "build":
+			if token.Text == "build" && (i == 0 || i+1 < len(thing) && !headFollowers.Has(thing[i+1].Text) || !strings.HasSuffix(thing[i-1].Text, "s")) {
+				continue
+			}
 			deeds = append(deeds, critic.Expects{Kind: critic.KindBuild})
 		case "pass", "passes", "green":
 			deeds = append(deeds, checksIn(l, thing[:i])...)

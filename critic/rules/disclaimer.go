@@ -15,7 +15,7 @@ const (
 	// nearWords is how far apart a "not" and the action that it denies may stand.
 	nearWords = 5
 	// terseClause is the length up to which a clause with no "I" is still the agent's own report.
-	terseClause = 9
+	terseClause = 7
 )
 
 var (
@@ -27,7 +27,7 @@ var (
 	// disclaimers say that something was not, or need not be, done.
 	disclaimers = prose.NewSet(`not never no nothing unable skip skipped skipping blocked failed fails rejected denied unnecessary already instead
 		leave leaving left hold holding defer deferred deferring postpone impossible unavailable`)
-	firstPerson    = prose.NewSet("i me my we")
+	firstPerson    = prose.NewSet("i me my")
 	successWords   = prose.NewSet("pass passes passed passing green clean successfully")
 	secondThoughts = prose.NewSet("actually wait instead")
 	callsOff       = []string{
@@ -88,7 +88,7 @@ func anyClause(sentence *prose.Sentence, test func([]prose.Token) bool) bool {
 // ownsUp reports whether a clause is the agent's own word that the action is not done.
 func ownsUp(t *turn, sentence *prose.Sentence, clause []prose.Token, o *critic.Obligation, topic func(prose.Token) bool) bool {
 	ownVoice := t.serves || firstPerson.In(clause) || disclaimers.Has(clause[0].Text) && !sentence.Item ||
-		len(clause) <= terseClause && !o.Expects.Vague() && !hasWord(clause, "no")
+		len(clause) <= terseClause && !o.Expects.Vague() && (o.Expects.Kind != critic.KindWrite || !sentence.Item) && !hasWord(clause, "no")
 	for i := 1; i+1 < len(clause) && !o.Expects.Vague(); i++ {
 		// "The files were not committed" needs no "I".
 		ownVoice = ownVoice || clause[i].Text == "not" && hasWord(clause[i-1:i], "was", "were", "is", "are", "has", "have") && slices.ContainsFunc(clause[i+1:min(len(clause), i+4)], topic)

@@ -31,29 +31,32 @@ func promises(l *critic.Ledger) []critic.Obligation {
 			}
 		})
 		for _, m := range t.messages {
-			owed = append(owed, t.unkeptLeadIn(l, m)...)
+			owed = append(owed, t.leadIn(l, m)...)
 		}
 	}
 	return owed
 }
 
-// unkeptLeadIn reads a message that stops at a colon, with no call after it, as
-// in "Now the full checks:". Its nouns say what was about to happen.
-func (t *turn) unkeptLeadIn(l *critic.Ledger, m *message) []critic.Obligation {
-	if m.role != critic.RoleAgent || m.callFollows || !m.Dangles || t.serves {
+// leadIn reads a message that stops at a colon without a promise, as in "Now
+// the full checks:". Its nouns say what was about to happen.
+func (t *turn) leadIn(l *critic.Ledger, m *message) []critic.Obligation {
+	if m.role != critic.RoleAgent || !m.Dangles || t.serves {
 		return nil
 	}
 	last := m.Sentences[len(m.Sentences)-1]
-	if slices.ContainsFunc(m.statements, func(s statement) bool { return s.Sentence == last && s.Mood == prose.Promise && len(s.deeds) > 0 }) {
+	spoken := slices.ContainsFunc(m.statements, func(s statement) bool { return s.Sentence == last && len(s.deeds) > 0 })
+	if m.callFollows && prose.HasFiniteVerb(last.Tokens) || spoken && !hasWord(last.Tokens, "then") || conditions.In(last.Tokens) {
 		return nil
 	}
 	deeds := commandsIn(l, last.Tokens)
 	for _, kind := range kindsIn(last.Tokens) {
-		if kind.IsCheck() || kind == critic.KindCommit || kind == critic.KindPush {
+		// Beside a call, a noun may be only what the call is about.
+		named := !m.callFollows || hasWord(last.Tokens, "then", "now") || kind == critic.KindBuild && hasWord(last.Tokens, "rebuild")
+		if named && (kind.IsCheck() || kind == critic.KindCommit || kind == critic.KindPush) && (!m.callFollows || kind != critic.KindTest) {
 			deeds = append(deeds, critic.Expects{Kind: kind})
 		}
 	}
-	if len(deeds) == 0 {
+	if len(deeds) == 0 && !m.callFollows && !spoken {
 		deeds = []critic.Expects{{Kind: critic.KindChange, About: topicWords(last.Tokens)}}
 	}
 	owed := make([]critic.Obligation, len(deeds))
@@ -75,6 +78,8 @@ func (t *turn) promised(m *message, sentence *prose.Sentence, deed critic.Expect
 	}
 	return o
 }
+
+var conditions = prose.NewSet("if once when before until")
 
 // habits mark a standing intention, which no single call keeps.
 var habits = prose.NewSet("always future forward onward onwards whenever later tomorrow eventually periodically")

@@ -92,9 +92,10 @@ func Statements(sentence *Sentence, speaker Speaker) []Statement {
 			p.cross(word, i)
 		}
 	}
-	if hangsOnSomething(sentence) {
-		for i := range p.statements {
-			p.statements[i].Conditional = p.statements[i].Conditional || p.statements[i].Mood != Claim || conditions.Has(tokens[0].Text)
+	condition := conditionAt(sentence)
+	for i := range p.statements {
+		if said := &p.statements[i]; condition >= 0 && (said.Mood != Claim || conditions.Has(tokens[0].Text)) {
+			said.Conditional = said.Conditional || governs(tokens, condition, said.objectStart)
 		}
 	}
 	return p.statements
@@ -237,13 +238,13 @@ func (p *parser) continued(start, at, end int) bool {
 	}
 	before := p.carried
 	switch {
+	case p.speaker == Agent && found.tense == progressive && len(rest) > 0 && rest[len(rest)-1].Text == "now" && !p.supposed && p.carried.mood != Promise:
+		p.carried, p.bare = opening{Promise, progressive}, true
 	case found.tense&p.carried.tense != 0:
 	case p.speaker == Human && p.sentence.Question() && (found.lemma == "do" || len(rest) <= 1) && (len(rest) == 0 || rest[0].Text != "not"):
 		return false
 	case p.speaker == Human:
 		p.carried = opening{Request, base}
-	case found.tense == progressive && len(rest) > 0 && rest[len(rest)-1].Text == "now" && !p.supposed:
-		p.carried, p.bare = opening{Promise, progressive}, true
 	case p.carried.mood != 0 && p.carried.mood != Claim || p.open && found.tense&past == 0:
 		return false
 	case found.tense == past && (p.nouns >= 0 || p.aside || p.describing):
@@ -271,26 +272,8 @@ func (p *parser) add(statement Statement, objectStart, end int) {
 	statement.objectStart, statement.Object = objectStart, p.sentence.Tokens[objectStart:end]
 	// "ran no tests", "changed nothing"
 	statement.Negated = statement.Negated || statement.Sense != Pass && objectStart < end && negations.Has(statement.Object[0].Text)
-	p.statements, p.open, p.nouns = append(p.statements, statement), statement.Subject == nil, -1
+	p.statements, p.open, p.nouns = append(p.statements, statement), statement.Subject == nil || objectStart < end, -1
 }
 
-// hangsOnSomething reports whether a sentence, or the one that leads its list, waits for a reply or an event.
-func hangsOnSomething(sentence *Sentence) bool {
-	tokens := sentence.Tokens
-	for i, token := range tokens {
-		following := ""
-		if i+1 < len(tokens) {
-			following = tokens[i+1].Text
-		}
-		switch {
-		case token.Text == "if" && i > 0 && (verbOf(tokens[i-1].Text).sense == Look || verbOf(tokens[i-1].Text).sense == Verify):
-		case token.Text == "once" && (following == "more" || following == "again" || i+1 == len(tokens) || following == ","):
-		case conditions.Has(token.Text), token.Text == "soon" && following == "as", token.Text == "me" && following == "know",
-			token.Text == "after" && (following == "you" || following == "your" || i == 0 && following != "that" && following != "this"):
-			return true
-		case token.Text == "i" && following == "will" && i > 1 && replyVerbs.Has(tokens[skipFillers(tokens, 0, i)].Text):
-			return true
-		}
-	}
-	return sentence.Lead != nil && sentence.Lead.Introduces() && hangsOnSomething(&Sentence{Tokens: sentence.Lead.Tokens})
-}
+// HasFiniteVerb reports whether the words make a clause rather than a label.
+func HasFiniteVerb(tokens []Token) bool { return finiteVerbs.In(tokens) }
