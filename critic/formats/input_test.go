@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -15,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/formats/internal/jsontree"
 )
 
 func zstdOf(data []byte) []byte {
@@ -175,6 +178,32 @@ func checkStorable(t *testing.T, record *critic.Record) {
 	text := outline(record)
 	if !utf8.ValidString(text) || text != outline(&stored) || bytes.Contains(bytes.ReplaceAll(encoded, []byte(`\\`), nil), []byte(`\u0000`)) {
 		t.Errorf("the record holds NUL or broken UTF-8: %.500q", text)
+	}
+}
+
+// Fuzzing bytes seldom keeps JSON valid, so this gives each value of each fixture a wrong type in turn.
+func TestAnyValueMayBeWrong(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	wrong := []string{`null`, `""`, `"\u0000 <"`, `-1`, `[]`, `[null]`, `{}`, `true`}
+	for _, f := range fixtures(t) {
+		for i, input := range f.inputs {
+			values, _ := jsontree.ParseAll(input.Data)
+			for ; len(values) > 0; values = values[1:] {
+				v := values[0]
+				values = slices.AppendSeq(values, v.Items())
+				for _, member := range v.Members() {
+					values = append(values, member)
+				}
+				start := cap(input.Data) - cap(v.Raw())
+				for range 2 {
+					inputs := slices.Clone(f.inputs)
+					inputs[i].Data = slices.Concat(input.Data[:start], []byte(wrong[rng.IntN(len(wrong))]), input.Data[start+len(v.Raw()):])
+					if record, err := Read(inputs...); err == nil {
+						checkStorable(t, record)
+					}
+				}
+			}
+		}
 	}
 }
 
