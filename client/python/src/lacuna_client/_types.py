@@ -43,6 +43,7 @@ class Place(TypedDict, total=False):
 
 class _ExpectsOptional(TypedDict, total=False):
     targets: list[str]
+    keys: list[str]
     dimension: str
     stage: str
     count: int
