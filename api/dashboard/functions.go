@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
 	"net/url"
@@ -13,6 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/internal/store"
 	"github.com/lacuna-critic/lacuna/queue"
 )
 
@@ -36,6 +38,8 @@ func functions() template.FuncMap {
 		"tone":      tone,
 		"spans":     codeSpans,
 		"contains":  strings.Contains,
+		"span":      shortSpan,
+		"title":     title,
 		"join":      strings.Join,
 		"has":       slices.Contains[[]string],
 		"list":      func(items ...any) []any { return items },
@@ -68,6 +72,18 @@ func ago(at time.Time) string {
 		return "just now"
 	}
 	return humanize.Time(at)
+}
+
+// shortSpan writes 24h0m0s as 24h.
+func shortSpan(span store.Duration) string {
+	return strings.Replace(strings.Replace(span.String(), "m0s", "m", 1), "h0m", "h", 1)
+}
+
+func title(run *store.Run) string {
+	if id, isSession := strings.CutPrefix(run.ID, queue.SessionPrefix); isSession {
+		return "Session " + id
+	}
+	return cmp.Or(strings.TrimSpace(run.Goal), run.ID)
 }
 
 func sentence(text string) string {

@@ -41,7 +41,7 @@ func (d *Dashboard) gap(v *visit) (view, error) {
 		return nil, err
 	}
 	p := &gapView{
-		frame: frame{template: "gap", Title: critic.Clip(gap.Action, 80), Section: "gaps", Here: gapPath(gap.ID), Live: liveAll},
+		frame: frame{template: "gap", Title: critic.Clip(gap.Action, 80), Section: "gaps", Here: gapPath(gap.ID), Live: liveRun(gap.RunID)},
 		Gap:   gap, Absence: d.config.Absence(gap.Category), Prompt: d.config.Prompt([]critic.Gap{gap.Gap}),
 		Targets: capAt(maxListed, gap.Expects.Targets), Related: capAt(maxNamed, gap.Related),
 	}
@@ -58,8 +58,8 @@ func (d *Dashboard) gap(v *visit) (view, error) {
 	if gap.Fingerprint == "" {
 		return p, nil
 	}
-	alike, _, err := d.store.Gaps(v.ctx, v.project, store.GapFilter{Fingerprint: gap.Fingerprint}, store.Page{Limit: maxNamed + 2})
-	p.Elsewhere = capAt(maxNamed, slices.DeleteFunc(alike, func(other *store.Gap) bool { return other.ID == gap.ID }))
+	alike, _, err := d.store.SearchGaps(v.ctx, v.project, store.GapSearch{GapFilter: store.GapFilter{Pipeline: gap.Pipeline, Fingerprint: gap.Fingerprint}}, store.Page{Limit: maxNamed + 2})
+	p.Elsewhere = capAt(maxNamed, slices.DeleteFunc(alike, func(other *store.Gap) bool { return other.RunSeq == gap.RunSeq }))
 	return p, err
 }
 

@@ -65,7 +65,7 @@ func formOf(settings api.PipelineSettings) url.Values {
 	}
 	for name, span := range spans {
 		if *span != 0 {
-			form.Set(name, span.String())
+			form.Set(name, shortSpan(*span))
 		}
 	}
 	for name, on := range map[string]bool{"require_model": settings.RequireModel, "history": *settings.History} {

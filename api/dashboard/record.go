@@ -1,11 +1,13 @@
 package dashboard
 
 import (
+	"cmp"
 	"net/http"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/internal/store"
 	"github.com/lacuna-critic/lacuna/queue"
 	"github.com/lacuna-critic/lacuna/queue/account"
@@ -25,12 +27,18 @@ type lineRow struct {
 	Spans []span
 	// Skips is set where lines before it are left out.
 	Skips bool
+	// File is set where the line is from another file than the one before.
+	File string
 }
 
 // lineRows also reports whether a line has the quote.
 func lineRows(lines []account.Line, quote string) (rows []lineRow, quoted bool) {
+	file := ""
 	for i, line := range lines {
 		row := lineRow{Line: line, Spans: []span{{Text: line.Text}}, Skips: i > 0 && line.Index != lines[i-1].Index+1}
+		if line.At != (critic.Place{}) && line.At.File != file {
+			file, row.File = line.At.File, cmp.Or(line.At.File, "the posted record")
+		}
 		if before, after, found := strings.Cut(line.Text, quote); found && line.Owes && quote != "" {
 			row.Spans, quoted = []span{{Text: before}, {quote, true}, {Text: after}}, true
 		}

@@ -11,8 +11,9 @@ import (
 
 const (
 	// maxListed caps each list of a run's page.
-	maxListed = 100
-	maxPasses = 20
+	maxListed   = 100
+	maxPasses   = 20
+	maxUnfolded = 20
 	// maxNamed is how many gaps a pass names as opened or closed.
 	maxNamed = 5
 )
@@ -26,11 +27,12 @@ type runView struct {
 	Open, Settled []*store.Gap
 	MoreGaps      bool
 	Prompt        string
-	Owed          []owedRow
-	Excused       capped[critic.Note]
-	Unverifiable  capped[critic.Note]
-	Dropped       capped[critic.Dropped]
-	Warnings      capped[critic.Warning]
+	// Folded takes what was done out of a long Owed.
+	Owed, Folded []owedRow
+	Excused      capped[critic.Note]
+	Unverifiable capped[critic.Note]
+	Dropped      capped[critic.Dropped]
+	Warnings     capped[critic.Warning]
 	// Passes is the newest first.
 	Passes capped[passRow]
 }
@@ -91,7 +93,11 @@ func (d *Dashboard) run(v *visit) (view, error) {
 	p.sortGaps(gaps)
 	p.tracePasses(passes, gaps)
 	p.Prompt = d.config.Prompt(p.openFindings())
-	p.Excused, p.Unverifiable = capAt(maxListed, p.Verdict.Excused), capAt(maxListed, p.Verdict.Unverifiable)
+	// A waived gap is listed among the gaps.
+	excused := slices.DeleteFunc(p.Verdict.Excused, func(note critic.Note) bool {
+		return slices.ContainsFunc(p.Settled, func(gap *store.Gap) bool { return gap.ID == note.ID && gap.Waiver != nil })
+	})
+	p.Excused, p.Unverifiable = capAt(maxListed, excused), capAt(maxListed, p.Verdict.Unverifiable)
 	p.Dropped, p.Warnings = capAt(maxListed, p.Verdict.Dropped), capAt(maxNamed, p.Verdict.Warnings)
 	return p, nil
 }
@@ -129,7 +135,11 @@ func (p *runView) sortGaps(gaps []*store.Gap) {
 		if row.Gap != nil && row.Gap.Waiver != nil {
 			row.State, row.Why = critic.Excused, "waived: "+row.Gap.Waiver.Reason
 		}
-		p.Owed = append(p.Owed, row)
+		if row.State == critic.Discharged && row.Total == 0 && len(p.Account.Owed) > maxUnfolded {
+			p.Folded = append(p.Folded, row)
+		} else {
+			p.Owed = append(p.Owed, row)
+		}
 	}
 }
 

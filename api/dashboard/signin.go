@@ -55,10 +55,14 @@ func (d *Dashboard) signIn(v *visit) error {
 	_ = http.NewResponseController(v.w).SetReadDeadline(time.Now().Add(10 * time.Second))
 	token, err := d.store.Authenticate(v.ctx, v.field("token"))
 	if err == nil {
+		// Each sign-in stores a row, so it counts towards the project's rate.
+		_, err = d.api.Admit(v.Request, token, store.RolePipeline)
+	}
+	if err == nil {
 		err = d.admit(v, token.ID)
 	}
 	if errors.Is(err, store.ErrNotFound) {
-		return d.askForToken(v, http.StatusUnauthorized, "that is not a token of this server, or it has been revoked")
+		return d.askForToken(v, http.StatusUnauthorized, "That is not a token of this server, or it has been revoked.")
 	}
 	return err
 }
@@ -144,7 +148,7 @@ func (d *Dashboard) signInByLink(v *visit) error {
 		return nil
 	}
 	if errors.Is(err, store.ErrNotFound) {
-		return d.askForToken(v, http.StatusUnauthorized, "that link works once, for an hour, and only on the server's own machine; sign in with a token")
+		return d.askForToken(v, http.StatusUnauthorized, "That link works once, for an hour, and only on the server's own machine. Sign in with a token.")
 	}
 	return err
 }

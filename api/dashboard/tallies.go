@@ -74,6 +74,14 @@ func (c *tallyCache) start(d *Dashboard, project string) (*counting, <-chan stru
 	go func() {
 		ctx, cancel := context.WithTimeout(context.Background(), tallyTimeout)
 		defer cancel()
+		// Closing the database would otherwise wait for the count.
+		go func() {
+			select {
+			case <-d.api.Draining():
+				cancel()
+			case <-ctx.Done():
+			}
+		}()
 		started := time.Now()
 		tallies, err := d.store.Tally(ctx, project, queue.SessionPrefix)
 		c.mu.Lock()

@@ -135,7 +135,7 @@ func (d *Dashboard) form(pattern string, role store.Role, act action, from page)
 		var result outcome
 		refused := d.withForm(v, func() (err error) {
 			if subtle.ConstantTimeCompare([]byte(v.field("csrf")), []byte(v.csrf)) != 1 {
-				return refuse(http.StatusForbidden, "the form was not from this sign-in, so nothing was changed; send it again")
+				return refuse(http.StatusForbidden, "the form was not from this sign-in; send it again")
 			}
 			result, err = act(v)
 			return err
@@ -153,7 +153,7 @@ func (d *Dashboard) form(pattern string, role store.Role, act action, from page)
 			return d.render(v, http.StatusOK, view)
 		}
 		problem := d.api.ProblemOf(v.Request, refused)
-		if view.head().Error = problem.Detail; problem.Status != http.StatusForbidden {
+		if view.head().Error = "That did not work: " + problem.Detail; problem.Status != http.StatusForbidden {
 			view.head().Typed = v.PostForm
 		}
 		return d.render(v, problem.Status, view)

@@ -28,18 +28,15 @@ type Account struct {
 	Stages     []Stage `json:"stages,omitempty"`
 	OwedCount  int     `json:"owed_count,omitempty"`
 	StageCount int     `json:"stage_count,omitempty"`
-	EventCount int     `json:"event_count,omitempty"`
 	// Excerpts maps a gap's id to the lines around its places.
 	Excerpts map[string][]Line `json:"excerpts,omitempty"`
 }
 
 // Owed is an obligation and what became of it.
 type Owed struct {
-	Kind     critic.Kind     `json:"kind"`
 	Category critic.Category `json:"category"`
 	Quote    string          `json:"quote,omitempty"`
 	Action   string          `json:"action"`
-	At       critic.Place    `json:"at,omitzero"`
 	State    critic.State    `json:"state"`
 	// Why is the evidence of absence, the excuse, or the action that discharged it.
 	Why string `json:"why,omitempty"`
@@ -48,6 +45,8 @@ type Owed struct {
 	// Covered of Total is set where targets were owed.
 	Covered int `json:"covered,omitempty"`
 	Total   int `json:"total,omitempty"`
+	// seq puts declarations first, and the rest in the order in which they were said.
+	seq int
 }
 
 // Stage is a stage in brief.
@@ -74,20 +73,15 @@ func Of(result *critic.Result) []byte {
 		Format: record.Format, OwedCount: len(result.Settled), StageCount: len(record.Stages),
 		Owed: owedOf(result), Excerpts: excerpts(lines, result.Verdict.Gaps[:min(len(result.Verdict.Gaps), maxRows)]),
 	}
-	s := 0
-	for i := range lines {
-		if lines[i].Label != LabelStage {
-			continue
-		}
-		stage := &record.Stages[s]
-		if account.EventCount += len(stage.Events); s < maxRows {
+	for i := 0; i < len(lines) && len(account.Stages) < maxRows; i++ {
+		if s := len(account.Stages); lines[i].Label == labelStage {
+			stage := &record.Stages[s]
 			account.Stages = append(account.Stages, Stage{
 				Name: critic.Clip(stage.Name, brief), Key: critic.Clip(stage.Key, brief), Status: stage.Status, By: critic.Clip(stage.By, brief),
 				Note: critic.Clip(cmp.Or(stage.Reason, stage.Summary.Value), brief), Replaced: !ledger.Current(s), Line: i,
 				Read: len(stage.Read), Wrote: len(stage.Wrote) + len(stage.Artifacts), Ran: len(stage.Ran), Events: len(stage.Events),
 			})
 		}
-		s++
 	}
 	encoded, _ := json.Marshal(account) // Strings, numbers and lists of them always encode.
 	return encoded
@@ -117,7 +111,7 @@ func owedOf(result *critic.Result) (owed []Owed) {
 			}
 		}
 		row := Owed{
-			Kind: settled.Expects.Kind, Category: settled.Category, At: settled.At, State: settled.State,
+			Category: settled.Category, State: settled.State, seq: settled.Seq,
 			Quote: critic.Clip(settled.Quote, brief), Action: critic.Clip(settled.Action, brief), Why: critic.Clip(settled.Why, brief),
 		}
 		if settled.State == critic.Open {
@@ -125,14 +119,12 @@ func owedOf(result *critic.Result) (owed []Owed) {
 		} else if settled.State == critic.Discharged && len(settled.Evidence) > 0 {
 			row.Why = describe(settled.Evidence[len(settled.Evidence)-1], result.Ledger.Record)
 		}
-		if row.Kind == critic.KindCover {
+		if settled.Expects.Kind == critic.KindCover {
 			row.Covered, row.Total = result.Ledger.Covered(settled)
 		}
 		owed = append(owed, row)
 	}
-	slices.SortStableFunc(owed, func(a, b Owed) int {
-		return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Line, b.At.Line))
-	})
+	slices.SortStableFunc(owed, func(a, b Owed) int { return cmp.Compare(a.seq, b.seq) })
 	return owed
 }
 
@@ -148,6 +140,9 @@ func describe(action *critic.Action, record *critic.Record) string {
 		what = "`" + critic.Clip(action.Command, brief/2) + "`"
 	case stage.Name != "":
 		what += " in " + critic.Clip(stage.Name, brief/2)
+	}
+	if action.At.File != "" {
+		return what + " (" + critic.Clip(action.At.File, brief/2) + ")"
 	}
 	return what + " at " + action.At.String()
 }

@@ -12,21 +12,17 @@ import (
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
-// The labels that readers of lines tell apart. An event's label is its role.
-const (
-	LabelStage = "stage"
-	LabelRan   = "ran"
-	LabelCall  = string(critic.RoleCall)
-)
+const labelStage = "stage"
 
 // Line is one thing that a record says: a declaration, a stage, a command, a message.
 type Line struct {
 	// Index is its position in Lines.
 	Index int          `json:"index"`
 	At    critic.Place `json:"at,omitzero"`
-	Label string       `json:"label"`
-	Tool  string       `json:"tool,omitempty"`
-	Text  string       `json:"text,omitempty"`
+	// Label says what kind of thing it is. An event's is its role.
+	Label string `json:"label"`
+	Tool  string `json:"tool,omitempty"`
+	Text  string `json:"text,omitempty"`
 	// Status is how a stage, command or call ended.
 	Status string `json:"status,omitempty"`
 	Output string `json:"output,omitempty"`
@@ -84,7 +80,7 @@ func (l *listing) addCoverage(label string, dimensions map[string]critic.Coverag
 }
 
 func (l *listing) addStage(stage *critic.Stage) {
-	l.add(Line{At: stage.At, Label: LabelStage, Text: strings.TrimSpace(stage.Name + " " + stage.Key), Status: string(stage.Status), Output: stage.Reason})
+	l.add(Line{At: stage.At, Label: labelStage, Text: strings.TrimSpace(stage.Name + " " + stage.Key), Status: string(stage.Status), Output: stage.Reason})
 	l.addTexts("read", stage.Read)
 	l.addTexts("wrote", stage.Wrote)
 	l.addTexts("artifact", stage.Artifacts)
@@ -97,7 +93,7 @@ func (l *listing) addStage(stage *critic.Stage) {
 		l.add(line)
 	}
 	for _, ran := range stage.Ran {
-		l.add(Line{At: ran.At, Label: LabelRan, Text: ran.Command, Output: ran.Output, Status: exit(ran.ExitCode)})
+		l.add(Line{At: ran.At, Label: "ran", Text: ran.Command, Output: ran.Output, Status: exit(ran.ExitCode)})
 	}
 	if report := stage.Report; report != nil {
 		l.add(Line{Label: "tests", Text: strconv.Itoa(report.Passed) + " passed, " + strconv.Itoa(report.Failed) + " failed, " + strconv.Itoa(report.Skipped) + " skipped"})
@@ -121,7 +117,7 @@ func exit(code *int) string {
 // Brief returns the line with about limit bytes of its text, taken from around
 // quote, and as much of its output's end. A call shows its main argument alone.
 func (l Line) Brief(quote string, limit int) Line {
-	if l.Label == LabelCall && (quote == "" || !strings.Contains(l.Text, quote)) {
+	if l.Label == string(critic.RoleCall) && (quote == "" || !strings.Contains(l.Text, quote)) {
 		for _, argument := range gjson.GetMany(l.Text, "command", "cmd", "file_path", "pattern", "path", "url", "query") {
 			if argument.Type == gjson.String {
 				l.Text = argument.Str

@@ -68,22 +68,24 @@ async function refresh() {
   refreshing = false;
 }
 
-function show(connected) {
-  pulse.textContent = connected ? "Live" : "Reconnecting";
-  pulse.classList.toggle("lost", !connected);
+function show(state) {
+  pulse.textContent = pulse.dataset.state = state;
+  pulse.hidden = false;
 }
 
 let stream;
+let paused = false;
 
 // A hidden tab lets its stream go: a browser has only six connections to a server.
 function listen() {
   stream?.close();
-  if (document.hidden) return;
+  if (paused) show("Paused");
+  if (paused || document.hidden) return;
   const opened = (stream = new EventSource(live));
-  opened.onopen = () => show(true);
+  opened.onopen = () => show("Live");
   opened.onmessage = refresh;
   opened.onerror = () => {
-    show(false);
+    show("Reconnecting");
     if (opened.readyState !== EventSource.CLOSED) return;
     refresh();
     setTimeout(() => stream === opened && listen(), 5000);
@@ -112,4 +114,8 @@ if (document.getElementById("search-on")) {
 } else if (live) {
   listen();
   document.addEventListener("visibilitychange", listen);
+  pulse.addEventListener("click", () => {
+    paused = !paused;
+    listen();
+  });
 }
