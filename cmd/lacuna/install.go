@@ -27,7 +27,11 @@ func newInstallCommand() *cobra.Command {
 		if !changed {
 			return "Lacuna is already installed in " + setup.Host.Title + "."
 		}
-		return "Installed in " + setup.Host.Title + ". " + setup.NextStep()
+		done := "Installed in " + setup.Host.Title + ". " + setup.NextStep()
+		if flags.project && filepath.IsAbs(setup.Program) {
+			done += "\nThe settings name a path on this machine. Before you commit them, put lacuna on your PATH and install again."
+		}
+		return done
 	})
 	cmd.Short = "Add the hook and the MCP server to a coding agent"
 	cmd.Example = "  lacuna install claude-code\n  lacuna install codex --project --dry-run"

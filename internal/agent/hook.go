@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -106,6 +107,7 @@ func FailOpen(cause string) host.Reply {
 }
 
 func (h *Hook) answer(ctx context.Context, event host.Event) (host.Reply, error) {
+	event.Transcript, event.Dir = h.absolute(event.Transcript), h.absolute(event.Dir)
 	switch event.Moment {
 	case host.Start:
 		return h.start(ctx, event)
@@ -133,6 +135,17 @@ func (h *Hook) start(ctx context.Context, event host.Event) (host.Reply, error) 
 		return host.Reply{Notice: h.Briefing(carried)}, nil
 	}
 	return host.Reply{Context: h.Briefing(carried)}, nil
+}
+
+// absolute makes a path of an event mean the same to a later process.
+func (h *Hook) absolute(path string) string {
+	if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
+		return filepath.Join(h.Home, rest)
+	}
+	if full, err := filepath.Abs(path); err == nil && path != "" {
+		return full
+	}
+	return path
 }
 
 // guarded turns a panic into an error. Go exits with 2 on a panic, which hosts take for a block.

@@ -173,8 +173,7 @@ func (a *Agent) judgeFile(ctx context.Context, t host.Transcript, dir string) (*
 		if err != nil {
 			return nil, err
 		}
-		s = a.outline(r, result)
-		s.complete(result)
+		s = a.summarise(r, result)
 	} else if !errors.Is(err, errNoConversation) {
 		return nil, err
 	}

@@ -51,10 +51,11 @@ func (h *Hook) stop(ctx context.Context, event host.Event) (host.Reply, error) {
 	}
 	h.noteTranscript(r.transcript)
 	// Hosts write more after a stop, so a summary is worth keeping only where a
-	// later reading could not make the same one.
+	// later reading could not make the same one. Like any summary, it is the rules' alone.
 	if r.amended || event.Dir != "" && r.record.Session.Dir == "" {
-		session.complete(result)
-		h.cache(session)
+		ruled := *result
+		ruled.Settled = slices.DeleteFunc(slices.Clone(result.Settled), func(s critic.Settlement) bool { return s.Rule == critic.ModelCritic })
+		h.cache(h.summarise(r, &ruled))
 	}
 
 	notices := []string{reply.Notice}

@@ -37,8 +37,9 @@ func (a *Agent) outline(r *reading, result *critic.Result) *Session {
 	return s
 }
 
-// complete adds the rest of a summary to its outline.
-func (s *Session) complete(result *critic.Result) {
+// summarise is the outline with everything else that was owed, and what was done.
+func (a *Agent) summarise(r *reading, result *critic.Result) *Session {
+	s := a.outline(r, result)
 	var closed []*Item
 	for i := range result.Settled {
 		if settled := &result.Settled[i]; settled.State != critic.Open {
@@ -51,6 +52,7 @@ func (s *Session) complete(result *critic.Result) {
 	}
 	addPart(s, closedPart, closed)
 	s.keepDeeds(result.Ledger.Actions)
+	return s
 }
 
 func (i *Item) repeats(other *Item) bool {

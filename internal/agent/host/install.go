@@ -76,7 +76,7 @@ func (s Setup) NextStep() string {
 	case s.Host == Codex:
 		return "Codex skips a hook until you trust it: start Codex and review it under /hooks."
 	case s.Project != "":
-		return s.Host.Title + " will ask you to trust this project's hook and MCP server in its next session."
+		return "It applies from the next session in this project, once " + s.Host.Title + " trusts the folder."
 	default:
 		return "It applies from the next session of " + s.Host.Title + "."
 	}
