@@ -124,3 +124,11 @@ const (
 	FieldReport    Field = "report"
 	FieldEvents    Field = "events"
 )
+
+// ran reports whether the action really executed, however it ended.
+func (a *Action) ran() bool { return a.took() || a.Outcome == Failed }
+
+// took reports whether the action may have had its effect.
+func (a *Action) took() bool {
+	return a.Outcome == Succeeded || a.Outcome == Unknown || a.Outcome == Running
+}

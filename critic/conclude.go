@@ -139,6 +139,9 @@ func (o *Obligation) Fingerprint() string {
 	return digest(o.Absence())
 }
 
+// mostRelated keeps a gap, which is also a webhook, small.
+const mostRelated = 32
+
 // gapOf merges the open obligations of one absence. The earliest specific one leads.
 func gapOf(group []Settlement, scope string) (Gap, Settlement) {
 	slices.SortStableFunc(group, func(a, b Settlement) int { return cmp.Compare(a.Seq, b.Seq) })
@@ -167,7 +170,7 @@ func gapOf(group []Settlement, scope string) (Gap, Settlement) {
 		gap.Expects.Targets = append(gap.Expects.Targets, settled.owed().Targets...)
 		gap.Expects.Passing = gap.Expects.Passing || settled.Expects.Passing
 		gap.Expects.Whole = gap.Expects.Whole || settled.Expects.Whole
-		if !placed[settled.At] {
+		if !placed[settled.At] && len(gap.Related) < mostRelated {
 			placed[settled.At] = true
 			gap.Related = append(gap.Related, settled.At)
 		}

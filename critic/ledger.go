@@ -1,9 +1,8 @@
 package critic
 
 import (
-	"cmp"
+	"math"
 	"sort"
-	"strings"
 	"sync"
 )
 
@@ -35,21 +34,24 @@ type Ledger struct {
 	// stagesByName lists current stages under their normal name.
 	stagesByName map[string][]int
 	byKind       map[Kind][]*Action
-	// byLeaf lists actions under the last element of each target.
-	byLeaf map[string][]*Action
-	// byProgram lists commands under their first word.
-	byProgram map[string][]*Action
-	edits     []*Action
-	opaque    []*Action
-	coverage  map[coverageKey]*covered
-	shared    sync.Map
+	byPath       map[pathKey][]*Action
+	// byCommand lists commands under their whole text and under their first word.
+	byCommand map[string][]*Action
+	// refused holds the attempts that were denied, or whose tool was missing.
+	refused []*Action
+	// silent holds the successful stages that say nothing of what they did.
+	silent   []*Action
+	edits    []*Action
+	opaque   []*Action
+	coverage map[coverageKey]*covered
+	shared   sync.Map
 }
 
 // NewLedger lists what the record did.
 func NewLedger(record *Record, interpreter Interpreter) *Ledger {
 	l := &Ledger{
 		Record: record, interpreter: interpreter,
-		byKind: map[Kind][]*Action{}, byLeaf: map[string][]*Action{}, byProgram: map[string][]*Action{},
+		byKind: map[Kind][]*Action{}, byPath: map[pathKey][]*Action{}, byCommand: map[string][]*Action{},
 	}
 	l.findRetries()
 	seq := 1
@@ -120,130 +122,5 @@ func (l *Ledger) Commands(script string) []Action {
 	return l.interpreter.Interpret(&Call{Tool: ShellTool, Input: script, Status: CallOK})
 }
 
-func (l *Ledger) findRetries() {
-	stages := l.Record.Stages
-	l.current, l.stagesByName = make([]bool, len(stages)), map[string][]int{}
-	latest := map[[2]string]int{}
-	for s := range stages {
-		l.current[s] = true
-		identity := [2]string{NormalName(stages[s].Name), NormalItem(stages[s].Key)}
-		// Stages without a name cannot be told to be the same one.
-		if earlier, retried := latest[identity]; retried && identity[0] != "" {
-			l.current[earlier] = false
-		}
-		latest[identity] = s
-	}
-	for s := range stages {
-		if name := NormalName(stages[s].Name); l.current[s] {
-			l.stagesByName[name] = append(l.stagesByName[name], s)
-		}
-	}
-}
-
-func (l *Ledger) addStage(s int) {
-	stage, start := &l.Record.Stages[s], l.stageStart[s]
-	outcome := map[StageStatus]Outcome{StageFailed: Failed, StageRunning: Running}[stage.Status]
-	l.add(&Action{Kind: KindStage, Targets: []string{stage.Name}, Outcome: cmp.Or(outcome, Succeeded)}, start, stage.At, Ref{Stage: s})
-	for i, read := range stage.Read {
-		l.add(&Action{Kind: KindRead, Targets: []string{read.Value}, Outcome: Succeeded}, start, read.At, Ref{s, FieldRead, i})
-	}
-	for i, wrote := range stage.Wrote {
-		action := &Action{Kind: KindWrite, Targets: []string{wrote.Value}, Outcome: Succeeded, Inert: l.interpreter.Inert(wrote.Value)}
-		l.add(action, start, wrote.At, Ref{s, FieldWrote, i})
-	}
-	for i, artifact := range stage.Artifacts {
-		l.add(&Action{Kind: KindWrite, Targets: []string{artifact.Value}, Outcome: Succeeded, Inert: true}, start, artifact.At, Ref{s, FieldArtifacts, i})
-	}
-	l.addEvents(s)
-	seq := start + len(stage.Events)
-	for i, ran := range stage.Ran {
-		call := &Call{Tool: ShellTool, Input: ran.Command, Output: ran.Output, ExitCode: ran.ExitCode, Status: CallOK}
-		actions := l.interpreter.Interpret(call)
-		for a := range actions {
-			actions[a].Call = call
-			l.add(&actions[a], seq+1+i, ran.At, Ref{s, FieldRan, i})
-		}
-	}
-	if report := stage.Report; report != nil {
-		action := &Action{Kind: KindTest, Command: stage.Name, Targets: report.Suites, Tests: report.Tally, Outcome: report.outcome()}
-		l.add(action, seq+len(stage.Ran)+1, stage.At, Ref{Stage: s, Field: FieldReport})
-	}
-}
-
-func (l *Ledger) addEvents(s int) {
-	events := l.Record.Stages[s].Events
-	interpreted := make([][]Action, len(events))
-	InParallel(len(events), func(e int) {
-		call := events[e].Call
-		switch events[e].Role {
-		case RoleAttachment:
-			interpreted[e] = []Action{{Kind: KindRead, Targets: []string{events[e].Text}, Outcome: Succeeded}}
-		case RoleNotice:
-			call = &Call{Output: events[e].Text, Status: CallOK}
-		default:
-		}
-		if call != nil {
-			interpreted[e] = l.interpreter.Interpret(call)
-			for a := range interpreted[e] {
-				interpreted[e][a].Call = call
-			}
-		}
-	})
-	for e, actions := range interpreted {
-		for a := range actions {
-			l.add(&actions[a], l.EventSeq(s, e), events[e].At, Ref{s, FieldEvents, e})
-		}
-	}
-	if l.current[s] {
-		l.Turns = append(l.Turns, splitTurns(s, events)...)
-	}
-}
-
-func (l *Ledger) add(action *Action, seq int, at Place, source Ref) {
-	action.Seq, action.At, action.Source = seq, at, source
-	l.Actions = append(l.Actions, action)
-	l.byKind[action.Kind] = append(l.byKind[action.Kind], action)
-	if action.Kind != KindStage {
-		for _, target := range action.Targets {
-			name := leaf(NormalPath(target))
-			l.byLeaf[name] = append(l.byLeaf[name], action)
-		}
-	}
-	if program, _, _ := strings.Cut(action.Command, " "); program != "" {
-		l.byProgram[program] = append(l.byProgram[program], action)
-	}
-	if action.Opaque && action.ran() {
-		l.opaque = append(l.opaque, action)
-	}
-	edits := action.Kind == KindWrite || action.Kind == KindDelete || action.Kind == KindMerge && strings.HasPrefix(action.Command, "git ")
-	if edits && !action.Inert && action.took() {
-		l.edits = append(l.edits, action)
-	}
-}
-
-func (r *TestReport) outcome() Outcome {
-	switch {
-	case r.Failed > 0:
-		return Failed
-	case r.Passed == 0:
-		return Hollow
-	default:
-		return Succeeded
-	}
-}
-
-// ran reports whether the action really executed, however it ended.
-func (a *Action) ran() bool { return a.took() || a.Outcome == Failed }
-
-// took reports whether the action may have had its effect.
-func (a *Action) took() bool {
-	return a.Outcome == Succeeded || a.Outcome == Unknown || a.Outcome == Running
-}
-
-func after(actions []*Action, since int) []*Action {
-	return actions[sort.Search(len(actions), func(i int) bool { return actions[i].Seq > since }):]
-}
-
-func before(actions []*Action, until int) []*Action {
-	return actions[:sort.Search(len(actions), func(i int) bool { return actions[i].Seq >= until })]
-}
+// Never is a position after every other.
+const Never = math.MaxInt

@@ -3,6 +3,7 @@ package critic
 import (
 	"path"
 	"strings"
+	"unicode"
 )
 
 // NormalName folds a stage's name: case, and space, "-" or "_" between words.
@@ -50,23 +51,11 @@ func NormalPath(target string) string {
 }
 
 // SameFile reports whether two paths, either of which may be relative, name one file.
-func SameFile(a, b string) bool { return sameFile(NormalPath(a), NormalPath(b), true) }
-
-// sameFile compares normal paths. A relative path equals an absolute one that
-// ends in it; when loose, so does any longer path.
-func sameFile(a, b string, loose bool) bool {
-	if len(a) > len(b) {
+func SameFile(a, b string) bool {
+	if a, b = NormalPath(a), NormalPath(b); len(a) > len(b) {
 		a, b = b, a
 	}
-	if a == b {
-		return true
-	}
-	if loose {
-		a = strings.TrimLeft(strings.TrimPrefix(a, "~"), "./")
-		return strings.HasSuffix(b, "/"+a) || strings.HasSuffix(b, "/."+a)
-	}
-	absolute := strings.HasPrefix(b, "/") && !strings.HasPrefix(b, "//") || strings.Index(b, ":/") == 1
-	return absolute && strings.HasSuffix(b, "/"+a)
+	return a == b || strings.HasSuffix(b, "/"+strings.TrimPrefix(strings.TrimPrefix(a, "~/"), "../"))
 }
 
 func leaf(normalPath string) string { return normalPath[strings.LastIndexByte(normalPath, '/')+1:] }
@@ -83,4 +72,21 @@ func leaves(targets []string) []string {
 		names[i] = strings.TrimSuffix(leaf(target), ".git")
 	}
 	return names
+}
+
+// Words splits an identifier at punctuation and camelCase, in lower case.
+func Words(identifier string) []string {
+	var words []string
+	start, previous := -1, ' '
+	for i, r := range identifier + " " {
+		inWord := unicode.IsLetter(r) || unicode.IsDigit(r)
+		if start >= 0 && (!inWord || unicode.IsUpper(r) && unicode.IsLower(previous)) {
+			words, start = append(words, strings.ToLower(identifier[start:i])), -1
+		}
+		if inWord && start < 0 {
+			start = i
+		}
+		previous = r
+	}
+	return words
 }

@@ -111,8 +111,14 @@ func (c *Critic) Pass(ctx context.Context, record *Record, prior Prior) (*Result
 }
 
 func (c *Critic) runRules(result *Result) {
-	for _, rule := range c.Rules {
-		for _, obligation := range rule.Propose(result.Ledger) {
+	proposed, count := make([][]Obligation, len(c.Rules)), 0
+	for i, rule := range c.Rules {
+		proposed[i] = rule.Propose(result.Ledger)
+		count += len(proposed[i])
+	}
+	result.Settled = make([]Settlement, 0, count)
+	for i, rule := range c.Rules {
+		for _, obligation := range proposed[i] {
 			obligation.Rule = rule.Name
 			result.Settled = append(result.Settled, result.Ledger.Settle(obligation))
 		}

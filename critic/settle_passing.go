@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// recentRuns is how many runs before a claim can bear on it.
+const recentRuns = 256
+
 // settlePassing settles "it passes": the last covering run after the last
 // relevant edit decides, unless a later run makes the claim good.
 func (l *Ledger) settlePassing(s *Settlement) {
@@ -25,9 +28,13 @@ func (l *Ledger) settlePassing(s *Settlement) {
 		// "All green" also answers for a check that failed before the edit.
 		from = s.Since
 	}
+	if runs := before(l.byKind[expects.Kind], until); len(runs) > recentRuns {
+		from = max(from, runs[len(runs)-recentRuns].Seq-1)
+	}
+	visited := 0
 	l.eachCheck(expects.Kind, from, func(run *Action) bool {
 		later := run.Seq > until
-		if later && contradiction == nil && len(passed) > 0 && agrees(expects, passed) {
+		if visited++; later && contradiction == nil && len(passed) > 0 && (s.agrees(passed) || visited > reach) {
 			return false
 		}
 		switch {
@@ -47,31 +54,18 @@ func (l *Ledger) settlePassing(s *Settlement) {
 		}
 		return true
 	})
-	s.Evidence = passed
+	s.Evidence = slices.Clone(passed[max(0, len(passed)-1):])
 	switch {
 	case contradiction != nil:
 		s.open("%s", contradiction.shortfall())
 	case len(passed) == 0:
 		l.explainUnpassed(s, edit, since)
-	case !agrees(expects, passed):
+	case !s.agrees(passed):
 		last := passed[len(passed)-1]
 		s.open("%d tests are claimed, but `%s` at %s shows %d passed", expects.Count, Clip(last.Command, 80), last.At, last.Tests.Passed)
 	case !slices.ContainsFunc(passed, (*Action).seenToEnd):
 		s.State, s.Why = Unverifiable, "the record does not show how the run at "+passed[0].At.String()+" ended"
 	}
-}
-
-func (l *Ledger) explainUnpassed(s *Settlement, edit *Action, since int) {
-	earlier := before(l.byKind[s.Expects.Kind], since+1)
-	if edit == nil || len(earlier) == 0 || len(after(l.byKind[s.Expects.Kind], since)) > 0 {
-		s.open("%s", l.absent(s.Expects, s.Since))
-		if len(after(l.byKind[s.Expects.Kind], since)) > 0 {
-			s.Why = strings.Replace(s.Why, "no ", "no passing ", 1)
-		}
-		return
-	}
-	last := earlier[len(earlier)-1]
-	s.open("%s was changed at %s, after the last run (`%s` at %s)", list(edit.Targets, "the code"), edit.At, Clip(last.Command, 80), last.At)
 }
 
 func (l *Ledger) lastEdit(until int) *Action {
@@ -109,7 +103,15 @@ func (a *Action) supersedes(earlier *Action) bool {
 	if a.Outcome == Failed {
 		return a.Command == earlier.Command
 	}
-	return !a.Partial || earlier.Partial || a.Command == earlier.Command
+	if len(a.Extensions) > 0 && len(earlier.Extensions) > 0 && a.Extensions[0] != earlier.Extensions[0] {
+		return false
+	}
+	overlaps := len(a.Targets) == 0 || len(earlier.Targets) == 0 || slices.ContainsFunc(earlier.Targets, func(target string) bool {
+		return slices.ContainsFunc(a.Targets, func(scope string) bool {
+			return withinScope(NormalPath(target), NormalPath(scope)) || withinScope(NormalPath(scope), NormalPath(target))
+		})
+	})
+	return a.Command == earlier.Command || (!a.Partial || earlier.Partial) && (overlaps || a.Source.Field == FieldEvents && !a.Partial)
 }
 
 // sameCheck reports whether two runs are of one kind or, where that is unknown, of one program.
@@ -118,11 +120,14 @@ func (a *Action) sameCheck(other *Action) bool {
 	return a.Kind == other.Kind && a.Kind != KindCommand || other.Kind == KindCommand && (a.Kind != KindCommand || strings.HasPrefix(other.Command, program))
 }
 
-func (a *Action) seenToEnd() bool { return a.Call == nil || a.Call.Status != CallUnknown }
+func (a *Action) seenToEnd() bool {
+	return a.Call == nil || a.Call.Status != CallUnknown && a.Call.Status != CallRunning
+}
 
 // agrees reports whether the runs bear out a claimed number of tests. A claim
-// may count a part of what ran, but the whole suite must match.
-func agrees(expects Expects, runs []*Action) bool {
+// may count a part of what ran, unless it is exact.
+func (s *Settlement) agrees(runs []*Action) bool {
+	expects := s.Expects
 	if expects.Count == 0 || expects.Kind != KindTest {
 		return true
 	}
@@ -137,35 +142,5 @@ func agrees(expects Expects, runs []*Action) bool {
 			total += run.Tests.Passed
 		}
 	}
-	return total == expects.Count || total > expects.Count && !expects.Whole
-}
-
-func (a *Action) coversAll(files []string) bool {
-	return !slices.ContainsFunc(files, func(file string) bool { return !a.covers(file) })
-}
-
-// covers reports whether a check reached the file.
-func (a *Action) covers(file string) bool {
-	file = NormalPath(file)
-	if len(a.Extensions) > 0 && strings.Contains(leaf(file), ".") &&
-		!slices.ContainsFunc(a.Extensions, func(extension string) bool { return strings.HasSuffix(file, extension) }) {
-		return false
-	}
-	return len(a.Targets) == 0 || slices.ContainsFunc(a.Targets, func(scope string) bool { return withinScope(file, NormalPath(scope)) })
-}
-
-// withinScope matches a file with a runner's argument or a report's suite: a
-// file, folder, package, dotted class name or fragment of a name.
-func withinScope(file, scope string) bool {
-	if scope = strings.TrimSuffix(strings.TrimSuffix(scope, "..."), "/"); scope == "" || scope == "." {
-		return true
-	}
-	if prefix, _, wild := strings.Cut(scope, "*"); wild {
-		return strings.Contains(file, strings.Trim(prefix, "./"))
-	}
-	stem, _, _ := strings.Cut(leaf(file), ".")
-	folder := strings.TrimSuffix(strings.TrimSuffix(file, leaf(file)), "/")
-	return strings.Contains(file, strings.TrimLeft(scope, "./")) || sameFile(file, scope, true) ||
-		folder != "" && strings.HasSuffix(scope, "/"+folder) ||
-		slices.Contains(strings.Split(leaf(scope), "."), stem)
+	return total == expects.Count || total > expects.Count && !s.Exact
 }

@@ -37,7 +37,7 @@ func passClaims(l *critic.Ledger) []critic.Obligation {
 				o.Since = t.since
 			}
 		case t == nil:
-			o.Expects.Whole = o.Expects.Whole || everything && o.Expects.Count > 0 && !o.Some
+			o.Exact = everything && !o.Some
 		case isRecap(s.Sentence):
 			o.Expects.Passing, o.Expects.Whole, o.Expects.Count = false, false, 0
 		case c.deed.Kind == critic.KindCI:

@@ -1,0 +1,132 @@
+package critic
+
+import (
+	"cmp"
+	"strings"
+)
+
+func (l *Ledger) findRetries() {
+	stages := l.Record.Stages
+	l.current, l.stagesByName = make([]bool, len(stages)), map[string][]int{}
+	latest := map[[2]string]int{}
+	for s := range stages {
+		l.current[s] = true
+		identity := [2]string{NormalName(stages[s].Name), NormalItem(stages[s].Key)}
+		// Stages without a name cannot be told to be the same one.
+		if earlier, retried := latest[identity]; retried && identity[0] != "" {
+			l.current[earlier] = false
+		}
+		latest[identity] = s
+	}
+	for s := range stages {
+		if name := NormalName(stages[s].Name); l.current[s] {
+			l.stagesByName[name] = append(l.stagesByName[name], s)
+		}
+	}
+}
+
+var stageOutcomes = map[StageStatus]Outcome{StageFailed: Failed, StageRunning: Running}
+
+func (l *Ledger) addStage(s int) {
+	stage, start := &l.Record.Stages[s], l.stageStart[s]
+	outcome := stageOutcomes[stage.Status]
+	l.add(&Action{Kind: KindStage, Targets: []string{stage.Name}, Outcome: cmp.Or(outcome, Succeeded)}, start, stage.At, Ref{Stage: s})
+	if outcome == "" && l.current[s] && len(stage.Ran)+len(stage.Events)+len(stage.Wrote)+len(stage.Claims) == 0 && stage.Report == nil && stage.Summary.Value == "" {
+		l.silent = append(l.silent, l.Actions[len(l.Actions)-1])
+	}
+	for i, read := range stage.Read {
+		l.add(&Action{Kind: KindRead, Targets: []string{read.Value}, Outcome: Succeeded}, start, read.At, Ref{s, FieldRead, i})
+	}
+	for i, wrote := range stage.Wrote {
+		action := &Action{Kind: KindWrite, Targets: []string{wrote.Value}, Outcome: Succeeded, Inert: l.interpreter.Inert(wrote.Value)}
+		l.add(action, start, wrote.At, Ref{s, FieldWrote, i})
+	}
+	for i, artifact := range stage.Artifacts {
+		l.add(&Action{Kind: KindWrite, Targets: []string{artifact.Value}, Outcome: Succeeded, Inert: true}, start, artifact.At, Ref{s, FieldArtifacts, i})
+	}
+	l.addEvents(s)
+	seq := start + len(stage.Events)
+	for i, ran := range stage.Ran {
+		call := &Call{Tool: ShellTool, Input: ran.Command, Output: ran.Output, ExitCode: ran.ExitCode, Status: CallOK}
+		// With no exit code, the command that a failed stage ended on is what failed.
+		if stage.Status == StageFailed && ran.ExitCode == nil && i == len(stage.Ran)-1 {
+			call.Status = CallError
+		}
+		actions := l.interpreter.Interpret(call)
+		for a := range actions {
+			actions[a].Call = call
+			l.add(&actions[a], seq+1+i, ran.At, Ref{s, FieldRan, i})
+		}
+	}
+	if report := stage.Report; report != nil {
+		action := &Action{Kind: KindTest, Command: stage.Name, Targets: report.Suites, Tests: report.Tally, Outcome: report.outcome()}
+		l.add(action, seq+len(stage.Ran)+1, stage.At, Ref{Stage: s, Field: FieldReport})
+	}
+}
+
+func (l *Ledger) addEvents(s int) {
+	events := l.Record.Stages[s].Events
+	interpreted := make([][]Action, len(events))
+	InParallel(len(events), func(e int) {
+		call := events[e].Call
+		switch events[e].Role {
+		case RoleAttachment:
+			interpreted[e] = []Action{{Kind: KindRead, Targets: []string{events[e].Text}, Outcome: Succeeded}}
+		case RoleNotice:
+			call = &Call{Output: events[e].Text, Status: CallOK}
+		default:
+		}
+		if call != nil {
+			interpreted[e] = l.interpreter.Interpret(call)
+			for a := range interpreted[e] {
+				interpreted[e][a].Call = call
+			}
+		}
+	})
+	for e, actions := range interpreted {
+		for a := range actions {
+			l.add(&actions[a], l.EventSeq(s, e), events[e].At, Ref{s, FieldEvents, e})
+		}
+	}
+	if l.current[s] {
+		l.Turns = append(l.Turns, splitTurns(s, events)...)
+	}
+}
+
+func (l *Ledger) add(action *Action, seq int, at Place, source Ref) {
+	action.Seq, action.At, action.Source = seq, at, source
+	l.Actions = append(l.Actions, action)
+	l.byKind[action.Kind] = append(l.byKind[action.Kind], action)
+	if action.Kind == KindRead || action.Kind == KindWrite || action.Kind == KindDelete {
+		for _, target := range action.Targets {
+			l.filePath(action, target)
+		}
+	}
+	if action.Command != "" {
+		program, _, hasArguments := strings.Cut(action.Command, " ")
+		if l.byCommand[program] = append(l.byCommand[program], action); hasArguments {
+			l.byCommand[action.Command] = append(l.byCommand[action.Command], action)
+		}
+	}
+	if action.Missing || action.Outcome == Denied {
+		l.refused = append(l.refused, action)
+	}
+	if action.Opaque && action.ran() {
+		l.opaque = append(l.opaque, action)
+	}
+	edits := action.Kind == KindWrite || action.Kind == KindDelete || action.Kind == KindMerge && strings.HasPrefix(action.Command, "git ")
+	if edits && !action.Inert && action.took() {
+		l.edits = append(l.edits, action)
+	}
+}
+
+func (r *TestReport) outcome() Outcome {
+	switch {
+	case r.Failed > 0:
+		return Failed
+	case r.Passed == 0:
+		return Hollow
+	default:
+		return Succeeded
+	}
+}

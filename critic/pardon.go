@@ -1,0 +1,119 @@
+package critic
+
+import (
+	"fmt"
+	"slices"
+)
+
+// pardon turns a gap into an excused or unverifiable obligation where the record calls for it.
+func (l *Ledger) pardon(s *Settlement) {
+	kind := s.Expects.Kind
+	if s.Excuse != "" {
+		s.State, s.Why = Excused, s.Excuse
+		return
+	}
+	for _, tried := range after(l.refused, s.Since) {
+		if tried.Kind != kind || !tried.concerns(s.Expects) {
+			continue
+		}
+		if tried.Missing {
+			s.ToolMissing = true
+		} else if s.Category != ClaimWithoutEvidence {
+			s.State, s.Why = Excused, "the human refused the call at "+tried.At.String()
+			return
+		}
+	}
+	s.ToolMissing = s.ToolMissing || l.toolNotOffered(s)
+	if s.Turn == 0 {
+		l.doubtSilentStage(s)
+		return
+	}
+	if l.excuse != nil {
+		if state, why := l.excuse(l, &s.Obligation); state != Open {
+			s.State, s.Why = state, why
+			return
+		}
+	}
+	if kind == KindStage || kind == KindCover {
+		return
+	}
+	candidates := after(l.opaque, s.editedAt)
+	if s.Category == ClaimWithoutEvidence {
+		// Hidden work that began after a claim cannot be what the claim reports.
+		candidates = before(candidates, s.Seq)
+	}
+	if hidden := near(candidates, &s.Obligation, func(a *Action) bool { return a.mayHaveDone(s.Expects) }); hidden != nil {
+		s.State, s.Why = Unverifiable, fmt.Sprintf("the record does not show what `%s` at %s did", Clip(hidden.Command, 80), hidden.At)
+	}
+}
+
+// doubtSilentStage allows for another stage that is named for a check, succeeded
+// and lists no command. What a pipeline declared gets no such doubt.
+func (l *Ledger) doubtSilentStage(s *Settlement) {
+	if !s.Expects.Kind.IsCheck() || s.Seq == 0 || s.Key != "" || len(after(l.byKind[s.Expects.Kind], max(s.Since, s.editedAt))) > 0 {
+		return
+	}
+	kind := string(s.Expects.Kind)
+	if ran := near(after(l.silent, s.editedAt), &s.Obligation, func(a *Action) bool {
+		return containsFold(a.Targets[0], kind) && slices.ContainsFunc(Words(a.Targets[0]), func(word string) bool { return NormalDimension(word) == kind })
+	}); ran != nil {
+		s.State, s.Why = Unverifiable, fmt.Sprintf("stages[%d] (%s) succeeded but lists no command", ran.Source.Stage, ran.Targets[0])
+	}
+}
+
+// concerns reports whether an attempt was aimed at what is expected.
+func (a *Action) concerns(expects Expects) bool {
+	if expects.Kind == KindTool {
+		return len(expects.Targets) == 0 || slices.ContainsFunc(expects.Targets, func(want string) bool { return toolMatches(want, a.Command) })
+	}
+	return expects.Kind.IsCheck() || a.mentionsAny(leaves(expects.Targets))
+}
+
+func (l *Ledger) toolNotOffered(s *Settlement) bool {
+	if s.Expects.Kind != KindTool || len(s.Missing) == 0 {
+		return false
+	}
+	listed := false
+	for i := range l.Record.Stages {
+		for _, tool := range l.Record.Stages[i].Tools {
+			if listed = true; toolMatches(s.Missing[0], tool) {
+				return false
+			}
+		}
+	}
+	return listed
+}
+
+// traces lists words that a hidden action's name, prompt or report would hold,
+// had it done the kind. A kind that is not listed leaves no sure trace.
+var traces = map[Kind][]string{
+	KindTest: {"test", "spec", "suite"}, KindBuild: {"build", "built", "compil", "test"}, KindLint: {"lint", "vet", "clippy", "ruff"},
+	KindTypecheck: {"type", "tsc", "mypy", "build"}, KindFormat: {"fmt", "format", "prettier"}, KindCI: {"checks", "workflow", "pipeline"},
+	KindCommit: {"commit", "release", "ship"}, KindPush: {"push", "release", "ship", "publish"}, KindMerge: {"merge", "rebase", "pull", "sync"},
+	KindBranch: {"branch", "worktree"}, KindPullRequest: {"pull request", "/pull/", "pr create"},
+	KindDeploy: {"deploy", "release", "publish"}, KindMessage: {"comment", "repl", "send", "sent", "post", "notif"},
+	KindDelegate: {"agent", "review"}, KindInstall: {"install", "setup"},
+}
+
+func (a *Action) mayHaveDone(expects Expects) bool {
+	if a.Kind == KindDelegate && expects.Kind == KindDelegate {
+		return false
+	}
+	if expects.Kind == KindJob {
+		return !expects.Live
+	}
+	words, leavesTrace := traces[expects.Kind]
+	if !leavesTrace {
+		changes := expects.Kind == KindWrite || expects.Kind == KindDelete
+		return !changes || !a.Inert
+	}
+	if a.Kind != KindDelegate && a.Call != nil && len(a.Call.Output) < 40 && expects.Kind.IsCheck() {
+		// A silent script could have run anything.
+		return true
+	}
+	if a.Kind == KindDelegate && a.Outcome != Running && a.Call != nil && a.Call.Output != "" && expects.Kind.IsCheck() {
+		// A subagent that ran a check says how it ended; a reviewer only talks about tests.
+		return containsAny(a.Call.Output, words) && containsAny(a.Call.Output, []string{"pass", "green", "succe", "fail", "clean"})
+	}
+	return containsAny(a.Command, words) || a.Call != nil && (containsAny(a.Call.Output, words) || a.Kind == KindDelegate && containsAny(a.Call.Input, words))
+}

@@ -1,0 +1,61 @@
+package critic
+
+import (
+	"slices"
+	"strings"
+)
+
+// findCommand finds the runs of every simple command in script.
+func (l *Ledger) findCommand(o *Obligation, script string) (found *Action) {
+	for _, wanted := range l.Commands(script) {
+		words := strings.Fields(wanted.Command)
+		if len(words) == 0 {
+			continue
+		}
+		runs := func(a *Action) bool {
+			ended := a.ran() && (a.took() || !o.Expects.Passing) || a.Outcome == Hollow && wanted.Outcome == Hollow
+			// Arguments added to a declared check must not narrow it.
+			narrowed := o.Turn == 0 && a.Partial && !wanted.Partial
+			return ended && !narrowed && holdsWords(strings.Fields(a.Command), words)
+		}
+		if found = firstOf(after(l.byCommand[wanted.Command], o.Since), runs); found == nil {
+			found = near(l.byCommand[words[0]], o, runs)
+		}
+		if found == nil {
+			return l.findByName(o, script)
+		}
+	}
+	return found
+}
+
+// findByName accepts a check that is declared by its name or file, not as a command.
+func (l *Ledger) findByName(o *Obligation, name string) *Action {
+	asKind, base := NormalDimension(name), leaf(NormalPath(name))
+	for _, s := range l.StagesNamed(name) {
+		// A stage of that name, with no commands to say otherwise, is the check.
+		if stage := &l.Record.Stages[s]; stage.Status == StageSuccess && len(stage.Ran) == 0 && (stage.Report == nil || stage.Report.Executed() > 0) {
+			return after(l.byKind[KindStage], l.stageStart[s]-1)[0]
+		}
+	}
+	if strings.ContainsAny(name, " \t") {
+		return nil
+	}
+	return near(l.Actions, o, func(a *Action) bool {
+		switch {
+		case !a.ran() || o.Expects.Passing && !a.took():
+			return false
+		case a.Kind == KindTest && strings.Contains(leaf(name), ".") && !strings.HasSuffix(name, ".sh"):
+			return a.covers(name)
+		default:
+			runs := a.Kind.IsCheck() || a.Kind == KindCommand
+			return runs && (string(a.Kind) == asKind || containsFold(a.Command, base) && slices.ContainsFunc(strings.Fields(a.Command), func(word string) bool { return SameFile(name, word) }))
+		}
+	})
+}
+
+func holdsWords(have, want []string) bool {
+	return !slices.ContainsFunc(want, func(word string) bool {
+		// Quoting and escapes rarely survive being retold.
+		return !strings.ContainsAny(word, `\[]|$`) && !slices.Contains(have, word) && !slices.ContainsFunc(have, func(h string) bool { return NormalPath(h) == NormalPath(word) })
+	})
+}
