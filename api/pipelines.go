@@ -33,12 +33,8 @@ func (s *Server) Pipeline(ctx context.Context, project, name string) (*Pipeline,
 	if err != nil {
 		return nil, err
 	}
-	pipeline := &Pipeline{Name: name, Settings: PipelineSettings{Limits: settings.Limits, RequireModel: settings.RequireModel, History: new(!settings.NoHistory)}}
-	if pipeline.Settings.Declared, err = spell(settings.Declared); err != nil {
-		return nil, err
-	}
-	pipeline.Excuses, err = s.store.Excuses(ctx, project, name)
-	return pipeline, err
+	declared, err := spell(settings.Declared)
+	return &Pipeline{name, PipelineSettings{declared, settings.Limits, settings.RequireModel, new(!settings.NoHistory)}, settings.Excuses}, err
 }
 
 // SetPipeline replaces a pipeline's settings. Each later pass heeds them.

@@ -30,6 +30,16 @@ func (l *Loop) AwaitChange(ctx, patience context.Context, run *store.Run, until 
 	if run.Pass == 0 && patience.Err() != nil {
 		return run.Verdict(critic.NewVerdict(run.ID, run.Status)), nil
 	}
+	if left := l.handoffs.of(run.Loop.JobID); left != nil && left.run == run {
+		watcher := l.store.Watch(store.RunTopic(run.Project, run.ID))
+		if left.verdict.Load() == nil {
+			watcher.Wait(patience)
+		}
+		watcher.Close()
+		if verdict := left.verdict.Swap(nil); verdict != nil && until(verdict.Status) {
+			return verdict, nil
+		}
+	}
 	return l.Await(ctx, patience, run.Project, run.ID, until)
 }
 

@@ -13,14 +13,14 @@ const pastDeadline = "the deadline passed"
 
 // conclude commits a pass over the run's present revision: its gaps, their
 // dispatches, the verdict and the run's next status.
-func (c *change) conclude(ctx context.Context, j *judgement) error {
+func (c *change) conclude(ctx context.Context, j *judgement) (*critic.Verdict, error) {
 	run, limits := c.run, limitsOf(c.run, j.settings)
 	setDeadline(run, j.settings)
 	fresh := store.GapQueued
 	if j.verdict.Status == critic.StatusWaiting {
 		fresh = store.GapProvisional
 	}
-	t := track(run, j.gaps, &j.verdict, j.excuses, fresh, c.now)
+	t := track(run, j.gaps, j.verdict, j.settings.Excuses, fresh, c.now)
 	t.pass.Account = j.account
 	if len(t.pass.Closed) > 0 {
 		run.Loop.ProgressRound = run.Round
@@ -41,23 +41,18 @@ func (c *change) conclude(ctx context.Context, j *judgement) error {
 			run.Status, run.Reason = critic.StatusUnresolved, stopped
 		}
 		if err := c.dispatch(ctx, due, limits); err != nil {
-			return err
+			return nil, err
 		}
 		t.dispatched(due)
 	}
 
-	if err := t.save(ctx, c); err != nil {
-		return err
+	if err := t.save(c); err != nil || !run.Settled() {
+		return t.verdict, err
 	}
 	if run.Status == critic.StatusComplete && run.Pipeline != "" {
-		if err := c.AddProfile(ctx, run, j.profile); err != nil {
-			return err
-		}
+		c.profile = &store.Profile{Project: run.Project, Pipeline: run.Pipeline, RunSeq: run.Seq, JSON: j.profile}
 	}
-	if run.Settled() {
-		return c.settle(ctx, run.Status, run.Reason)
-	}
-	return nil
+	return t.verdict, c.settle(ctx, run.Status, run.Reason)
 }
 
 // nextRound picks the gaps to send out and gives each its round. If it can

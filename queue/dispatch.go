@@ -33,7 +33,6 @@ func (c *change) dispatch(ctx context.Context, gaps []*store.Gap, limits store.L
 			return err
 		}
 	}
-	var deliveries []*store.Delivery
 	for _, gap := range gaps {
 		gap.State, gap.Route, gap.Revision, gap.Lease = store.GapDispatched, store.RouteClaim, c.run.Revision, limits.Lease
 		gap.Attempt, gap.Worker, gap.DispatchedAt, gap.ClaimableAt = gap.Attempt+1, "", c.now, c.now
@@ -46,10 +45,10 @@ func (c *change) dispatch(ctx context.Context, gaps []*store.Gap, limits store.L
 			return err
 		}
 		delivery.GapID, delivery.Attempt = gap.ID, gap.Attempt
-		deliveries = append(deliveries, delivery)
+		c.deliveries = append(c.deliveries, delivery)
 	}
 	c.committed = append(c.committed, func() { c.loop.Metrics.GetOrCreateCounter("lacuna_gaps_dispatched_total").Add(len(gaps)) })
-	return c.loop.send(ctx, c.Tx, deliveries...)
+	return nil
 }
 
 // Redispatch sends an open gap out again, as a person's decision: it uses no round.
@@ -63,18 +62,14 @@ func (l *Loop) Redispatch(ctx context.Context, project, gapID string) (sent *sto
 		case c.run.Status != critic.StatusIncomplete:
 			return refuse(ErrConflict, "the run is %s: gaps go out only while it is incomplete", c.run.Status)
 		}
-		settings, err := c.Settings(ctx, project, c.run.Pipeline)
+		settings, err := c.settings(ctx)
 		if err != nil {
 			return err
 		}
-		gap.Round, sent = c.run.Round, gap
-		if err := c.dispatch(ctx, []*store.Gap{gap}, limitsOf(c.run, settings)); err != nil {
-			return err
-		}
-		if err := c.SaveGaps(ctx, gap); err != nil {
-			return err
-		}
-		return c.save(ctx)
+		c.setState(store.GapDispatched)
+		gap.Round, sent, c.run.Loop.Out = c.run.Round, gap, c.run.Loop.Out+1
+		c.save()
+		return c.dispatch(ctx, c.gaps, limitsOf(c.run, settings))
 	})
 	return sent, err
 }
@@ -92,19 +87,20 @@ func (c *change) announce(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	deliveries := make([]*store.Delivery, len(endpoints))
-	for i, endpoint := range endpoints {
-		if deliveries[i], err = newDelivery(endpoint, c.run, event, c.run); err != nil {
+	for _, endpoint := range endpoints {
+		delivery, err := newDelivery(endpoint, c.run, event, c.run)
+		if err != nil {
 			return err
 		}
+		c.deliveries = append(c.deliveries, delivery)
 	}
-	return c.loop.send(ctx, c.Tx, deliveries...)
+	return nil
 }
 
 // subscribers returns the endpoints for an event of this run: those that name
 // its pipeline first, and within each kind the newest first.
 func (c *change) subscribers(ctx context.Context, event string) ([]*store.Endpoint, error) {
-	endpoints, err := c.Endpoints(ctx, c.run.Project)
+	endpoints, err := shared(c, "endpoints", "", func() ([]*store.Endpoint, error) { return c.Endpoints(ctx, c.run.Project) })
 	var named, general []*store.Endpoint
 	for _, endpoint := range endpoints {
 		switch {
@@ -131,7 +127,7 @@ func newDelivery(endpoint *store.Endpoint, run *store.Run, event string, data an
 	}, err
 }
 
-// send stores one project's deliveries, each with its job.
+// send stores deliveries, each with its job.
 func (l *Loop) send(ctx context.Context, tx *store.Tx, deliveries ...*store.Delivery) error {
 	if len(deliveries) == 0 {
 		return nil
@@ -143,12 +139,11 @@ func (l *Loop) send(ctx context.Context, tx *store.Tx, deliveries ...*store.Deli
 }
 
 func (l *Loop) queueDeliveries(ctx context.Context, tx *store.Tx, deliveries ...*store.Delivery) error {
-	options := &river.InsertOpts{
-		Queue: store.WebhookQueue, MaxAttempts: 1000, Priority: l.demand.priority(deliveries[0].Project, len(deliveries), time.Now()),
-	}
-	jobs := make([]river.InsertManyParams, len(deliveries))
+	jobs, now := make([]river.InsertManyParams, len(deliveries)), time.Now()
 	for i, d := range deliveries {
-		jobs[i] = river.InsertManyParams{Args: deliveryArgs{Project: d.Project, ID: d.ID, Replays: d.Replays}, InsertOpts: options}
+		jobs[i] = river.InsertManyParams{Args: deliveryArgs{Project: d.Project, ID: d.ID, Replays: d.Replays}, InsertOpts: &river.InsertOpts{
+			Queue: store.WebhookQueue, MaxAttempts: 1000, Priority: l.demand.priority(d.Project, 1, now),
+		}}
 	}
 	tx.JobsAdded(store.WebhookQueue)
 	_, err := l.jobs.InsertManyFastTx(ctx, tx.SQL, jobs)

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/VictoriaMetrics/metrics"
@@ -48,6 +49,12 @@ type Loop struct {
 	// Metrics is shared with the API, which serves it.
 	Metrics *metrics.Set
 
+	committer committer
+	handoffs  handoffs
+	profiles  profileCache
+	// working is set once this process works jobs.
+	working atomic.Bool
+
 	sender *http.Client
 	slots  slots
 	demand demand
@@ -79,6 +86,7 @@ func (l *Loop) Start(ctx context.Context) error {
 	if err := l.jobs.Start(ctx); err != nil {
 		return err
 	}
+	l.working.Store(true)
 	ctx, l.stopSweeping = context.WithCancel(ctx)
 	l.sweeping.Go(func() { l.every(ctx, sweepInterval, "sweep", l.sweep) })
 	l.sweeping.Go(func() { l.every(ctx, time.Hour, "prune", l.prune) })

@@ -85,13 +85,14 @@ func TestALostPassIsQueuedAgain(t *testing.T) {
 		submit(t, idleLoop(t, queue.Config{Store: kept, Critic: &critic.Critic{}}), "p", "r", declaring(), queue.Submission{})
 		// As a replica leaves things that died an hour ago, holding the job.
 		err := kept.Update(t.Context(), func(ctx context.Context, tx *store.Tx) error {
-			run, err := tx.LockRun(ctx, "p", "r")
+			runs, err := tx.LockRuns(ctx, store.Key{Project: "p", ID: "r"})
 			if err != nil {
 				return err
 			}
+			run := runs[0]
 			run.DueAt = store.Now().Add(-time.Hour)
 			_, err = tx.SQL.ExecContext(ctx, `UPDATE river_job SET state = 'running', attempt = 1, attempted_at = '`+run.DueAt.Format(time.DateTime)+`'`)
-			return errors.Join(err, tx.SaveRun(ctx, run))
+			return errors.Join(err, tx.SaveRuns(ctx, run))
 		})
 		if err != nil {
 			t.Fatal(err)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/internal/store"
@@ -51,16 +50,17 @@ func (l *Loop) Report(ctx context.Context, project, gapID string, result Result)
 			return refuse(ErrInvalid, "the gap has no attempt %d; its latest is %d", result.Attempt, gap.Attempt)
 		}
 		part.Attempt = cmp.Or(result.Attempt, gap.Attempt)
-		if gap.State == store.GapDispatched && part.Attempt == gap.Attempt {
-			gap.State, gap.ClaimableAt = store.GapReported, time.Time{}
-			err = c.SaveGaps(ctx, gap)
-		} else {
-			duplicate, err = c.alreadyReported(ctx, gap, part)
-		}
-		if err != nil || duplicate {
+		if duplicate = false; gap.State == store.GapDispatched && part.Attempt == gap.Attempt {
+			c.setState(store.GapReported)
+		} else if duplicate, err = c.alreadyReported(ctx, gap, part); err != nil || duplicate {
 			return err
 		}
-		return c.add(ctx, part, func() error { return c.reviewAnswers(ctx) })
+		if err := c.add(ctx, *part); err != nil {
+			return err
+		}
+		c.reviewAnswers()
+		c.save()
+		return nil
 	})
 	return receipt(run, gapID, duplicate, err)
 }
@@ -74,21 +74,14 @@ func (c *change) alreadyReported(ctx context.Context, gap *store.Gap, part *stor
 
 // reviewAnswers reviews at once when no gap is still out, and otherwise after a
 // pause, so that a silent worker does not hold up the rest.
-func (c *change) reviewAnswers(ctx context.Context) error {
-	if c.run.Loop.Draft {
-		return nil
+func (c *change) reviewAnswers() {
+	switch state := &c.run.Loop; {
+	case state.Draft:
+	case c.run.Status == critic.StatusIncomplete && state.Out > 0:
+		state.ReviewAt = cmp.Or(state.ReviewAt, c.now.Add(c.loop.config.ResultPause))
+	default:
+		c.review()
 	}
-	if c.run.Status == critic.StatusIncomplete {
-		awaits, err := c.AwaitsResult(ctx, c.run)
-		if err != nil {
-			return err
-		}
-		if awaits {
-			c.run.Loop.ReviewAt = cmp.Or(c.run.Loop.ReviewAt, c.now.Add(c.loop.config.ResultPause))
-			return nil
-		}
-	}
-	return c.review(ctx)
 }
 
 // Waive excuses a gap in its run and, with forPipeline, in the pipeline's later runs too.
@@ -106,27 +99,26 @@ func (l *Loop) Waive(ctx context.Context, project, gapID, reason, by string, for
 			if c.run.Pipeline == "" {
 				return refuse(ErrConflict, "the run has no pipeline to excuse this in")
 			}
-			if err := c.PutExcuse(ctx, project, c.run.Pipeline, &store.Excuse{Fingerprint: gap.Fingerprint, Action: gap.Action, Waiver: *waiver}); err != nil {
-				return err
-			}
+			excuse := &store.Excuse{Fingerprint: gap.Fingerprint, Action: gap.Action, Waiver: *waiver}
+			c.then(func(ctx context.Context, tx *store.Tx) error {
+				return tx.PutExcuse(ctx, project, c.run.Pipeline, excuse)
+			})
+			c.save()
 		}
 		if duplicate = gap.State == store.GapWaived; duplicate {
 			return nil
 		}
-		gap.State, gap.Waiver, gap.ClosedAt, gap.ClaimableAt = store.GapWaived, waiver, c.now, time.Time{}
-		if err := c.SaveGaps(ctx, gap); err != nil {
-			return err
-		}
+		c.setState(store.GapWaived)
+		gap.Waiver, gap.ClosedAt = waiver, c.now
 		if err := c.revise(ctx); err != nil {
 			return err
 		}
 		// A person is waiting to see it go, so there is no pause.
 		if !c.run.Loop.Draft {
-			if err := c.review(ctx); err != nil {
-				return err
-			}
+			c.review()
 		}
-		return c.save(ctx)
+		c.save()
+		return nil
 	})
 	return receipt(run, gapID, duplicate, err)
 }

@@ -39,15 +39,8 @@ func (l *Loop) RecordSession(ctx context.Context, project string, session Sessio
 		// Filed under its repository, a session's gaps can be listed and charted as a pipeline's are.
 		run.Revision, run.Origin, run.Pipeline = run.Revision+1, session.Origin, session.Repository
 		run.Status, run.Reason, run.Loop.Usage = verdict.Status, store.Text(verdict.Reason, maxReason), verdict.Usage
-		if run.Seq == 0 {
-			if err := c.save(ctx); err != nil {
-				return err
-			}
-		}
-		if err := track(run, known, verdict, nil, store.GapNoted, c.now).save(ctx, c); err != nil {
-			return err
-		}
-		return c.save(ctx)
+		c.save()
+		return track(run, known, *verdict, nil, store.GapNoted, c.now).save(c)
 	})
 }
 

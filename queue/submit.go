@@ -54,18 +54,21 @@ func (l *Loop) Submit(ctx context.Context, project string, record *critic.Record
 				return err
 			}
 			if earlier.Hash == part.Hash && !changed {
-				return c.repeat(ctx, how)
+				c.repeat(how)
+				return nil
 			}
 			if part.Content, err = repost(earlier, record, c.run.Revision+1); err != nil {
 				return err
 			}
 			c.run.Loop.Size -= len(earlier.Content)
-			if err := c.DeletePart(ctx, earlier); err != nil {
-				return err
-			}
+			c.then(func(ctx context.Context, tx *store.Tx) error { return tx.DeletePart(ctx, earlier) })
 		}
 		c.run.Goal = store.Text(record.Goal, maxGoal)
-		return c.add(ctx, &part, func() error { return c.reviewAs(ctx, how) })
+		if err := c.add(ctx, part); err != nil {
+			return err
+		}
+		c.reviewAs(how)
+		return c.handOff(ctx, record)
 	})
 }
 
@@ -92,7 +95,7 @@ func (c *change) applySettings(ctx context.Context, pipeline string, how Submiss
 	run.Pipeline = cmp.Or(run.Pipeline, pipeline)
 	state.Limits = how.Limits.Or(state.Limits)
 	state.RequireModel, state.ClaimOnly = state.RequireModel || how.RequireModel, state.ClaimOnly || how.ClaimOnly
-	settings, err := c.Settings(ctx, run.Project, run.Pipeline)
+	settings, err := c.settings(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -121,57 +124,55 @@ func (l *Loop) AddStages(ctx context.Context, project, id string, record *critic
 			return err
 		}
 		if last.Kind == part.Kind && last.Hash == part.Hash {
-			return c.repeat(ctx, how)
+			c.repeat(how)
+			return nil
 		}
-		return c.add(ctx, part, func() error { return c.reviewAs(ctx, how) })
+		if err := c.add(ctx, *part); err != nil {
+			return err
+		}
+		c.reviewAs(how)
+		return nil
 	})
 }
 
-// add stores a part as a new revision. next says what happens to the run.
-func (c *change) add(ctx context.Context, part *store.Part, next func() error) error {
+// add stores a part as a new revision.
+func (c *change) add(ctx context.Context, part store.Part) error {
 	if c.run.Loop.Size += len(part.Content); c.run.Loop.Size > c.loop.config.MaxRunSize {
 		return refuse(ErrTooLarge, "the run's record, stages and results would come to over %d bytes", c.loop.config.MaxRunSize)
 	}
-	if err := c.revise(ctx); err != nil {
-		return err
-	}
-	if err := next(); err != nil {
-		return err
-	}
-	if err := c.save(ctx); err != nil {
-		return err
-	}
-	part.RunSeq, part.Revision, part.CreatedAt = c.run.Seq, c.run.Revision, c.now
-	return c.AddPart(ctx, part)
+	err := c.revise(ctx)
+	c.part, part.Revision, part.CreatedAt = &part, c.run.Revision, c.now
+	return err
 }
 
-// repeat answers content that the run already has. It can still end a draft.
-func (c *change) repeat(ctx context.Context, how Submission) error {
+// repeat answers content that the run already has. It can still end a draft, or set a limit.
+func (c *change) repeat(how Submission) {
 	if c.run.Loop.Draft {
-		if err := c.reviewAs(ctx, how); err != nil {
-			return err
-		}
-	} else if how.Limits == (store.Limits{}) && !how.ClaimOnly {
-		return nil
+		c.reviewAs(how)
+	} else if how.Limits != (store.Limits{}) || how.ClaimOnly {
+		c.save()
 	}
-	return c.save(ctx)
 }
 
-func (c *change) reviewAs(ctx context.Context, how Submission) error {
-	if !how.Draft && how.Quiet == 0 {
-		return c.review(ctx)
+// reviewAs saves the run, to be reviewed when how says.
+func (c *change) reviewAs(how Submission) {
+	switch run := c.run; {
+	case how.Draft:
+		run.Status, run.Reason, run.Loop.Draft, run.Loop.ReviewAt = critic.StatusWaiting, "it is a draft", true, time.Time{}
+	case how.Quiet > 0:
+		run.Status, run.Reason, run.Loop.Draft, run.Loop.ReviewAt = critic.StatusWaiting, "more of it may yet arrive", true, c.now.Add(how.Quiet)
+	default:
+		c.review()
 	}
-	run := c.run
-	run.Status, run.Reason, run.Loop.Draft, run.Loop.ReviewAt = critic.StatusWaiting, "it is a draft", true, time.Time{}
-	if !how.Draft {
-		run.Reason, run.Loop.ReviewAt = "more of it may yet arrive", c.now.Add(how.Quiet)
-	}
-	return nil
+	c.save()
 }
 
 // Review ends a draft. It leaves any other run as it is.
 func (l *Loop) Review(ctx context.Context, project, id string) (*store.Run, error) {
-	return l.changeRun(ctx, project, id, func(ctx context.Context, c *change) error { return c.repeat(ctx, Submission{}) })
+	return l.changeRun(ctx, project, id, func(_ context.Context, c *change) error {
+		c.repeat(Submission{})
+		return nil
+	})
 }
 
 // Retry gives an unresolved or errored run its rounds and its time again.
@@ -187,9 +188,8 @@ func (l *Loop) Retry(ctx context.Context, project, id string) (*store.Run, error
 		if err := c.renewLimits(ctx); err != nil {
 			return err
 		}
-		if err := c.review(ctx); err != nil {
-			return err
-		}
-		return c.save(ctx)
+		c.review()
+		c.save()
+		return nil
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/riverqueue/river/rivertype"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/internal/store"
@@ -13,7 +14,6 @@ import (
 
 const (
 	sweepInterval = 250 * time.Millisecond
-	sweepBatch    = 100
 	// maxRestarts stops a record that kills its worker from killing them all, for ever.
 	maxRestarts = 5
 )
@@ -21,13 +21,20 @@ const (
 // sweep does what time alone brings about. Every worker replica sweeps, and the run's lock keeps that safe.
 func (l *Loop) sweep(ctx context.Context) error {
 	for {
-		due, err := l.store.DueRuns(ctx, store.Now(), sweepBatch)
-		for _, run := range due {
-			if _, failed := l.changeRun(ctx, run.Project, run.ID, attend); !errors.Is(failed, store.ErrNotFound) {
-				err = errors.Join(err, failed)
-			}
+		due, err := l.store.DueRuns(ctx, store.Now(), maxBatch)
+		if err != nil {
+			return err
 		}
-		if err != nil || len(due) < sweepBatch {
+		var attending errgroup.Group
+		for _, run := range due {
+			attending.Go(func() error {
+				if _, err := l.changeRun(ctx, run.Project, run.ID, attend); !errors.Is(err, store.ErrNotFound) {
+					return err
+				}
+				return nil
+			})
+		}
+		if err := attending.Wait(); err != nil || len(due) < maxBatch {
 			return err
 		}
 	}
@@ -40,25 +47,22 @@ func attend(ctx context.Context, c *change) (err error) {
 	}
 	switch {
 	case run.Status == critic.StatusReviewing:
-		if lost, err := c.passLost(ctx); err != nil {
+		if lost, err := c.passLost(ctx); err != nil || !lost {
+			c.extendReview()
 			return err
-		} else if !lost {
-			return c.extendReview(ctx)
 		}
 		if run.Loop.Restarts++; run.Loop.Restarts > maxRestarts {
 			err = c.settle(ctx, critic.StatusError, "its pass was lost again and again; see the server's log")
 		} else {
-			err = c.queuePass(ctx)
+			c.queuePass()
 		}
 	case !run.Loop.ReviewAt.IsZero():
-		err = c.review(ctx)
+		c.review()
 	default:
 		err = c.settle(ctx, critic.StatusUnresolved, pastDeadline)
 	}
-	if err != nil {
-		return err
-	}
-	return c.save(ctx)
+	c.save()
+	return err
 }
 
 // passLost tells a review that has died from one that is waiting its turn or has only just begun.

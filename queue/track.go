@@ -2,6 +2,7 @@ package queue
 
 import (
 	"context"
+	"encoding/json"
 	"reflect"
 	"slices"
 	"time"
@@ -26,9 +27,15 @@ type tracking struct {
 
 // track starts the run's next pass: it opens the verdict's new gaps in the state
 // fresh, and closes those that it no longer has.
-func track(run *store.Run, known []*store.Gap, verdict *critic.Verdict, excuses []*store.Excuse, fresh store.GapState, now time.Time) *tracking {
+func track(run *store.Run, had []*store.Gap, verdict critic.Verdict, excuses []*store.Excuse, fresh store.GapState, now time.Time) *tracking {
 	run.Pass++
-	t := &tracking{verdict: verdict, gaps: known, changed: map[*store.Gap]bool{}, pass: store.Pass{
+	// The change may be made again, from the same gaps and verdict.
+	known := make([]*store.Gap, len(had))
+	for i, gap := range had {
+		known[i] = new(*gap)
+	}
+	verdict.Gaps = slices.Clip(verdict.Gaps)
+	t := &tracking{verdict: &verdict, gaps: known, changed: map[*store.Gap]bool{}, pass: store.Pass{
 		Pass: run.Pass, Revision: run.Revision, Opened: []string{}, Closed: []string{}, Dispatched: []string{},
 		Checked: verdict.Checked, Critics: verdict.Critics, Usage: verdict.Usage, At: now,
 	}}
@@ -44,7 +51,7 @@ func track(run *store.Run, known []*store.Gap, verdict *critic.Verdict, excuses 
 		gap := absent[found.ID]
 		delete(absent, found.ID)
 		if gap == nil {
-			gap = &store.Gap{RunSeq: run.Seq, Project: run.Project, State: store.GapProvisional, OpenedAt: now}
+			gap = &store.Gap{Project: run.Project, State: store.GapProvisional, OpenedAt: now}
 			gap.RunID, gap.Revision = run.ID, run.Revision
 			t.gaps = append(t.gaps, gap)
 		}
@@ -106,26 +113,24 @@ func (t *tracking) dispatched(gaps []*store.Gap) {
 	}
 }
 
-// save writes the gaps that changed, and the pass with its verdict.
-func (t *tracking) save(ctx context.Context, c *change) error {
-	var changed []*store.Gap
-	t.verdict.Resolved = []critic.Gap{}
+// save has c write the gaps that changed, and the pass with its verdict.
+func (t *tracking) save(c *change) (err error) {
+	t.verdict.Resolved, c.run.Loop.Out = []critic.Gap{}, 0
 	for _, gap := range t.gaps {
 		if t.changed[gap] {
-			changed = append(changed, gap)
+			c.gaps = append(c.gaps, gap)
 		}
-		if gap.State == store.GapClosed {
+		switch gap.State {
+		case store.GapClosed:
 			t.verdict.Resolved = append(t.verdict.Resolved, gap.Gap)
+		case store.GapDispatched:
+			c.run.Loop.Out++
 		}
-	}
-	if err := c.SaveGaps(ctx, changed...); err != nil {
-		return err
 	}
 	for _, gap := range t.vanished {
-		if err := c.DeleteGap(ctx, gap); err != nil {
-			return err
-		}
+		c.then(func(ctx context.Context, tx *store.Tx) error { return tx.DeleteGap(ctx, gap) })
 	}
-	t.pass.Status, t.pass.Round, t.pass.OpenGaps = c.run.Status, c.run.Round, c.run.OpenGaps
-	return c.AddPass(ctx, c.run, &t.pass, t.verdict)
+	c.pass, t.pass.Status, t.pass.Round, t.pass.OpenGaps = &t.pass, c.run.Status, c.run.Round, c.run.OpenGaps
+	t.pass.Verdict, err = json.Marshal(t.verdict)
+	return err
 }

@@ -66,7 +66,7 @@ func leaseEnd(w *where, span Duration) string {
 // span is nil. It returns ErrNotFound where the lease is no longer the gap's.
 func (s *Store) RenewLease(ctx context.Context, project, gapID, leaseID string, span *Duration) (*Lease, error) {
 	var w where
-	w.add("id = ? AND project = ? AND lease_id = ? AND claimable_at IS NOT NULL", gapID, project, leaseID)
+	w.add("id = ? AND project || '' = ? AND lease_id = ? AND claimable_at IS NOT NULL", gapID, project, leaseID)
 	var set string
 	switch {
 	case span == nil:

@@ -60,11 +60,7 @@ func (d *Delivery) fields() []any {
 
 // Delivery returns one delivery of a project.
 func (q Queries) Delivery(ctx context.Context, project, id string) (*Delivery, error) {
-	delivery, err := one(ctx, q.db, (*Delivery).fields, selectDeliveries+` WHERE id = $1`, id)
-	if err == nil && delivery.Project != project {
-		return nil, ErrNotFound
-	}
-	return delivery, err
+	return one(ctx, q.db, (*Delivery).fields, selectDeliveries+byKey, project, id)
 }
 
 // DeliveryFilter selects deliveries. An empty field matches all.
@@ -77,7 +73,7 @@ type DeliveryFilter struct {
 func (q Queries) Deliveries(ctx context.Context, project string, filter DeliveryFilter, page Page) ([]*Delivery, int64, error) {
 	var w where
 	if filter.GapID != "" {
-		w.add("run_seq = (SELECT run_seq FROM gaps WHERE id = ? AND project = ?) AND gap_id = ?", filter.GapID, project, filter.GapID)
+		w.add("run_seq = (SELECT run_seq FROM gaps WHERE id = ? AND project || '' = ?) AND gap_id = ?", filter.GapID, project, filter.GapID)
 		w.equal("run_id", filter.RunID)
 	} else {
 		w.within(project, filter.RunID)
@@ -103,8 +99,8 @@ func (s *Store) SaveDelivery(ctx context.Context, d *Delivery) error {
 // ReplayDelivery makes a delivery pending again, with a fresh schedule.
 func (tx *Tx) ReplayDelivery(ctx context.Context, project, id string) (*Delivery, error) {
 	tx.signal(ProjectTopic(project))
-	return one(ctx, tx.db, (*Delivery).fields, `UPDATE deliveries SET state = 'pending', replays = replays + 1, failures = 0, next_try_at = NULL
-		WHERE project = $1 AND id = $2 RETURNING seq, `+deliveryColumns, project, id)
+	return one(ctx, tx.db, (*Delivery).fields, `UPDATE deliveries SET state = 'pending', replays = replays + 1, failures = 0, next_try_at = NULL`+
+		byKey+` RETURNING seq, `+deliveryColumns, project, id)
 }
 
 // PendingGapDeliveries returns the gaps that have yet to reach an endpoint.

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -97,11 +96,7 @@ func (g *Gap) fields() []any {
 
 // Gap returns one gap of a project.
 func (q Queries) Gap(ctx context.Context, project, id string) (*Gap, error) {
-	gap, err := one(ctx, q.db, (*Gap).fields, selectGaps+` WHERE id = $1`, id)
-	if err == nil && gap.Project != project {
-		return nil, ErrNotFound
-	}
-	return gap, err
+	return one(ctx, q.db, (*Gap).fields, selectGaps+byKey, project, id)
 }
 
 // GapsOf returns every gap that a run has had, oldest first.
@@ -112,10 +107,19 @@ func (q Queries) GapsOf(ctx context.Context, run *Run) ([]*Gap, error) {
 	return all(ctx, q.db, (*Gap).fields, selectGaps+` WHERE run_seq = $1 ORDER BY seq`, run.Seq)
 }
 
-// AwaitsResult reports whether any gap of a run is out with no result.
-func (q Queries) AwaitsResult(ctx context.Context, run *Run) (awaits bool, err error) {
-	err = q.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM gaps WHERE run_seq = $1 AND state = 'dispatched')`, run.Seq).Scan(&awaits)
-	return awaits, err
+// RunsOfGaps maps each of the gaps that exists to its run.
+func (tx *Tx) RunsOfGaps(ctx context.Context, gaps []Key) (map[Key]Key, error) {
+	found, err := each(ctx, tx, func(g *Gap) []any { return []any{&g.Project, &g.ID, &g.RunID} }, `SELECT project, id, run_id FROM gaps`+byKey, gaps)
+	runs := make(map[Key]Key, len(found))
+	for _, gap := range found {
+		runs[Key{gap.Project, gap.ID}] = Key{gap.Project, gap.RunID}
+	}
+	return runs, err
+}
+
+// GapsByKey returns those of the gaps that exist.
+func (tx *Tx) GapsByKey(ctx context.Context, gaps []Key) ([]*Gap, error) {
+	return each(ctx, tx, (*Gap).fields, selectGaps+byKey, gaps)
 }
 
 // GapFilter selects gaps. An empty field matches all.
@@ -143,11 +147,13 @@ func (f GapFilter) where(project string) (w where) {
 	return w
 }
 
-// SaveGaps inserts or updates gaps of a locked run. Claims do not take that
+// SaveGaps inserts or updates gaps of locked runs. Claims do not take a run's
 // lock, so a gap that is still on the same attempt keeps its stored lease.
 func (tx *Tx) SaveGaps(ctx context.Context, gaps ...*Gap) error {
-	if i := slices.IndexFunc(gaps, func(g *Gap) bool { return !g.ClaimableAt.IsZero() }); i >= 0 {
-		tx.signal(ClaimsTopic(gaps[i].Project))
+	for _, gap := range gaps {
+		if !gap.ClaimableAt.IsZero() {
+			tx.signal(ClaimsTopic(gap.Project))
+		}
 	}
 	values := func(g *Gap) []any {
 		return append(g.fields()[1:], g.ID, Text(string(g.Category), 200), Text(g.Rule, 200), Text(g.Fingerprint, 200), Text(g.By, 200))

@@ -60,9 +60,9 @@ func (q Queries) Results(ctx context.Context, gap *Gap) ([]*Part, error) {
 	return all(ctx, q.db, (*Part).head, `SELECT `+partHead+` FROM parts WHERE gap_id = $1 AND gap_id <> '' ORDER BY revision`, gap.ID)
 }
 
-// AddPart stores a part.
-func (tx *Tx) AddPart(ctx context.Context, part *Part) error {
-	return insertAll(ctx, tx.db, `INSERT INTO parts (`+partHead+`, content)`, []*Part{part}, (*Part).fields, "")
+// AddParts stores parts.
+func (tx *Tx) AddParts(ctx context.Context, parts []*Part) error {
+	return insertAll(ctx, tx.db, `INSERT INTO parts (`+partHead+`, content)`, parts, (*Part).fields, "")
 }
 
 // DeletePart removes a post that a newer one replaces.

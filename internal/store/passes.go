@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -22,6 +23,9 @@ type Pass struct {
 	Critics    []string      `json:"critics"`
 	Usage      critic.Usage  `json:"usage"`
 	At         time.Time     `json:"at"`
+	RunSeq     int64         `json:"-"`
+	// Verdict is JSON. Like Account, it is written with the pass and read apart from it.
+	Verdict []byte `json:"-"`
 	// Account is what the dashboard shows of the record, as queue/account encodes it.
 	Account []byte `json:"-"`
 }
@@ -32,23 +36,22 @@ func (q Queries) Passes(ctx context.Context, run *Run) ([]*Pass, error) {
 	return all(ctx, q.db, fields, `SELECT summary FROM passes WHERE run_seq = $1 ORDER BY pass`, run.Seq)
 }
 
-// AddPass stores a pass, whose verdict replaces the one before.
-func (tx *Tx) AddPass(ctx context.Context, run *Run, pass *Pass, verdict *critic.Verdict) error {
-	encoded, err := json.Marshal(verdict)
+// AddPasses stores passes, each of whose verdicts replaces the one before.
+func (tx *Tx) AddPasses(ctx context.Context, passes []*Pass) error {
+	const columns = `INSERT INTO passes (run_seq, pass, summary, verdict, account)`
+	earlier := slices.DeleteFunc(slices.Clone(passes), func(p *Pass) bool { return p.Pass == 1 })
+	// A pass's account is kept if the next closes a gap, whose context it has. The account sent here is only that flag.
+	err := insertAll(ctx, tx.db, columns, earlier, func(p *Pass) []any {
+		var keep any
+		if len(p.Closed) > 0 {
+			keep = []byte{1}
+		}
+		return []any{p.RunSeq, p.Pass - 1, []byte("{}"), nil, keep}
+	}, `ON CONFLICT (run_seq, pass) DO UPDATE SET verdict = NULL, account = CASE WHEN excluded.account IS NOT NULL THEN passes.account END`)
 	if err != nil {
 		return err
 	}
-	if pass.Pass > 1 {
-		forget := `verdict = NULL, account = NULL`
-		if len(pass.Closed) > 0 {
-			forget = `verdict = NULL` // That account has the context of the gaps that have just closed.
-		}
-		if err := exec(ctx, tx.db, `UPDATE passes SET `+forget+` WHERE run_seq = $1 AND pass = $2`, run.Seq, pass.Pass-1); err != nil {
-			return err
-		}
-	}
-	return exec(ctx, tx.db, `INSERT INTO passes (run_seq, pass, summary, verdict, account) VALUES ($1, $2, $3, $4, $5)`,
-		run.Seq, pass.Pass, asJSON{pass}, packed{&encoded}, packed{&pass.Account})
+	return insertAll(ctx, tx.db, columns, passes, func(p *Pass) []any { return []any{p.RunSeq, p.Pass, asJSON{p}, packed{&p.Verdict}, packed{&p.Account}} }, "")
 }
 
 // Verdict is the last pass's findings under the run's present status. Its JSON form is the API's Run.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -14,6 +15,8 @@ type Settings struct {
 	Limits       Limits          `json:"limits,omitzero"`
 	RequireModel bool            `json:"require_model,omitempty"`
 	NoHistory    bool            `json:"no_history,omitempty"`
+	// Excuses are read with the settings, and written one by one.
+	Excuses []*Excuse `json:"-"`
 }
 
 // Excuse is a standing waiver of one absence, in every run of a pipeline.
@@ -24,26 +27,28 @@ type Excuse struct {
 	Waiver
 }
 
-// Settings returns a pipeline's settings, which are empty until set.
+// Settings returns a pipeline's settings and excuses, which are empty until set.
 func (q Queries) Settings(ctx context.Context, project, pipeline string) (*Settings, error) {
+	settings := &Settings{Excuses: []*Excuse{}}
 	if pipeline == "" {
-		return &Settings{}, nil
+		return settings, nil
 	}
-	settings, err := one(ctx, q.db, func(s *Settings) []any { return []any{asJSON{s}} },
-		`SELECT settings FROM pipelines WHERE project = $1 AND name = $2`, project, pipeline)
-	if errors.Is(err, ErrNotFound) {
-		return &Settings{}, nil
+	type row struct {
+		fingerprint string
+		body        []byte
+	}
+	rows, err := all(ctx, q.db, func(r *row) []any { return []any{&r.fingerprint, &r.body} },
+		`SELECT '', settings FROM pipelines WHERE project = $1 AND name = $2
+		UNION ALL SELECT fingerprint, body FROM excuses WHERE project = $1 AND pipeline = $2 ORDER BY 1`, project, pipeline)
+	for _, r := range rows {
+		var into any = settings
+		if r.fingerprint != "" {
+			excuse := &Excuse{}
+			into, settings.Excuses = excuse, append(settings.Excuses, excuse)
+		}
+		err = errors.Join(err, json.Unmarshal(r.body, into))
 	}
 	return settings, err
-}
-
-// Excuses returns a pipeline's standing excuses.
-func (q Queries) Excuses(ctx context.Context, project, pipeline string) ([]*Excuse, error) {
-	if pipeline == "" {
-		return nil, nil
-	}
-	return all(ctx, q.db, func(e *Excuse) []any { return []any{asJSON{e}} },
-		`SELECT body FROM excuses WHERE project = $1 AND pipeline = $2 ORDER BY fingerprint`, project, pipeline)
 }
 
 // ConfiguredPipelines names a project's pipelines that have settings or excuses.

@@ -1,33 +1,36 @@
 package store
 
 import (
+	"cmp"
 	"context"
-
-	"github.com/lacuna-critic/lacuna/critic"
+	"math"
 )
 
 // baselineRuns is how many complete runs a new one is held to.
-const baselineRuns = 20
+const baselineRuns = "20"
 
-// Baseline returns the profiles of the complete runs that came before run in its pipeline, newest first.
-func (q Queries) Baseline(ctx context.Context, run *Run) ([]critic.Profile, error) {
+// Profile is what a complete run did, as the JSON of a critic.Profile.
+type Profile struct {
+	Project, Pipeline string
+	RunSeq            int64
+	JSON              []byte
+}
+
+// Baseline returns the profiles of the complete runs that came before run in
+// its pipeline, newest first and with only their JSON set.
+func (q Queries) Baseline(ctx context.Context, run *Run) ([]*Profile, error) {
 	if run.Pipeline == "" {
 		return nil, nil
 	}
-	found, err := all(ctx, q.db, func(p *critic.Profile) []any { return []any{asJSON{p}} },
-		`SELECT profile FROM profiles WHERE project = $1 AND pipeline = $2 AND run_seq < $3 ORDER BY run_seq DESC LIMIT $4`,
-		run.Project, run.Pipeline, run.Seq, baselineRuns)
-	baseline := make([]critic.Profile, len(found))
-	for i, profile := range found {
-		baseline[i] = *profile
-	}
-	return baseline, err
+	return all(ctx, q.db, func(p *Profile) []any { return []any{packed{&p.JSON}} },
+		`SELECT profile FROM profiles WHERE project = $1 AND pipeline = $2 AND run_seq < $3 ORDER BY run_seq DESC LIMIT `+baselineRuns,
+		run.Project, run.Pipeline, cmp.Or(run.Seq, math.MaxInt64))
 }
 
-// AddProfile makes a complete run part of its pipeline's history.
-func (tx *Tx) AddProfile(ctx context.Context, run *Run, profile critic.Profile) error {
-	return exec(ctx, tx.db, `INSERT INTO profiles (project, pipeline, run_seq, profile) VALUES ($1, $2, $3, $4)`,
-		run.Project, run.Pipeline, run.Seq, asJSON{profile})
+// AddProfiles makes complete runs part of their pipelines' history.
+func (tx *Tx) AddProfiles(ctx context.Context, profiles []*Profile) error {
+	return insertAll(ctx, tx.db, `INSERT INTO profiles (project, pipeline, run_seq, profile)`, profiles,
+		func(p *Profile) []any { return []any{p.Project, p.Pipeline, p.RunSeq, packed{&p.JSON}} }, "")
 }
 
 // DeleteProfile takes a run out of its pipeline's history.

@@ -3,6 +3,9 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
+	"iter"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,32 +71,99 @@ func execOne(ctx context.Context, db querier, query string, args ...any) error {
 	return err
 }
 
-// insertAll puts rows between head and tail as a VALUES list. Batches are small
-// because Postgres prepares a statement for each size.
+// insertAll puts rows between head and tail as a VALUES list.
 func insertAll[T any](ctx context.Context, db querier, head string, rows []*T, fields func(*T) []any, tail string) error {
-	for batch := range slices.Chunk(rows, 20) {
-		var args []any
-		tuples := make([]string, len(batch))
-		for i, row := range batch {
-			values := fields(row)
-			tuples[i] = tuple(len(args)+1, len(values))
-			args = append(args, values...)
-		}
-		if err := exec(ctx, db, head+" VALUES "+strings.Join(tuples, ",")+" "+tail, args...); err != nil {
+	for query, args := range inserts(head, rows, fields, tail) {
+		if err := exec(ctx, db, query, args...); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// tuple returns count placeholders in brackets, numbered from first.
-func tuple(first, count int) string {
-	text := []byte{'('}
+// inserts yields insertAll's statements. Each has a power of two of rows,
+// because every connection prepares and plans each size afresh.
+func inserts[T any](head string, rows []*T, fields func(*T) []any, tail string) iter.Seq2[string, []any] {
+	return func(yield func(string, []any) bool) {
+		for len(rows) > 0 {
+			count := min(1<<(bits.Len(uint(len(rows)))-1), 32)
+			query, args := append([]byte(head), " VALUES "...), []any(nil)
+			for _, row := range rows[:count] {
+				values := fields(row)
+				query = append(appendTuple(query, len(args)+1, len(values)), ',')
+				args = append(slices.Grow(args, count*len(values)-len(args)), values...)
+			}
+			query[len(query)-1], rows = ' ', rows[count:]
+			if !yield(string(query)+tail, plain(args)) {
+				return
+			}
+		}
+	}
+}
+
+// plain replaces fields by their values, which the drivers encode without reflection.
+func plain(fields []any) []any {
+	for i, field := range fields {
+		switch field := field.(type) {
+		case *string:
+			fields[i] = *field
+		case *int:
+			fields[i] = int64(*field)
+		case *int64:
+			fields[i] = *field
+		case driver.Valuer:
+			// The driver will meet an error again, and report it.
+			if value, err := field.Value(); err == nil {
+				fields[i] = value
+			}
+		}
+	}
+	return fields
+}
+
+// Key names a run or a gap.
+type Key struct{ Project, ID string }
+
+// byKey finds a row whose id is unique. Appending nothing hides the project from the
+// planner, which on a young table could take that index for the id's.
+const byKey = ` WHERE project || '' = $1 AND id = $2`
+
+// each returns the rows that query finds for each key, which it has as $1 and
+// $2, in the keys' order. On Postgres that is one round trip, and unlike an IN
+// list it is planned as index look-ups however small the table once was.
+func each[T any](ctx context.Context, tx *Tx, fields func(*T) []any, query string, keys []Key) (found []*T, err error) {
+	if len(keys) > 1 && tx.store.forUpdate != "" {
+		projects, ids := make([]string, len(keys)), make([]string, len(keys))
+		for i, key := range keys {
+			projects[i], ids[i] = key.Project, key.ID
+		}
+		query = strings.ReplaceAll(strings.ReplaceAll(query, "$1", "wanted.project"), "$2", "wanted.id")
+		return all(ctx, tx.db, fields, `SELECT found.* FROM unnest($1::text[], $2::text[]) wanted (project, id), LATERAL (`+query+` OFFSET 0) found`, projects, ids)
+	}
+	for _, key := range keys {
+		rows, err := all(ctx, tx.db, fields, query, key.Project, key.ID)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, rows...)
+	}
+	return found, nil
+}
+
+// appendTuple appends count placeholders in brackets, numbered from first.
+func appendTuple(text []byte, first, count int) []byte {
+	text = append(text, '(')
 	for i := range count {
 		text = append(strconv.AppendInt(append(text, '$'), int64(first+i), 10), ',')
 	}
 	text[len(text)-1] = ')'
-	return string(text)
+	return text
+}
+
+// assignAll returns the SET list of an upsert that overwrites columns.
+func assignAll(columns string) string {
+	names := strings.Fields(strings.ReplaceAll(columns, ",", " "))
+	return "(" + strings.Join(names, ", ") + ") = (excluded." + strings.Join(names, ", excluded.") + ")"
 }
 
 // where builds a WHERE clause. Each ? in a condition takes the next argument.

@@ -1,8 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -58,6 +60,8 @@ type LoopState struct {
 	DeadlineAt time.Time `json:"deadline_at,omitzero"`
 	// ProgressRound is the round in which a gap last closed.
 	ProgressRound int `json:"progress_round,omitempty"`
+	// Out counts the gaps that are dispatched and have no result.
+	Out int `json:"out,omitempty"`
 	// ReviewAt is when to start a review or, during one, when to doubt that it is alive.
 	ReviewAt time.Time `json:"review_at,omitzero"`
 	// JobID is the only job that may finish the present review.
@@ -79,7 +83,8 @@ func Settled(status critic.Status) bool {
 }
 
 const (
-	runColumns = `project, id, pipeline, goal, status, reason, revision, pass, round, open_gaps, checked,
+	runColumns         = `project, id, ` + changingRunColumns
+	changingRunColumns = `pipeline, goal, status, reason, revision, pass, round, open_gaps, checked,
 		host, user_name, repository, branch, model, loop, created_at, updated_at, due_at`
 	selectRuns = `SELECT seq, ` + runColumns + ` FROM runs`
 )
@@ -126,43 +131,65 @@ func (q Queries) DueRuns(ctx context.Context, now time.Time, limit int) ([]*Run,
 	return all(ctx, q.db, (*Run).fields, selectRuns+` WHERE due_at <= $1 ORDER BY due_at LIMIT $2`, now.UnixMicro(), limit)
 }
 
-// LockRun returns a run and keeps every other writer from it until the transaction ends.
-func (tx *Tx) LockRun(ctx context.Context, project, id string) (*Run, error) {
-	return one(ctx, tx.db, (*Run).fields, selectRuns+` WHERE project = $1 AND id = $2`+tx.store.forUpdate, project, id)
+// Key names the run.
+func (r *Run) Key() Key { return Key{r.Project, r.ID} }
+
+func compareKeys(a, b Key) int {
+	return cmp.Or(cmp.Compare(a.Project, b.Project), cmp.Compare(a.ID, b.ID))
 }
 
-// LockRunOfGap is LockRun for the run that has a gap.
-func (tx *Tx) LockRunOfGap(ctx context.Context, project, gapID string) (*Run, error) {
-	return one(ctx, tx.db, (*Run).fields,
-		selectRuns+` WHERE seq = (SELECT run_seq FROM gaps WHERE id = $2 AND project = $1)`+tx.store.forUpdate, project, gapID)
+// LockRuns returns those of the runs that exist, and keeps every other writer
+// from them until the transaction ends. It locks in one order, so two cannot deadlock.
+func (tx *Tx) LockRuns(ctx context.Context, keys ...Key) ([]*Run, error) {
+	return each(ctx, tx, (*Run).fields, selectRuns+` WHERE project = $1 AND id = $2`+tx.store.forUpdate, slices.SortedFunc(slices.Values(keys), compareKeys))
 }
 
-// SaveRun writes a locked run, or inserts one that has no Seq and gives it one.
-func (tx *Tx) SaveRun(ctx context.Context, run *Run) error {
-	tx.signal(RunTopic(run.Project, run.ID), ProjectTopic(run.Project))
-	fields := run.fields()
-	if run.Seq != 0 {
-		return exec(ctx, tx.db, `UPDATE runs SET (`+runColumns+`) = `+tuple(2, len(fields)-1)+` WHERE seq = $1`, fields...)
+// SaveRuns writes locked runs, and inserts those that have no Seq and gives them one.
+func (tx *Tx) SaveRuns(ctx context.Context, runs ...*Run) error {
+	var locked, fresh []*Run
+	for _, run := range runs {
+		tx.signal(RunTopic(run.Project, run.ID), ProjectTopic(run.Project))
+		if run.Seq != 0 {
+			locked = append(locked, run)
+		} else {
+			fresh = append(fresh, run)
+		}
 	}
-	seq, err := one(ctx, tx.db, itself[int64],
-		`INSERT INTO runs (`+runColumns+`) VALUES `+tuple(1, len(fields)-1)+` ON CONFLICT DO NOTHING RETURNING seq`, fields[1:]...)
-	if errors.Is(err, ErrNotFound) {
-		return ErrExists
-	} else if err != nil {
+	if err := tx.insertRuns(ctx, fresh); err != nil || len(locked) == 0 {
 		return err
 	}
-	run.Seq = *seq
+	// These rows exist. An upsert is how both databases update many in one statement.
+	return insertAll(ctx, tx.db, `INSERT INTO runs (seq, `+runColumns+`)`, locked, (*Run).fields, `ON CONFLICT (seq) DO UPDATE SET `+assignAll(changingRunColumns))
+}
+
+func (tx *Tx) insertRuns(ctx context.Context, runs []*Run) error {
+	slices.SortFunc(runs, func(a, b *Run) int { return compareKeys(a.Key(), b.Key()) })
+	seqs := make(map[Key]int64, len(runs))
+	for query, args := range inserts(`INSERT INTO runs (`+runColumns+`)`, runs, func(r *Run) []any { return r.fields()[1:] }, `ON CONFLICT DO NOTHING RETURNING seq, project, id`) {
+		inserted, err := all(ctx, tx.db, func(r *Run) []any { return []any{&r.Seq, &r.Project, &r.ID} }, query, args...)
+		if err != nil {
+			return err
+		}
+		for _, run := range inserted {
+			seqs[run.Key()] = run.Seq
+		}
+	}
+	for _, run := range runs {
+		if run.Seq = seqs[run.Key()]; run.Seq == 0 {
+			return ErrExists
+		}
+	}
 	return nil
 }
 
 // DeleteRun removes a run and everything about it.
 func (s *Store) DeleteRun(ctx context.Context, project, id string) error {
 	return s.Update(ctx, func(ctx context.Context, tx *Tx) error {
-		run, err := tx.LockRun(ctx, project, id)
-		if err != nil {
-			return err
+		runs, err := tx.LockRuns(ctx, Key{project, id})
+		if err != nil || len(runs) == 0 {
+			return cmp.Or(err, ErrNotFound)
 		}
-		return tx.deleteRun(ctx, run)
+		return tx.deleteRun(ctx, runs[0])
 	})
 }
 

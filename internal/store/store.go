@@ -65,10 +65,14 @@ func (s *Store) Ping(ctx context.Context) error { return s.readers.PingContext(c
 type Tx struct {
 	Queries
 	// SQL is for River, so that jobs commit with the rows that they are about.
-	SQL    *sql.Tx
-	store  *Store
-	topics []Topic
+	SQL       *sql.Tx
+	store     *Store
+	topics    []Topic
+	committed []func()
 }
+
+// OnCommit has then run once the transaction has committed, before any watcher wakes.
+func (tx *Tx) OnCommit(then func()) { tx.committed = append(tx.committed, then) }
 
 // Update runs change in a transaction, and wakes its watchers once that has
 // committed. Only the wait for a connection heeds ctx's cancellation: cutting a
@@ -91,6 +95,9 @@ func (s *Store) Update(ctx context.Context, change func(context.Context, *Tx) er
 	}
 	if err := sqlTx.Commit(); err != nil {
 		return err
+	}
+	for _, then := range tx.committed {
+		then()
 	}
 	s.changes.publish(tx.topics...)
 	return nil

@@ -82,7 +82,7 @@ func (s *Store) SetFirstToken(ctx context.Context, secret string, replace bool) 
 }
 
 func (s *Store) insertToken(ctx context.Context, token *Token, secret, conflict string) error {
-	return exec(ctx, s.writers, `INSERT INTO tokens (id, project, name, role, created_at, revoked_at, hash) VALUES `+tuple(1, 7)+` `+conflict,
+	return exec(ctx, s.writers, `INSERT INTO tokens (id, project, name, role, created_at, revoked_at, hash) VALUES ($1, $2, $3, $4, $5, $6, $7) `+conflict,
 		append(token.fields(), hashSecret(secret))...)
 }
 

@@ -1,0 +1,193 @@
+package queue
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"github.com/lacuna-critic/lacuna/internal/store"
+)
+
+// batch is one transaction that makes a change each to several runs.
+type batch struct {
+	*store.Tx
+	loop *Loop
+	now  time.Time
+	// read holds what the changes have in common, so that it is read once.
+	read map[readKey]any
+	// made were dealt with; later are second changes to a run, which must see the first written.
+	made, later []*request
+}
+
+func (b *batch) make(ctx context.Context, requests []*request) error {
+	changes, err := b.lock(ctx, requests)
+	if err != nil {
+		return err
+	}
+	b.now = store.Now()
+	var accepted []*change
+	for i, r := range b.made {
+		c := changes[i]
+		if c.run == nil && r.create {
+			c.run = &store.Run{Project: r.run.Project, ID: r.run.ID, CreatedAt: b.now, Loop: store.LoopState{StartedAt: b.now}}
+		}
+		r.changed, r.err = nil, store.ErrNotFound
+		if c.run == nil || c.gap == nil && r.gap.ID != "" {
+			continue
+		}
+		if r.err = r.apply(ctx, c); r.err != nil && !isRefusal(r.err) {
+			return r.err
+		}
+		if r.err == nil {
+			if r.changed = c.run; c.saved {
+				accepted = append(accepted, c)
+			}
+		}
+	}
+	return b.write(ctx, accepted)
+}
+
+// lock returns a change for each of b.made, with its run and gap where those exist.
+func (b *batch) lock(ctx context.Context, requests []*request) ([]*change, error) {
+	runOf, err := b.RunsOfGaps(ctx, gapsOf(requests))
+	if err != nil {
+		return nil, err
+	}
+	var changes []*change
+	byRun := map[store.Key]*change{}
+	for _, r := range requests {
+		if r.gap.ID != "" {
+			r.run = runOf[r.gap]
+		}
+		if byRun[r.run] != nil {
+			b.later = append(b.later, r)
+			continue
+		}
+		c := &change{batch: b}
+		if b.made, changes = append(b.made, r), append(changes, c); r.run.ID != "" {
+			byRun[r.run] = c
+		}
+	}
+	runs, err := b.LockRuns(ctx, slices.Collect(maps.Keys(byRun))...)
+	if err != nil {
+		return nil, err
+	}
+	for _, run := range runs {
+		byRun[run.Key()].run = run
+	}
+	// Only now that its run is locked does a gap stand still.
+	gaps, err := b.GapsByKey(ctx, gapsOf(b.made))
+	for _, gap := range gaps {
+		if c := byRun[store.Key{Project: gap.Project, ID: gap.RunID}]; c != nil {
+			c.gap = gap
+		}
+	}
+	return changes, err
+}
+
+func gapsOf(requests []*request) (gaps []store.Key) {
+	for _, r := range requests {
+		if r.gap.ID != "" {
+			gaps = append(gaps, r.gap)
+		}
+	}
+	return gaps
+}
+
+// write goes in order of need: a run holds its job's id, and the rest hold the run's Seq.
+func (b *batch) write(ctx context.Context, changes []*change) error {
+	if err := b.queuePasses(ctx, changes); err != nil {
+		return err
+	}
+	runs := make([]*store.Run, len(changes))
+	for i, c := range changes {
+		runs[i] = c.run
+	}
+	if err := b.SaveRuns(ctx, runs...); err != nil {
+		return err
+	}
+	var (
+		parts      []*store.Part
+		passes     []*store.Pass
+		profiles   []*store.Profile
+		gaps       []*store.Gap
+		deliveries []*store.Delivery
+		rest       []func(context.Context, *store.Tx) error
+	)
+	for _, c := range changes {
+		if c.part != nil {
+			c.part.RunSeq, parts = c.run.Seq, append(parts, c.part)
+		}
+		if c.pass != nil {
+			c.pass.RunSeq, passes = c.run.Seq, append(passes, c.pass)
+		}
+		if c.profile != nil {
+			profiles = append(profiles, c.profile)
+		}
+		for _, gap := range c.gaps {
+			gap.RunSeq, gaps = c.run.Seq, append(gaps, gap)
+		}
+		deliveries, rest = append(deliveries, c.deliveries...), append(rest, c.rest...)
+		for _, then := range c.committed {
+			b.OnCommit(then)
+		}
+	}
+	for _, write := range append([]func(context.Context, *store.Tx) error{
+		func(ctx context.Context, tx *store.Tx) error { return tx.AddParts(ctx, parts) },
+		func(ctx context.Context, tx *store.Tx) error { return tx.AddPasses(ctx, passes) },
+		func(ctx context.Context, tx *store.Tx) error { return tx.AddProfiles(ctx, profiles) },
+		func(ctx context.Context, tx *store.Tx) error { return tx.SaveGaps(ctx, gaps...) },
+		func(ctx context.Context, tx *store.Tx) error { return b.loop.send(ctx, tx, deliveries...) },
+	}, rest...) {
+		if err := write(ctx, b.Tx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *batch) queuePasses(ctx context.Context, changes []*change) error {
+	changes = slices.DeleteFunc(slices.Clone(changes), func(c *change) bool { return !c.needsPass })
+	if len(changes) == 0 {
+		return nil
+	}
+	jobs := make([]river.InsertManyParams, len(changes))
+	for i, c := range changes {
+		jobs[i] = river.InsertManyParams{Args: passArgs{Project: c.run.Project, RunID: c.run.ID}, InsertOpts: &river.InsertOpts{
+			Queue: store.PassQueue, MaxAttempts: 5, Priority: b.loop.demand.priority(c.run.Project, 1, b.now),
+		}}
+	}
+	inserted, err := b.loop.jobs.InsertManyTx(ctx, b.SQL, jobs)
+	if err != nil {
+		return err
+	}
+	b.JobsAdded(store.PassQueue)
+	for i, c := range changes {
+		if c.run.Loop.JobID = inserted[i].Job.ID; c.handoff != nil {
+			b.OnCommit(func() { b.loop.handoffs.put(c.run, c.handoff) })
+		}
+	}
+	return nil
+}
+
+type readKey struct{ what, project, pipeline string }
+
+// shared returns what read gives, which the batch's other changes see too and so must not be altered.
+func shared[T any](c *change, what, pipeline string, read func() (T, error)) (T, error) {
+	key := readKey{what, c.run.Project, pipeline}
+	if value, known := c.read[key]; known {
+		return value.(T), nil
+	}
+	value, err := read()
+	if err == nil {
+		c.read[key] = value
+	}
+	return value, err
+}
+
+func (c *change) settings(ctx context.Context) (*store.Settings, error) {
+	return shared(c, "settings", c.run.Pipeline, func() (*store.Settings, error) { return c.Settings(ctx, c.run.Project, c.run.Pipeline) })
+}

@@ -1,0 +1,55 @@
+package queue
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/internal/store"
+)
+
+// maxHandoff bounds a handoff's record, and so the memory that all of them hold.
+const maxHandoff = 128 << 10
+
+// handoff spares a first post's pass from reading back what was just written,
+// and its caller from reading back the verdict. It is only a short cut: any
+// other replica, or a second try, works from the database.
+type handoff struct {
+	run *store.Run
+	// inputs is taken by the pass, and verdict is left by it.
+	inputs  atomic.Pointer[inputs]
+	verdict atomic.Pointer[store.Verdict]
+}
+
+// handoffs keeps the latest by job id. One that no pass takes is overwritten in time.
+type handoffs [256]atomic.Pointer[handoff]
+
+func (h *handoffs) put(run *store.Run, left *handoff) {
+	left.run = run
+	h[run.Loop.JobID%int64(len(h))].Store(left)
+}
+
+func (h *handoffs) of(job int64) *handoff {
+	if left := h[job%int64(len(h))].Load(); left != nil && left.run.Loop.JobID == job {
+		return left
+	}
+	return nil
+}
+
+// handOff gathers a first pass's inputs, if this process is likely to run
+// it soon. Beside a model's time, the reads that it saves are nothing.
+func (c *change) handOff(ctx context.Context, record *critic.Record) (err error) {
+	if !c.needsPass || c.run.Seq != 0 || c.run.Loop.Size > maxHandoff || !c.loop.working.Load() || c.loop.config.Critic.Model != nil {
+		return nil
+	}
+	in := &inputs{record: record}
+	if in.settings, err = c.settings(ctx); err != nil {
+		return err
+	}
+	if !in.settings.NoHistory {
+		in.baseline, err = shared(c, "baseline", c.run.Pipeline, func() ([]*store.Profile, error) { return c.Baseline(ctx, c.run) })
+	}
+	c.handoff = &handoff{}
+	c.handoff.inputs.Store(in)
+	return err
+}
