@@ -42,7 +42,7 @@ func (l *Ledger) findByName(o *Obligation, name string) *Action {
 	}
 	return near(l.Actions, o, func(a *Action) bool {
 		switch {
-		case !a.ran() || o.Expects.Passing && !a.took():
+		case !a.ran() || o.Expects.Passing && !a.took() || a.Partial && a.Kind == KindTest && !strings.Contains(base, "."):
 			return false
 		case a.Kind == KindTest && strings.Contains(leaf(name), ".") && !strings.HasSuffix(name, ".sh"):
 			return a.covers(name)

@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/lacuna-critic/lacuna/internal/report"
 )
 
 // The exit codes of every command but hook.
@@ -42,7 +45,10 @@ func run() int {
 	case errors.Is(err, errNotComplete):
 		return exitNotComplete
 	default:
-		fmt.Fprintln(os.Stderr, "lacuna:", err)
+		for line := range strings.Lines(err.Error()) {
+			// An error may quote a record, whose text must not drive the terminal.
+			fmt.Fprintln(os.Stderr, "lacuna:", report.Line(strings.TrimSuffix(line, "\n")))
+		}
 		return exitCannotJudge
 	}
 }

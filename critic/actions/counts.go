@@ -19,7 +19,7 @@ var countWords = sync.OnceValue(func() map[string]string {
 		"total":    "tests test examples example runs specs total run ran executed",
 		"problems": "issues issue problems problem offenses diagnostics violations",
 		"": `result ok in with of out found time duration assertions warnings warning measured filtered finished xfailed
-			seconds s ms unexpected expect calls suites files done informations subtests and`,
+			seconds s ms unexpected expect calls suites file files source checked done informations subtests and`,
 	} {
 		for word := range strings.FieldsSeq(list) {
 			words[word] = meaning

@@ -1,0 +1,176 @@
+package rules_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/formats"
+	"github.com/lacuna-critic/lacuna/critic/rules"
+)
+
+func pass(t *testing.T, yaml string, prior critic.Prior) *critic.Result {
+	t.Helper()
+	record, err := formats.Read(formats.Input{Name: "run.yaml", Data: []byte(yaml)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := rules.New(rules.Config{}).Pass(t.Context(), record, prior)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func actionsOf(result *critic.Result) string {
+	var actions []string
+	for _, gap := range result.Verdict.Gaps {
+		actions = append(actions, gap.Action)
+	}
+	return strings.Join(actions, "; ")
+}
+
+func TestRecords(t *testing.T) {
+	const runTests = "Run the tests and report the result"
+	for _, c := range []struct{ name, declared, stages, want string }{
+		{"a name in another spelling", "capabilities: [Device Test]", "{name: device_test}", ""},
+		{"a failed stage ran", "capabilities: [a]", "{name: a, status: failed}", ""},
+		{"a retry replaces", "capabilities: [a]", "{name: a, status: not-run}, {name: a}", ""},
+		{"a retry can also undo", "capabilities: [a]", "{name: a}, {name: a, status: not-run}", "Run a"},
+		{"a shard that did not run", "capabilities: [a]", "{name: a, key: x}, {name: a, key: y, status: not-run}", "Run a for y"},
+		{"a listed stage that did not run", "", "{name: a}, {name: b, status: upstream_failed}", "Run b"},
+		{"a blank reason is none", "capabilities: [a]", "{name: a, status: skipped, reason: ' '}", "Run a"},
+
+		{"an absolute read", "sources: [docs/a.md]", "{read: [/srv/app/docs/a.md]}", ""},
+		{"another file of that name", "sources: [README.md]", "{read: [docs/README.md]}", "Read README.md"},
+		{"a URL's spelling", "sources: ['https://www.Example.org/a/']", "{read: ['http://example.org/a#top']}", ""},
+		{"a URL's prefix", "sources: ['https://example.org/a']", "{read: ['https://example.org/a/b']}", "Read https://example.org/a"},
+		{"a folder and a glob", "sources: [docs/, 'specs/*.md']", "{read: [docs/a/b.md, specs/x.md]}", ""},
+		{"a read by command", "sources: [a.csv]", "{ran: [{command: 'cat a.csv'}]}", ""},
+		{"a failed read", "sources: [a.csv]", "{ran: [{command: 'cat a.csv', exit_code: 1}]}", "Read a.csv"},
+		{"a write is no read", "sources: [a.csv]", "{wrote: [a.csv]}", "Read a.csv"},
+		{"a skipped stage reads nothing", "sources: [a.csv]", "{name: a, status: skipped, reason: r, read: [a.csv]}", "Read a.csv"},
+
+		{"a failed shard covers nothing", "targets: {day: [mon, tue]}", "{name: a, key: 1, covered: {day: [mon]}}, {name: a, key: 2, status: failed, covered: {day: [tue]}}", "Cover day tue"},
+		{"a retry does not add up", "targets: {asset: 10}", "{name: a, covered: {asset: 6}}, {name: a, covered: {asset: 6}}", "Cover all 10 assets"},
+		{"a list against a count", "targets: {locales: 2}", "{covered: {locale: [en, EN]}}", "Cover all 2 locales"},
+		{"a capability that never ran is one gap", "capabilities: [{name: a, targets: {day: [mon]}}]", "{name: b}", "Run a"},
+
+		{"a wrapped check", "checks: [npm test]", "{ran: [{command: 'cd web && CI=1 npm run test -- --ci'}]}", ""},
+		{"a check's dry run", "checks: [pytest]", "{ran: [{command: 'pytest --collect-only'}]}", "Run pytest"},
+		{"a check narrowed", "checks: [pytest]", "{ran: [{command: 'pytest -k one'}]}", "Run pytest"},
+		{"a check by name", "checks: [lint, smoke]", "{name: smoke}, {ran: [{command: 'make lint'}]}", ""},
+		{"half of a chain", "checks: ['make a && make b']", "{ran: [{command: 'make a'}]}", "Run make a && make b"},
+		{"a check that does not exist", "checks: [pytest]", "{ran: [{command: pytest, exit_code: 127, output: 'pytest: command not found'}]}", "Run pytest"},
+
+		{"a stage cannot vouch for itself", "", "{name: test, summary: All tests pass.}", runTests},
+		{"another stage named for the check", "", "{name: unit-tests}, {name: report, summary: All tests pass.}", ""},
+		{"a failed stage's command", "", "{name: t, status: failed, ran: [{command: pytest}]}, {name: r, summary: Tests pass.}", runTests},
+		{"another runner's pass", "", "{ran: [{command: npm test, exit_code: 1}, {command: pytest}], summary: All tests pass.}", runTests},
+		{"a rerun that passes", "", "{ran: [{command: pytest, exit_code: 1}, {command: pytest}], summary: All tests pass.}", ""},
+		{"a count below the suite's", "", "{ran: [{command: pytest, output: 212 passed}], summary: All 200 tests pass.}", runTests},
+		{"counts add up", "", "{ran: [{command: pytest a/, output: 2 passed}, {command: pytest b/, output: 3 passed}], summary: All 5 tests pass.}", ""},
+		{"a later stage makes it good", "", "{name: a, summary: Tests pass.}, {name: b, ran: [{command: pytest}]}", ""},
+		{"a retry retracts", "", "{name: a, summary: Tests pass.}, {name: a, summary: Not tested.}", ""},
+		{"a silent retry does not", "", "{name: a, summary: Tests pass.}, {name: a}", runTests},
+		{"a deploy with no command", "", "{name: finish, ran: [{command: ls}], summary: Deployed to production.}", "Do the deployment"},
+		{"a deploy stage", "", "{name: deploy, summary: Deployed to production.}", ""},
+		{"all of a dimension", "", "{covered: {locale: [en, de]}, summary: Translated all 3 locales.}", "Cover all 3 locales"},
+		{"all of something else", "", "{summary: Fixed all 3 bugs.}", ""},
+
+		{"a cited artifact and command", "", "{artifacts: [out/r.html], ran: [{command: make bench}], claims: [{text: Faster., evidence: ['out/r.html#p95', make bench]}]}", ""},
+		{"a cited command that failed", "", "{ran: [{command: make bench, exit_code: 2}], claims: [{text: Faster., evidence: [make bench]}]}", "Open, produce or run make bench, or retract the claim"},
+		{"a claim that cites nothing", "", "{claims: [{text: Costs fell by a third.}]}", "Cite evidence for the claim, or retract it"},
+		{"a claim that the ledger backs", "", "{ran: [{command: pytest}], claims: [{text: The tests pass.}]}", ""},
+		{"listed and cited is one gap", "sources: [a.pdf]", "{claims: [{text: So., evidence: [a.pdf]}]}", "Read a.pdf"},
+
+		{"tests run in their stage", "", "{wrote: [a/a_test.go], ran: [{command: go test ./a}]}", ""},
+		{"tests in another package", "", "{wrote: [a/a_test.go], ran: [{command: go test ./b}]}", "Run the tests in a/a_test.go"},
+		{"tests run before they were written", "", "{name: a, ran: [{command: pytest}]}, {name: b, wrote: [tests/test_x.py]}", "Run the tests in tests/test_x.py"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if got := actionsOf(pass(t, fmt.Sprintf("declared: {%s}\nstages: [%s]\n", c.declared, c.stages), critic.Prior{})); got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
+func TestALateReasonNeedsAWaiver(t *testing.T) {
+	gap := pass(t, "id: r\ndeclared: {capabilities: [a]}", critic.Prior{}).Verdict.Gaps[0]
+	const excused = "id: r\ndeclared: {capabilities: [a]}\nstages: [{name: a, status: skipped, reason: later}]"
+	prior := critic.Prior{Opened: map[string]bool{gap.ID: true}}
+	if gaps := pass(t, excused, prior).Verdict.Gaps; len(gaps) != 1 || gaps[0].ID != gap.ID {
+		t.Errorf("the reason closed the gap: %+v", gaps)
+	}
+	prior.Waivers = map[string]string{gap.Fingerprint: "agreed"}
+	if verdict := pass(t, excused, prior).Verdict; verdict.Status != critic.StatusComplete || len(verdict.Excused) != 1 {
+		t.Errorf("the waiver did not: %+v", verdict)
+	}
+	if other := pass(t, "id: s\ndeclared: {capabilities: [A]}", critic.Prior{}).Verdict.Gaps[0]; other.ID == gap.ID || other.Fingerprint != gap.Fingerprint {
+		t.Errorf("another run's gap has id %s and fingerprint %s", other.ID, other.Fingerprint)
+	}
+}
+
+func TestHistory(t *testing.T) {
+	leg := func(key string) string {
+		return fmt.Sprintf("{name: test, key: %s, ran: [{command: pytest, output: 25 passed}]}", key)
+	}
+	const load = "{name: load, read: [a.csv], covered: {region: [eu, us]}, ran: [{command: make lint}]}"
+	run := func(stages ...string) string { return "stages: [" + strings.Join(stages, ", ") + "]" }
+	usual := pass(t, run(leg("linux"), leg("mac"), load), critic.Prior{}).Ledger.Profile()
+	withDocs := pass(t, run(leg("linux"), leg("mac"), load, "{name: docs}"), critic.Prior{}).Ledger.Profile()
+	baseline := append(slices.Repeat([]critic.Profile{usual}, 10), slices.Repeat([]critic.Profile{withDocs}, 10)...)
+	for record, want := range map[string]string{
+		run(leg("linux"), leg("mac"), load): "",
+		run(leg("linux"), load):             "Run test for mac",
+		run(leg("linux"), leg("mac")):       "Run load",
+		run(leg("linux"), leg("mac"), "{name: load, status: skipped, reason: holiday}"):   "",
+		run(leg("linux"), leg("mac"), "{name: load, covered: {region: [eu]}}"):            "Run make lint; Cover region us; Read a.csv",
+		strings.ReplaceAll(run(leg("linux"), leg("mac"), load), "25 passed", "12 passed"): "Run the tests that were left out; about 50 usually run",
+	} {
+		if got := actionsOf(pass(t, record, critic.Prior{Baseline: baseline})); got != want {
+			t.Errorf("%s\n got %q\nwant %q", record, got, want)
+		}
+		if got := actionsOf(pass(t, record, critic.Prior{Baseline: baseline[:4]})); got != "" {
+			t.Errorf("four runs gave %q", got)
+		}
+	}
+}
+
+// Whatever part of a declared run is left out, exactly that part is a gap, and adding it closes the gap.
+func TestGapsAreExactlyWhatIsLeftOut(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 200 {
+		var declared [3][]string
+		var done, left, want []string
+		for i := range 1 + random.IntN(8) {
+			kind := random.IntN(3)
+			name := fmt.Sprintf([]string{"stage%d", "docs/%d.md", "make task%d"}[kind], i)
+			stage := fmt.Sprintf([]string{"{name: %s}", "{read: [./%s]}", "{ran: [{command: %s}]}"}[kind], name)
+			if declared[kind] = append(declared[kind], name); random.IntN(2) == 0 {
+				done = append(done, stage)
+			} else {
+				left, want = append(left, stage), append(want, name)
+			}
+		}
+		record := func(stages []string) string {
+			return fmt.Sprintf("declared: {capabilities: [%s], sources: [%s], checks: [%s]}\nstages: [%s]",
+				strings.Join(declared[0], ","), strings.Join(declared[1], ","), strings.Join(declared[2], ","), strings.Join(stages, ","))
+		}
+		var got []string
+		for _, gap := range pass(t, record(done), critic.Prior{}).Verdict.Gaps {
+			got = append(got, gap.Expects.Targets...)
+		}
+		slices.Sort(got)
+		if slices.Sort(want); !slices.Equal(got, want) {
+			t.Fatalf("%s\n got %q\nwant %q", record(done), got, want)
+		}
+		if status := pass(t, record(append(done, left...)), critic.Prior{}).Verdict.Status; status != critic.StatusComplete {
+			t.Fatalf("%s is %s", record(append(done, left...)), status)
+		}
+	}
+}
