@@ -29,7 +29,7 @@ groups:
         annotations:
           summary: A critic failed for good. The run's reason says why; retry it once that is fixed.
       - alert: LacunaWebhooksFailing
-        expr: sum(increase(lacuna_deliveries_total{outcome!="delivered"}[30m])) / sum(increase(lacuna_deliveries_total[30m])) > 0.5
+        expr: sum(increase(lacuna_deliveries_total{outcome=~"retried|failed"}[30m])) / sum(increase(lacuna_deliveries_total[30m])) > 0.5
         for: 15m
         labels: {severity: warning}
         annotations:
