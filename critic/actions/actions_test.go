@@ -195,7 +195,7 @@ func TestProjectSettings(t *testing.T) {
 	}
 	for path, want := range map[string]bool{
 		"README.md": true, "/tmp/try.py": true, "/r/generated/a.go": true, "a/b.snap": true,
-		"docs/guide.md": false, "src/a.go": false, "requirements.txt": false, "/r/.claude/worktrees/w/a.go": false,
+		"docs/guide.md": false, "/tmp/checkout/src/a.go": false, "src/a.go": false, "requirements.txt": false, "/r/.claude/worktrees/w/a.go": false,
 	} {
 		if got := in.Inert(path); got != want {
 			t.Errorf("Inert(%s) = %v", path, got)

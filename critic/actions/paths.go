@@ -38,7 +38,11 @@ func IsScratch(file string) bool {
 	if _, inside, found := strings.Cut(file, "/worktrees/"); found {
 		file = inside
 	}
-	return hasAnyPrefix(file, "/tmp/", "/private/", "/var/folders/", "/var/tmp/", "/dev/", "$", "~/.", "tmp/") ||
+	// A checkout in a temporary folder has folders of its own; a throwaway file seldom does.
+	if _, inside, found := strings.Cut(file, "/tmp/"); found && hasAnyPrefix(file, "/tmp/", "/private/tmp/", "/var/tmp/") && (strings.Count(inside, "/") < 2 || strings.HasPrefix(inside, "claude")) {
+		return true
+	}
+	return hasAnyPrefix(file, "/private/var/", "/var/folders/", "/dev/", "$", "~/.", "tmp/") ||
 		containsAny("/"+file, "/scratch/", "/scratchpad/", "/appdata/local/temp/", "/.git/", "/.github/", "/.claude/", "/.codex/", "/.gemini/", "/.cursor/", "/.vscode/", "/.idea/",
 			"/node_modules", "/__pycache__", "/.pytest_cache", "/.cache")
 }
