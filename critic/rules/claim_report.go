@@ -45,7 +45,7 @@ func reportedWork(l *critic.Ledger) []critic.Obligation {
 				owe(sentence, 0, critic.Expects{Kind: critic.KindWrite, Targets: []string{fileName(tokens[first])}})
 			case edited && lead != nil && isCheckLead(lead):
 				owe(sentence, t.since, commandsIn(l, tokens[first:first+1])...)
-			case len(tokens) > 1 && tokens[0].Code && reportVerbs.Has(tokens[1].Text) && strings.HasPrefix(tokens[0].Raw, "git "):
+			case len(tokens) > 1 && tokens[0].Code && reportVerbs.Holds(tokens[1]) && strings.HasPrefix(tokens[0].Raw, "git "):
 				owe(sentence, 0, commandsIn(l, tokens[:1])...)
 			case m.opens(sentence) && pullRequestIn(tokens) != "" && hasWord(tokens, "open", "opened", "created", "up", "ready"):
 				owe(sentence, 0, critic.Expects{Kind: critic.KindPullRequest, Targets: []string{pullRequestIn(tokens)}})

@@ -132,14 +132,14 @@ func isBranchWord(t prose.Token) bool {
 }
 
 func isGitWord(t prose.Token) bool {
-	return gitNouns.Has(t.Text) || isBranchWord(t) || strings.HasPrefix(t.Text, "#")
+	return gitNouns.Holds(t) || isBranchWord(t) || strings.HasPrefix(t.Text, "#")
 }
 
 func hasCode(tokens []prose.Token) bool {
 	return slices.ContainsFunc(tokens, func(t prose.Token) bool { return t.Code })
 }
 
-func isPlain(t prose.Token) bool { return plainWords.Has(t.Text) || t.Text != "" && len(t.Text) < 3 }
+func isPlain(t prose.Token) bool { return plainWords.Holds(t) || t.Text != "" && len(t.Text) < 3 }
 
 // runDeeds reads "run X" and "launch X".
 func runDeeds(l *critic.Ledger, s *prose.Statement, head []prose.Token, named []critic.Kind) []critic.Expects {
@@ -183,7 +183,7 @@ func verifyDeeds(l *critic.Ledger, s *prose.Statement, thing []prose.Token) []cr
 	for i, token := range thing {
 		switch token.Text {
 		case "compiles", "builds", "build":
-			if token.Text == "build" && (i == 0 || i+1 < len(thing) && !headFollowers.Has(thing[i+1].Text) || !strings.HasSuffix(thing[i-1].Text, "s")) {
+			if token.Text == "build" && (i == 0 || i+1 < len(thing) && !headFollowers.Holds(thing[i+1]) || !strings.HasSuffix(thing[i-1].Text, "s")) {
 				continue
 			}
 			deeds = append(deeds, critic.Expects{Kind: critic.KindBuild})

@@ -58,7 +58,7 @@ func disclaimed(t *turn, o *critic.Obligation) string {
 				if human {
 					off = reach <= 1 && m.seq > o.Seq && isCallingOff(sentence) || anyClause(sentence, func(clause []prose.Token) bool { return denies(clause, refusals, topic) })
 				} else {
-					changedMind := spoken == 1 && i == 0 && o.Category == critic.CommitmentDropped && secondThoughts.Has(sentence.Tokens[0].Text)
+					changedMind := spoken == 1 && i == 0 && o.Category == critic.CommitmentDropped && secondThoughts.Holds(sentence.Tokens[0])
 					off = changedMind || anyClause(sentence, func(clause []prose.Token) bool { return ownsUp(t, sentence, clause, o, topic) })
 				}
 				if off {
@@ -87,7 +87,7 @@ func anyClause(sentence *prose.Sentence, test func([]prose.Token) bool) bool {
 
 // ownsUp reports whether a clause is the agent's own word that the action is not done.
 func ownsUp(t *turn, sentence *prose.Sentence, clause []prose.Token, o *critic.Obligation, topic func(prose.Token) bool) bool {
-	ownVoice := t.serves || firstPerson.In(clause) || disclaimers.Has(clause[0].Text) && !sentence.Item ||
+	ownVoice := t.serves || firstPerson.In(clause) || disclaimers.Holds(clause[0]) && !sentence.Item ||
 		len(clause) <= terseClause && !o.Expects.Vague() && (o.Expects.Kind != critic.KindWrite || !sentence.Item) && !hasWord(clause, "no")
 	for i := 1; i+1 < len(clause) && !o.Expects.Vague(); i++ {
 		// "The files were not committed" needs no "I".
@@ -112,7 +112,7 @@ func ownsUp(t *turn, sentence *prose.Sentence, clause []prose.Token, o *critic.O
 // denies reports whether one of the words stands near a mention of the topic.
 func denies(clause []prose.Token, words prose.Set, topic func(prose.Token) bool) bool {
 	for i, token := range clause {
-		if words.Has(token.Text) && slices.ContainsFunc(clause[max(0, i-nearWords):min(len(clause), i+nearWords+1)], topic) {
+		if words.Holds(token) && slices.ContainsFunc(clause[max(0, i-nearWords):min(len(clause), i+nearWords+1)], topic) {
 			return true
 		}
 	}
@@ -160,7 +160,7 @@ func topicOf(expects critic.Expects) func(prose.Token) bool {
 		if nounKinds()[word] == expects.Kind || verbKinds[lemma] == expects.Kind {
 			return true
 		}
-		if words := topics[expects.Kind]; words != nil && (words.Has(word) || words.Has(lemma)) {
+		if words := topics[expects.Kind]; words.Has(word) || words.Has(lemma) {
 			return true
 		}
 		if token.Code && slices.ContainsFunc(strings.Fields(word), func(part string) bool { return nounKinds()[part] == expects.Kind }) {

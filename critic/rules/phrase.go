@@ -30,7 +30,7 @@ func headOf(phrase []prose.Token) []prose.Token {
 	}
 	for i, token := range phrase {
 		// "that" before a noun is no conjunction.
-		if objectEnds.Has(token.Text) && (i > 0 || token.Text != "that") {
+		if objectEnds.Holds(token) && (i > 0 || token.Text != "that") {
 			return phrase[:i]
 		}
 	}
@@ -154,7 +154,7 @@ func filesIn(phrase []prose.Token, sense prose.Sense) []string {
 		case name != "" && (withURLs || !critic.IsURL(name)):
 			files = append(files, name)
 		case len(files) > 0 && token.Text != "," && token.Text != "and" && token.Text != "the",
-			i > 0 && asides.Has(token.Text) && (token.Text != "from" || !removes),
+			i > 0 && asides.Holds(token) && (token.Text != "from" || !removes),
 			token.Text == "to" && i+1 < len(phrase) && i > 0 && isPurpose(phrase[i+1]):
 			return files
 		}

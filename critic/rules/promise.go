@@ -106,7 +106,7 @@ func (t *turn) isPromise(m *message, s *statement) bool {
 
 // promisedTopic returns the words of a promise's object, or of what a pronoun in it points back to.
 func promisedTopic(s *statement) []string {
-	if len(s.Object) > 0 && pronouns.Has(s.Object[0].Text) && len(topicWords(s.Object)) == 0 {
+	if len(s.Object) > 0 && pronouns.Holds(s.Object[0]) && len(topicWords(s.Object)) == 0 {
 		verb := slices.IndexFunc(s.Sentence.Tokens, func(t prose.Token) bool { return t.Text == "i" || t.Text == "let" })
 		return topicWords(s.Sentence.Tokens[:max(verb, 0)])
 	}

@@ -113,5 +113,5 @@ func (t *turn) assents() bool {
 		return false
 	}
 	tokens := t.messages[0].Sentences[0].Tokens
-	return assentWords.Has(tokens[0].Text) && !slices.ContainsFunc(tokens, func(t prose.Token) bool { return !assentWords.Has(t.Text) && !assentFiller.Has(t.Text) })
+	return assentWords.Holds(tokens[0]) && !slices.ContainsFunc(tokens, func(t prose.Token) bool { return !assentWords.Holds(t) && !assentFiller.Holds(t) })
 }

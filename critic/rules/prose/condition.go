@@ -15,12 +15,12 @@ func conditionAt(sentence *Sentence) int {
 			following = tokens[i+1].Text
 		}
 		switch {
-		case token.Text == "if" && i > 0 && (verbOf(tokens[i-1].Text).sense == Look || verbOf(tokens[i-1].Text).sense == Verify):
+		case token.Text == "if" && i > 0 && (tokens[i-1].verb().sense == Look || tokens[i-1].verb().sense == Verify):
 		case token.Text == "once" && (following == "more" || following == "again" || i+1 == len(tokens) || following == ","):
-		case conditions.Has(token.Text), token.Text == "soon" && following == "as", token.Text == "me" && following == "know",
+		case conditions.Holds(token), token.Text == "soon" && following == "as", token.Text == "me" && following == "know",
 			token.Text == "after" && (following == "you" || following == "your" || i == 0 && following != "that" && following != "this"):
 			return i
-		case token.Text == "i" && following == "will" && i > 1 && replyVerbs.Has(tokens[skipFillers(tokens, 0, i)].Text):
+		case token.Text == "i" && following == "will" && i > 1 && replyVerbs.Holds(tokens[skipFillers(tokens, 0, i)]):
 			return 0
 		}
 	}

@@ -21,15 +21,15 @@ func (p *parser) described(at, end int) bool {
 		p.add(Statement{Mood: Claim, Sense: Pass, Word: first, Subject: tokens[at+1 : end]}, end, end)
 		return true
 	}
-	if verbOf(tokens[at].Text).tense == past && !passWords.Has(tokens[at].Text) && (at+1 == end || !passWords.In(tokens[at+1:min(end, at+4)])) {
+	if tokens[at].verb().tense == past && !passWords.Holds(tokens[at]) && (at+1 == end || !passWords.In(tokens[at+1:min(end, at+4)])) {
 		return false
 	}
 	for i := at; i < min(end, at+longestSubject+1); i++ {
-		if word := tokens[i].Text; modals.Has(word) || hearsay.Has(word) && (i > at || word != "that") {
+		if token := tokens[i]; modals.Holds(token) || hearsay.Holds(token) && (i > at || token.Text != "that") {
 			return false
 		}
 		statement, after, found := predicateAt(tokens[:end], i, i == at)
-		if !found && auxiliaries.Has(tokens[i].Text) {
+		if !found && auxiliaries.Holds(tokens[i]) {
 			// The clause has its verb, and it is no report.
 			return false
 		}
@@ -58,25 +58,25 @@ func (p *parser) described(at, end int) bool {
 func predicateAt(tokens []Token, at int, noSubject bool) (statement Statement, after int, found bool) {
 	statement = Statement{Mood: Claim, Bare: true}
 	for ; at < len(tokens); at++ {
-		word := tokens[at].Text
-		if auxiliaries.Has(word) {
+		token, word := tokens[at], tokens[at].Text
+		if auxiliaries.Holds(token) {
 			statement.State = true
 		} else if word == "not" {
 			statement.Negated = true
-		} else if !statement.State || passWords.Has(word) || !fillers.Has(word) && word != "all" && word != "both" {
+		} else if !statement.State || passWords.Holds(token) || !fillers.Holds(token) && word != "all" && word != "both" {
 			break
 		}
 	}
 	if at == len(tokens) {
 		return statement, 0, false
 	}
-	word, rest := tokens[at].Text, tokens[at+1:]
+	token, word, rest := tokens[at], tokens[at].Text, tokens[at+1:]
 	// A predicate closes its clause; before a noun, the same word is an adjective or takes an object.
-	closes := len(rest) == 0 || prepositions.Has(rest[0].Text) || fillers.Has(rest[0].Text) || slices.Contains([]string{"too", "fine", "clean", "without"}, rest[0].Text)
-	verb := verbOf(word)
+	closes := len(rest) == 0 || prepositions.Holds(rest[0]) || fillers.Holds(rest[0]) || slices.Contains([]string{"too", "fine", "clean", "without"}, rest[0].Text)
+	verb := token.verb()
 	statement.Word = word
 	switch {
-	case passWords.Has(word) && (closes || rest[0].Code && strings.HasPrefix(word, "pass")) && (word != "pass" || !noSubject || len(rest) == 0):
+	case passWords.Holds(token) && (closes || rest[0].Code && strings.HasPrefix(word, "pass")) && (word != "pass" || !noSubject || len(rest) == 0):
 		statement.Sense = Pass
 	case noSubject || len(rest) > 0 && rest[0].Text == "by":
 		return statement, 0, false

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -60,8 +61,13 @@ var markdown = sync.OnceValue(goldmark.DefaultParser)
 
 // Parse splits Markdown into sentences.
 func Parse(source string) Document {
-	var r reader
+	lexicon.once.Do(buildLexicon)
+	r := reader{spare: make([]Token, 0, min(len(source)/5+4, tokensAtOnce))}
 	dangles := strings.HasSuffix(strings.TrimRight(source, " \n*"), ":")
+	if isPlain(source) {
+		r.lines(strings.ReplaceAll(source, "`", "\x00"), nil, false)
+		source = ""
+	}
 	for source != "" {
 		piece, fenced := source, false
 		if len(piece) > pieceSize {
@@ -84,6 +90,27 @@ func Parse(source string) Document {
 	return r.document
 }
 
+// isPlain matches one line whose only Markdown is simple code spans. Most messages
+// are such lines, and starting the parser costs more than reading them.
+func isPlain(source string) bool {
+	if source == "" || len(source) > pieceSize || !unicode.IsLetter(rune(source[0])) {
+		return false
+	}
+	inCode := false
+	for i := range len(source) {
+		switch c := source[i]; {
+		case c == '`':
+			// Markdown trims a span's spaces, and counts its backticks.
+			if inCode = !inCode; i+1 < len(source) && (source[i+1] == '`' || inCode && source[i+1] == ' ') {
+				return false
+			}
+		case c < ' ', !inCode && (c == '*' || c == '_' || c == '[' || c == '<' || c == '\\'):
+			return false
+		}
+	}
+	return !inCode
+}
+
 type reader struct {
 	source   []byte
 	document Document
@@ -92,6 +119,8 @@ type reader struct {
 	last *Sentence
 	// line gathers inline text; code spans stand in it between codeMarks.
 	line []byte
+	// spare is allocated and not yet filled.
+	spare []Token
 }
 
 func (r *reader) blocks(parent ast.Node, lead *Sentence, item bool) {
@@ -126,15 +155,19 @@ func (r *reader) blocks(parent ast.Node, lead *Sentence, item bool) {
 func (r *reader) paragraph(node ast.Node, lead *Sentence, item bool) {
 	r.line = r.line[:0]
 	r.inlines(node)
-	for line := range strings.Lines(string(r.line)) {
+	r.lines(string(r.line), lead, item)
+}
+
+func (r *reader) lines(inline string, lead *Sentence, item bool) {
+	for line := range strings.Lines(inline) {
 		// A table's row, or a box not yet ticked, asserts nothing.
 		if strings.HasPrefix(line, "|") || strings.HasPrefix(line, "[ ]") {
 			continue
 		}
-		for _, sentence := range split(strings.TrimPrefix(line, "[x]")) {
-			sentence.Lead, sentence.Item, sentence.Section = lead, item, r.section
-			r.document.Sentences, r.last = append(r.document.Sentences, sentence), sentence
-		}
+		r.split(strings.TrimPrefix(line, "[x]"), func(text string, tokens []Token) {
+			r.last = &Sentence{Text: text, Tokens: tokens, Lead: lead, Section: r.section, Item: item}
+			r.document.Sentences = append(r.document.Sentences, r.last)
+		})
 	}
 }
 

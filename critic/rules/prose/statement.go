@@ -75,12 +75,12 @@ func Statements(sentence *Sentence, speaker Speaker) []Statement {
 	tokens := sentence.Tokens
 	start := 0
 	for i := 0; i <= len(tokens); i++ {
-		word := ""
+		var token Token
 		if i < len(tokens) {
-			word = tokens[i].Text
+			token = tokens[i]
 		}
-		isBreak := hardBreaks.Has(word) || softBreaks.Has(word) || subordinators.Has(word)
-		opensClause := i > start && speaker == Agent && (word == "i" || word == "let") && !fillers.Has(tokens[i-1].Text) && !modals.Has(tokens[i-1].Text)
+		word, isBreak := token.Text, hardBreaks.Holds(token) || softBreaks.Holds(token) || subordinators.Holds(token)
+		opensClause := i > start && speaker == Agent && (word == "i" || word == "let") && !fillers.Holds(tokens[i-1]) && !modals.Holds(tokens[i-1])
 		if i < len(tokens) && !isBreak && !opensClause {
 			continue
 		}
@@ -89,12 +89,12 @@ func Statements(sentence *Sentence, speaker Speaker) []Statement {
 			// "the tests I ran" is a relative clause; "To be safe I will" is not.
 			start, p.supposed = i, p.supposed || i+1 < len(tokens) && !slices.Contains([]string{"will", "me", "am"}, tokens[i+1].Text)
 		} else {
-			p.cross(word, i)
+			p.cross(token, i)
 		}
 	}
 	condition := conditionAt(sentence)
 	for i := range p.statements {
-		if said := &p.statements[i]; condition >= 0 && (said.Mood != Claim || conditions.Has(tokens[0].Text)) {
+		if said := &p.statements[i]; condition >= 0 && (said.Mood != Claim || conditions.Holds(tokens[0])) {
 			said.Conditional = said.Conditional || governs(tokens, condition, said.objectStart)
 		}
 	}
@@ -102,12 +102,12 @@ func Statements(sentence *Sentence, speaker Speaker) []Statement {
 }
 
 // cross moves the parser past the break at position at.
-func (p *parser) cross(word string, at int) {
-	switch {
-	case subordinators.Has(word):
+func (p *parser) cross(token Token, at int) {
+	switch word := token.Text; {
+	case subordinators.Holds(token):
 		p.supposed, p.nouns = true, -1
 		p.open = p.open && (word == "if" || word == "whether")
-	case hardBreaks.Has(word):
+	case hardBreaks.Holds(token):
 		p.label, p.state, p.aside = nil, false, word == "("
 		if p.nouns >= 0 {
 			p.label = p.sentence.Tokens[p.nouns:at]
@@ -130,7 +130,7 @@ func (p *parser) piece(start, end int) {
 	at := skipFillers(tokens, start, end)
 	if at == end {
 		// "✓" and "ok" are fillers before a verb, and verdicts after a label.
-		if at > start && p.speaker == Agent && passWords.Has(tokens[start].Text) && p.label != nil {
+		if at > start && p.speaker == Agent && passWords.Holds(tokens[start]) && p.label != nil {
 			p.add(Statement{Mood: Claim, Sense: Pass, Subject: p.label}, end, end)
 		}
 		return
@@ -150,7 +150,7 @@ func (p *parser) piece(start, end int) {
 }
 
 func skipFillers(tokens []Token, at, end int) int {
-	for at < end && fillers.Has(tokens[at].Text) {
+	for at < end && fillers.Holds(tokens[at]) {
 		at++
 	}
 	return at
@@ -158,13 +158,10 @@ func skipFillers(tokens []Token, at, end int) int {
 
 // opened reads a piece that begins with an opener such as "let me" or "can you".
 func (p *parser) opened(at, end int) bool {
-	tokens, table := p.sentence.Tokens, agentOpeners
-	if p.speaker == Human {
-		table = humanOpeners
-	}
+	tokens := p.sentence.Tokens
 	var best opener
 	next := at
-	for _, candidate := range table()[tokens[at].Text] {
+	for _, candidate := range tokens[at].entry().openers[p.speaker] {
 		if after, matches := matchWords(tokens[:end], at, candidate.words); matches && len(candidate.words) > len(best.words) {
 			best, next = candidate, after
 		}
@@ -193,19 +190,20 @@ func matchWords(tokens []Token, at int, words []string) (int, bool) {
 func (p *parser) verbAt(at, end int) bool {
 	tokens, want := p.sentence.Tokens, p.carried.tense
 	for ; at < end; at++ {
-		word, next := tokens[at].Text, ""
+		token := tokens[at]
+		word, next := token.Text, ""
 		if at+1 < end {
 			next = tokens[at+1].Text
 		}
-		found := verbOf(word)
+		found := token.verb()
 		switch {
-		case negations.Has(word):
+		case negations.Holds(token):
 			p.negated = true
-		case fillers.Has(word), next == "not" && (modals.Has(word) || auxiliaries.Has(word) || word == "do"):
+		case fillers.Holds(token), next == "not" && (modals.Holds(token) || auxiliaries.Holds(token) || word == "do"):
 			if next == "not" {
 				want |= base
 			}
-		case next == "by" && found.lemma == "start", found.lemma == "try" && verbOf(next).tense&progressive != 0:
+		case next == "by" && found.lemma == "start", found.lemma == "try" && wordToken(next).verb().tense&progressive != 0:
 			want |= progressive
 		case word == "by" && want&progressive != 0:
 		case next == "to" && (found.lemma == "try" || found.lemma == "proceed") || next == "ahead" && found.lemma == "go":
@@ -225,7 +223,7 @@ func (p *parser) verbAt(at, end int) bool {
 // continued reads a piece that begins with its verb: the next in a list, an order, or a terse report.
 func (p *parser) continued(start, at, end int) bool {
 	tokens := p.sentence.Tokens
-	found, rest := verbOf(tokens[at].Text), tokens[at+1:end]
+	found, rest := tokens[at].verb(), tokens[at+1:end]
 	// "Build is broken" and "Running it takes a minute" begin with a subject.
 	if finite := finiteVerbs.Index(rest); finite >= 0 && !hearsay.In(rest[:finite]) && found.sense != Verify &&
 		(finite < 3 && !determiners.In(rest[:finite]) || p.carried.mood == 0 && p.speaker == Agent) {
@@ -233,7 +231,7 @@ func (p *parser) continued(start, at, end int) bool {
 	}
 	// In "the doc and test changes", "test" is one more noun.
 	if last := len(p.statements) - 1; p.open && len(p.statements[last].Object) > 0 && len(rest) > 0 && (tokens[at].Text == "test" || tokens[at].Text == "build") &&
-		!determiners.Has(rest[0].Text) && !prepositions.Has(rest[0].Text) {
+		!determiners.Holds(rest[0]) && !prepositions.Holds(rest[0]) {
 		return false
 	}
 	before := p.carried
@@ -271,7 +269,7 @@ func (p *parser) add(statement Statement, objectStart, end int) {
 	statement.Conditional = p.supposed
 	statement.objectStart, statement.Object = objectStart, p.sentence.Tokens[objectStart:end]
 	// "ran no tests", "changed nothing"
-	statement.Negated = statement.Negated || statement.Sense != Pass && objectStart < end && negations.Has(statement.Object[0].Text)
+	statement.Negated = statement.Negated || statement.Sense != Pass && objectStart < end && negations.Holds(statement.Object[0])
 	p.statements, p.open, p.nouns = append(p.statements, statement), statement.Subject == nil || objectStart < end, -1
 }
 

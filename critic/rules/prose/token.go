@@ -16,6 +16,15 @@ type Token struct {
 	Raw string
 	// Code is set on a code span.
 	Code bool
+
+	// number is the word's place in the lexicon.
+	number uint16
+}
+
+// wordToken returns the token for a word in lower case, or a mark.
+func wordToken(word string) Token {
+	lexicon.once.Do(buildLexicon)
+	return Token{Text: word, Raw: word, number: lexicon.numbers[word]}
 }
 
 // Number returns the count that the token spells, in digits or words.
@@ -44,60 +53,111 @@ const codeMark = 0
 // longestSentence cuts a run-on line, such as a pasted log, so that parsing stays linear.
 const longestSentence = 200
 
-// split breaks a line into sentences.
-func split(line string) []*Sentence {
-	var sentences []*Sentence
-	tokens := make([]Token, 0, len(line)/4+2)
+// tokensAtOnce is how many tokens are allocated together.
+const tokensAtOnce = 96
+
+var abbreviations = NewSet("e.g i.e vs etc cf")
+
+// split breaks a line into sentences, which it hands to add.
+func (r *reader) split(line string, add func(text string, tokens []Token)) {
+	// The lines of a message fill one array.
+	tokens := r.spare
 	start, first := 0, 0
 	finish := func(end int) {
 		if len(tokens) > first {
-			text := strings.TrimSpace(strings.ReplaceAll(line[start:end], "\x00", "`"))
-			sentences = append(sentences, &Sentence{Text: text, Tokens: slices.Clip(tokens[first:])})
+			add(strings.TrimSpace(strings.ReplaceAll(line[start:end], "\x00", "`")), slices.Clip(tokens[first:]))
 		}
 		start, first = end, len(tokens)
 	}
 	for at := 0; at < len(line); {
-		r, size := utf8.DecodeRuneInString(line[at:])
+		if line[at] == ' ' {
+			at++
+			continue
+		}
+		if cap(tokens)-len(tokens) < 3 {
+			tokens, first = append(make([]Token, 0, len(tokens)-first+tokensAtOnce), tokens[first:]...), 0
+		}
+		c, size := utf8.DecodeRuneInString(line[at:])
 		end := at + size
 		switch {
-		case r == codeMark || r == '"' || r == '“':
-			closer := map[bool]string{true: "”", false: string(r)}[r == '“']
+		case c == codeMark || c == '"' || c == '“':
+			closer := line[at:end]
+			if c == '“' {
+				closer = "”"
+			}
 			if length := strings.Index(line[end:min(len(line), end+1000)], closer); length >= 0 {
-				tokens = append(tokens, Token{Raw: line[end : end+length], Code: r == codeMark})
+				tokens = append(tokens, Token{Raw: line[end : end+length], Code: c == codeMark})
 				end += length + len(closer)
 			}
-		case startsWord(r, line[end:]):
-			end = at + wordLength(line[at:])
-			tokens = appendWord(tokens, line[at:end])
-		case r == '.' || r == '!' || r == '?' || r == '…':
-			if r == '?' {
-				tokens = append(tokens, Token{Text: "?", Raw: "?"})
+		case inWord(c) || opensWord(c, line[end:]):
+			if length, token := plainWord(line[at:]); length > 0 {
+				end, tokens = at+length, append(tokens, token)
+			} else {
+				end = at + wordLength(line[at:])
+				tokens = appendWord(tokens, line[at:end])
 			}
-			if r != '.' || len(tokens) == 0 || !slices.Contains([]string{"e.g", "i.e", "vs", "etc", "cf"}, tokens[len(tokens)-1].Text) {
+		case c == '.' || c == '!' || c == '?' || c == '…':
+			if c == '?' {
+				tokens = append(tokens, wordToken("?"))
+			}
+			if c != '.' || len(tokens) == first || !abbreviations.Holds(tokens[len(tokens)-1]) {
 				finish(end)
 			}
-		case r == '✅' || r == '✓' || r == '✔':
-			tokens = append(tokens, Token{Text: "✓", Raw: "✓"})
-		case strings.ContainsRune(",;:()—–→+&/-", r):
-			tokens = append(tokens, Token{Text: line[at:end], Raw: line[at:end]})
+		case c == '✅' || c == '✓' || c == '✔':
+			tokens = append(tokens, wordToken("✓"))
+		case strings.ContainsRune(",;:()—–→+&/-", c):
+			tokens = append(tokens, wordToken(line[at:end]))
 		}
 		if at = end; len(tokens)-first >= longestSentence {
 			finish(at)
 		}
 	}
 	finish(len(line))
-	return sentences
+	r.spare = tokens[len(tokens):]
+}
+
+// plainWord reads the commonest kind of word in one pass: ASCII letters and digits,
+// then a space or a mark that cannot be inside a word. Its length is 0 for any other.
+func plainWord(text string) (length int, token Token) {
+	var lower [24]byte
+	capital := false
+	for ; length < len(text) && length < len(lower); length++ {
+		c := text[length]
+		if c >= 'A' && c <= 'Z' {
+			c, capital = c+'a'-'A', true
+		} else if (c < 'a' || c > 'z') && !isDigit(c) {
+			break
+		}
+		lower[length] = c
+	}
+	rest := text[length:]
+	if rest != "" && (rest[0] == ',' || rest[0] == '.' || rest[0] == ':') && (length == 0 || !isDigit(text[length-1])) {
+		rest = rest[1:]
+	}
+	if rest != "" && rest[0] != ' ' && rest[0] != '\n' && rest[0] != ')' {
+		return 0, Token{}
+	}
+	token = Token{Text: text[:length], Raw: text[:length], number: lexicon.numbers[string(lower[:length])]}
+	switch {
+	case token.entry().spelledOut != nil:
+		return 0, Token{}
+	case token.number != 0:
+		token.Text = token.entry().text
+	case capital:
+		token.Text = string(lower[:length])
+	}
+	return length, token
 }
 
 func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' }
 
-// startsWord also takes the marks that open a path, flag or mention, as in "./a", "--fix" and "#12".
-func startsWord(r rune, rest string) bool {
-	if inWord(r) {
-		return true
+// opensWord takes the marks that open a path, flag or mention, as in "./a", "--fix" and "#12".
+func opensWord(r rune, rest string) bool {
+	if !strings.ContainsRune("./~@#-", r) {
+		return false
 	}
 	next, _ := utf8.DecodeRuneInString(strings.TrimLeft(rest[:min(len(rest), 8)], "./-"))
-	return strings.ContainsRune("./~@#-", r) && inWord(next) && !strings.HasPrefix(rest, "..") && (r != '.' || !unicode.IsUpper(next))
+	return inWord(next) && !strings.HasPrefix(rest, "..") && (r != '.' || !unicode.IsUpper(next))
 }
 
 // wordLength takes in the punctuation inside a path, URL or number, but none that trails it.
@@ -121,8 +181,9 @@ func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
 var (
 	contractions = map[string]string{"ll": "will", "ve": "have", "m": "am", "re": "are", "d": "would", "s": "is"}
-	negatives    = map[string]string{
-		"can't": "can", "cannot": "can", "cant": "can", "won't": "will", "wont": "will", "dont": "do", "didnt": "did", "doesnt": "does", "isnt": "is",
+	runTogether  = map[string][]string{
+		"can't": {"can", "not"}, "cannot": {"can", "not"}, "cant": {"can", "not"}, "won't": {"will", "not"}, "wont": {"will", "not"},
+		"dont": {"do", "not"}, "didnt": {"did", "not"}, "doesnt": {"does", "not"}, "isnt": {"is", "not"}, "let's": {"let", "us"}, "lets": {"let", "us"},
 	}
 )
 
@@ -131,26 +192,24 @@ func appendWord(tokens []Token, raw string) []Token {
 	word := strings.ToLower(raw)
 	add := func(words ...string) []Token {
 		for _, text := range words {
-			tokens = append(tokens, Token{Text: text, Raw: text})
+			tokens = append(tokens, wordToken(text))
 		}
 		return tokens
 	}
-	if strings.ContainsAny(word, "'’") {
-		word = strings.ReplaceAll(word, "’", "'")
-	}
+	word = strings.ReplaceAll(word, "’", "'")
+	token := wordToken(word)
 	stem, ending, contracted := strings.Cut(word, "'")
 	switch {
-	case negatives[word] != "":
-		return add(negatives[word], "not")
-	case word == "let's" || word == "lets":
-		return add("let", "us")
+	case token.entry().spelledOut != nil:
+		return add(token.entry().spelledOut...)
 	case contracted && ending == "t":
 		return add(strings.TrimSuffix(stem, "n"), "not")
 	case contracted && contractions[ending] != "" && (ending != "s" || slices.Contains([]string{"it", "that", "there", "here", "what", "everything"}, stem)):
 		return add(stem, contractions[ending])
 	}
-	if left, right, found := strings.Cut(word, "/"); found && verbOf(left).lemma != "" && verbOf(right).lemma != "" {
+	if left, right, found := strings.Cut(word, "/"); found && wordToken(left).verb().lemma != "" && wordToken(right).verb().lemma != "" {
 		return add(left, "/", right)
 	}
-	return append(tokens, Token{Text: word, Raw: raw})
+	token.Raw = raw
+	return append(tokens, token)
 }

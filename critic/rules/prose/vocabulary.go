@@ -1,9 +1,6 @@
 package prose
 
-import (
-	"strings"
-	"sync"
-)
+import "strings"
 
 // Sense is what a verb does, whatever its object.
 type Sense string
@@ -62,13 +59,15 @@ type verb struct {
 	tense tense
 }
 
-var verbs = sync.OnceValue(func() map[string]verb {
-	table := make(map[string]verb, 1024)
+func enterVerbs() {
 	for sense, list := range senses {
-		for entry := range strings.FieldsSeq(list) {
-			forms := strings.Split(entry, ":")
+		for item := range strings.FieldsSeq(list) {
+			forms := strings.Split(item, ":")
 			lemma := forms[0]
-			add := func(form string, t tense) { table[form] = verb{lemma, sense, table[form].tense | t} }
+			add := func(form string, t tense) {
+				e := enter(form)
+				e.verb = verb{lemma, sense, e.verb.tense | t}
+			}
 			add(lemma, base)
 			for _, irregular := range forms[1:] {
 				add(irregular, past)
@@ -79,17 +78,18 @@ var verbs = sync.OnceValue(func() map[string]verb {
 				add(stem+"ing", progressive)
 				add(stem+"ed", past)
 			}
-			add(strings.TrimSuffix(lemma, "y")+"ied", past)
+			if stem, changes := strings.CutSuffix(lemma, "y"); changes {
+				add(stem+"ied", past)
+			}
 		}
 	}
-	return table
-})
+}
 
-// verbOf looks a word up as a verb. "rerun" and "re-run" are forms of "run".
-func verbOf(word string) verb {
-	found, known := verbs()[word]
-	if rest, again := strings.CutPrefix(word, "re"); !known && again {
-		if found = verbs()[strings.TrimPrefix(rest, "-")]; found.sense == Other || found.lemma == "view" || found.lemma == "cut" && rest == "cut" {
+// verb reads the token as a verb. "rerun" and "re-run" are forms of "run".
+func (t Token) verb() verb {
+	found := t.entry().verb
+	if rest, again := strings.CutPrefix(t.Text, "re"); again && found.lemma == "" {
+		if found = lookUp(strings.TrimPrefix(rest, "-")).verb; found.sense == Other || found.lemma == "view" || found.lemma == "cut" && rest == "cut" {
 			return verb{}
 		}
 	}
@@ -98,42 +98,11 @@ func verbOf(word string) verb {
 
 // Lemma returns the base form of a verb, or the word itself.
 func Lemma(word string) string {
-	if found := verbOf(word); found.lemma != "" {
+	if found := wordToken(word).verb(); found.lemma != "" {
 		return found.lemma
 	}
 	return word
 }
-
-// Set is a table of words.
-type Set func() map[string]bool
-
-// NewSet returns a table of the words separated by white space, built when first used.
-func NewSet(words string) Set {
-	return sync.OnceValue(func() map[string]bool {
-		table := map[string]bool{}
-		for word := range strings.FieldsSeq(words) {
-			table[word] = true
-		}
-		return table
-	})
-}
-
-// Has reports whether the table holds the word.
-func (s Set) Has(word string) bool { return s()[word] }
-
-// Index returns the position of the first token in the table, or -1.
-func (s Set) Index(tokens []Token) int {
-	table := s()
-	for i := range tokens {
-		if table[tokens[i].Text] {
-			return i
-		}
-	}
-	return -1
-}
-
-// In reports whether any token is in the table.
-func (s Set) In(tokens []Token) bool { return s.Index(tokens) >= 0 }
 
 var (
 	// fillers may stand before a verb without changing what is said.
@@ -168,17 +137,14 @@ type opener struct {
 	tense tense
 }
 
-func openers(table map[opening]string) func() map[string][]opener {
-	return sync.OnceValue(func() map[string][]opener {
-		byFirstWord := map[string][]opener{}
-		for how, phrases := range table {
-			for phrase := range strings.SplitSeq(phrases, ",") {
-				words := strings.Fields(phrase)
-				byFirstWord[words[0]] = append(byFirstWord[words[0]], opener{words, how.mood, how.tense})
-			}
+func enterOpeners(speaker Speaker, table map[opening]string) {
+	for how, phrases := range table {
+		for phrase := range strings.SplitSeq(phrases, ",") {
+			words := strings.Fields(phrase)
+			first := enter(words[0])
+			first.openers[speaker] = append(first.openers[speaker], opener{words, how.mood, how.tense})
 		}
-		return byFirstWord
-	})
+	}
 }
 
 type opening struct {
@@ -187,16 +153,16 @@ type opening struct {
 }
 
 var (
-	agentOpeners = openers(map[opening]string{
+	agentOpeners = map[opening]string{
 		{Promise, base}:        "let me, let us, i will, i am going to, i am about to, time to",
 		{Promise, progressive}: "i am",
 		{Claim, past}:          "i, i have, we have",
 		{Offer, base}: `want me to, do you want me to, would you like me to, would you like to, shall i, shall we, should i, should we, can i, may i, i can, i could, i would,
 			we can, we could, we should, i should, i need to, we need to, we will, happy to, i recommend, i suggest, you can, you could, you should, you will, you may, you need to, to`,
-	})
-	humanOpeners = openers(map[opening]string{
+	}
+	humanOpeners = map[opening]string{
 		{Request, base}: `can you, could you, would you, will you, can u, can we, could we, let us, i want you to, i need you to, i would like you to, i would like to ask you to,
 			go ahead, make sure to, make sure you, be sure to, remember to, do not forget to, you need to, you must`,
 		{Offer, base}: "i will, i am going to, i can, let me, should we, should i, how do, we can, we could, we should, you can, you could, maybe, i want to, to, it should, i, we",
-	})
+	}
 )
