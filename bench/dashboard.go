@@ -121,7 +121,7 @@ func (b *bench) fillDashboard(ctx context.Context, database, dir string) (gap st
 	if err != nil {
 		return "", err
 	}
-	defer kept.Close()
+	defer func() { _ = kept.Close() }()
 	spread := func(table, run, at string) string {
 		step := (90 * 24 * time.Hour / dashboardRuns).Microseconds()
 		return fmt.Sprintf(`UPDATE %[1]s SET pipeline = 'nightly-' || (%[2]s / 5 %% 40), %[3]s = %[3]s - (%[4]d - %[2]s) * %[5]d WHERE %[2]s > 2;`, table, run, at, dashboardRuns+1, step)

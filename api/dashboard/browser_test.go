@@ -1,6 +1,7 @@
 package dashboard_test
 
 import (
+	"context"
 	"encoding/json"
 	"net/url"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/lacuna-critic/lacuna/internal/store"
 	"github.com/lacuna-critic/lacuna/internal/testenv"
 )
 
@@ -213,4 +215,23 @@ func TestBrowserOutlastsARestart(t *testing.T) {
 	b.sees("#pulse", "Reconnecting")
 	serve(t, db, addr).release()
 	b.sees("#rows", "5 open gaps")
+}
+
+func TestBrowserSearchesOnByItself(t *testing.T) {
+	s := serve(t, testenv.SQLite(t))
+	s.release()
+	// To a search, this is as if millions of other projects' runs had come in between.
+	err := s.db.Open(t).Update(t.Context(), func(ctx context.Context, tx *store.Tx) error {
+		_, err := tx.SQL.ExecContext(ctx, `UPDATE sqlite_sequence SET seq = 5000000 WHERE name = 'runs'`)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.post(`{"goal":"Translate the onboarding flow","stages":[{"name":"a"}]}`)
+	b := s.browse()
+	b.open(linkOf(s))
+	b.open("/?q=onboarding")
+	b.sees("#rows li:nth-child(2)", "Ship the onboarding flow")
+	b.until(`document.querySelector("#pager").innerText.trim() === ""`)
 }

@@ -58,8 +58,9 @@ func (d *Dashboard) gap(v *visit) (view, error) {
 	if gap.Fingerprint == "" {
 		return p, nil
 	}
-	alike, _, err := d.store.SearchGaps(v.ctx, v.project, store.GapSearch{GapFilter: store.GapFilter{Pipeline: gap.Pipeline, Fingerprint: gap.Fingerprint}}, store.Page{Limit: maxNamed + 2})
-	p.Elsewhere = capAt(maxNamed, slices.DeleteFunc(alike, func(other *store.Gap) bool { return other.RunSeq == gap.RunSeq }))
+	// No index has both the fingerprint and the pipeline, so only the newest are looked at.
+	alike, _, err := d.store.Gaps(v.ctx, v.project, store.GapFilter{Fingerprint: gap.Fingerprint}, store.Page{Limit: maxListed})
+	p.Elsewhere = capAt(maxNamed, slices.DeleteFunc(alike, func(other *store.Gap) bool { return other.RunSeq == gap.RunSeq || other.Pipeline != gap.Pipeline }))
 	return p, err
 }
 

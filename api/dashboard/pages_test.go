@@ -79,7 +79,7 @@ const sessionGap = `{"id":"g","category":"claim-without-evidence","severity":"hi
 	"action":"Run the tests","quote":"All tests pass.","evidence":"no test run","by":"model-a","rule":"pass-claimed","at":{"line":9,"time":"2020-01-02T03:04:05Z"}}`
 
 func TestSessionsAreShownAndCounted(t *testing.T) {
-	eachSite(t, func(t *testing.T, s *site) {
+	eachSite(t, func(_ *testing.T, s *site) {
 		s.release()
 		s.Want(200, "POST /v1/sessions", session("one", "first-user", "incomplete", sessionGap))
 		s.Want(200, "POST /v1/sessions", session("two", "second-user", "incomplete", sessionGap))
@@ -99,7 +99,7 @@ func TestSessionsAreShownAndCounted(t *testing.T) {
 }
 
 func TestTrends(t *testing.T) {
-	eachSite(t, func(t *testing.T, s *site) {
+	eachSite(t, func(_ *testing.T, s *site) {
 		v := s.signIn(s.Token)
 		v.await("/trends", "Gaps found 0", "Nothing in this period")
 		s.post(`{"pipeline":"other","stages":[{"name":"a"}]}`)
@@ -112,14 +112,14 @@ func TestTrends(t *testing.T) {
 				s.Want(200, "POST /v1/gaps/"+gap+"/waive", `{"reason":"not tonight"}`)
 			}
 		}
-		v.await("/trends?days=7", "Runs 5 5 complete", "Closed on evidence 25% 75% waived", "Capability never ran 4", "nightly 4",
+		v.await("/trends?days=7", "Runs 5 5 complete", "Closed by a later pass 25% 75% waived", "Capability never ran 4", "nightly 4",
 			"None needed 1 1 round 4", "stage-declared Noisy 75% 3 of 4", "Run load nightly Last seen just now 4 runs")
 		v.get(200, "/trends?pipeline=other").shows("Runs 1 1 complete", "Gaps found 0", "No gap has recurred")
 	})
 }
 
 func TestSearchAndPaging(t *testing.T) {
-	eachSite(t, func(t *testing.T, s *site) {
+	eachSite(t, func(_ *testing.T, s *site) {
 		s.post(`{"id":"a/b c?#%","pipeline":"Docs","goal":"Reach 100% of the_site","declared":{"capabilities":["a"]}}`)
 		for i := range 51 {
 			s.Want(202, "POST /v1/runs?draft=true", fmt.Sprintf(`{"id":"filler-%d.","goal":"Reach 1000 of the-site","stages":[{"name":"a"}]}`, i))

@@ -127,7 +127,11 @@ func (p *runView) sortGaps(gaps []*store.Gap) {
 	slices.SortStableFunc(p.Open, func(a, b *store.Gap) int {
 		return cmp.Compare(slices.Index(order, a.Severity), slices.Index(order, b.Severity))
 	})
-	for _, owed := range p.Account.Owed {
+	for i, owed := range p.Account.Owed {
+		// One sentence can owe two things that read alike.
+		if before := p.Account.Owed[max(i-1, 0)]; i > 0 && owed.Quote != "" && owed.Quote == before.Quote && owed.Why == before.Why && owed.Total == 0 {
+			continue
+		}
 		row := owedRow{Owed: owed}
 		if owed.State == critic.Open {
 			row.Gap = byFingerprint[owed.Fingerprint]

@@ -44,13 +44,15 @@ func TestPipelineSettings(t *testing.T) {
 	s := serve(t, testenv.SQLite(t))
 	v := s.signIn(s.Token)
 	const path = "/settings/pipeline?name=team%2Fnightly"
-	for field, value := range map[string]string{"declared": `{"capabilites": ["a"]}`, "max_rounds": "many", "max_dispatch": "-1", "deadline": "soon"} {
+	for field, value := range map[string]string{"declared": `{"capabilitys": ["a"]}`, "max_rounds": "many", "max_dispatch": "-1", "deadline": "soon"} {
 		if kept := v.submit(422, path, field, value).find(`name="` + field + `"[^>]*?(?:value="|>)([^"<]+)`); kept != value {
 			t.Errorf("%s came back as %q", field, kept)
 		}
 	}
 	v.submit(422, path, "declared", "{").shows("not JSON")
 	saved := v.do(path, "declared", "{\r\n\"capabilities\": [\"audit\"]}", "max_rounds", "3", "deadline", "2h").shows(`"audit"`)
+	// Another form's failure must not blank this one.
+	v.submit(404, "/settings/pipeline/withdraw?name=team%2Fnightly").shows(`"audit"`)
 	saved.find(`name="deadline" value="(2h)"`)
 	const want = `{"declared":{"capabilities":["audit"]},"limits":{"max_rounds":3,"deadline":"2h0m0s"},"require_model":false,"history":false}`
 	if got := s.Want(200, "GET /v1/pipelines/team%2Fnightly", "").Get("settings").Raw; got != want {

@@ -154,6 +154,7 @@ func (d *Dashboard) form(pattern string, role store.Role, act action, from page)
 		}
 		problem := d.api.ProblemOf(v.Request, refused)
 		if view.head().Error = "That did not work: " + problem.Detail; problem.Status != http.StatusForbidden {
+			v.PostForm.Del("csrf")
 			view.head().Typed = v.PostForm
 		}
 		return d.render(v, problem.Status, view)

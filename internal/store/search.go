@@ -12,7 +12,7 @@ const (
 	// No index serves a search, so it reads searchStride rows at a time and starts
 	// no more after searchTime: it costs the same however much is stored.
 	searchStride = 4000
-	searchTime   = 30 * time.Millisecond
+	searchTime   = 20 * time.Millisecond
 	// MaxCount is where StatusCounts stops counting.
 	MaxCount = 1000
 	// maxPipelines caps PipelinesOfRuns.
