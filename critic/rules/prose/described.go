@@ -59,21 +59,22 @@ func predicateAt(tokens []Token, at int, noSubject bool) (statement Statement, a
 	statement = Statement{Mood: Claim, Bare: true}
 	for ; at < len(tokens); at++ {
 		token, word := tokens[at], tokens[at].Text
-		if auxiliaries.Holds(token) {
-			statement.State = true
-		} else if word == "not" {
-			statement.Negated = true
-		} else if !statement.State || passWords.Holds(token) || !fillers.Holds(token) && word != "all" && word != "both" {
+		isAuxiliary, isNot := auxiliaries.Holds(token), word == "not"
+		if !isAuxiliary && !isNot && (!statement.State || passWords.Holds(token) || !fillers.Holds(token) && word != "all" && word != "both") {
 			break
 		}
+		statement.State, statement.Negated = statement.State || isAuxiliary, statement.Negated || isNot
 	}
 	if at == len(tokens) {
 		return statement, 0, false
 	}
 	token, word, rest := tokens[at], tokens[at].Text, tokens[at+1:]
+	verb := token.verb()
+	if verb.lemma == "" && word != "complete" && !passWords.Holds(token) {
+		return statement, 0, false
+	}
 	// A predicate closes its clause; before a noun, the same word is an adjective or takes an object.
 	closes := len(rest) == 0 || prepositions.Holds(rest[0]) || fillers.Holds(rest[0]) || slices.Contains([]string{"too", "fine", "clean", "without"}, rest[0].Text)
-	verb := token.verb()
 	statement.Word = word
 	switch {
 	case passWords.Holds(token) && (closes || rest[0].Code && strings.HasPrefix(word, "pass")) && (word != "pass" || !noSubject || len(rest) == 0):

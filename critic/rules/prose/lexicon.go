@@ -10,8 +10,9 @@ import (
 
 // entry is what the tables say of one word.
 type entry struct {
-	text string
+	// The fields that every token needs share a cache line.
 	sets [4]uint64
+	text string
 	verb verb
 	// spelledOut is set on a word that stands for two, such as "cannot".
 	spelledOut []string

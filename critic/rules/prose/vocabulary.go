@@ -123,7 +123,7 @@ var (
 	passWords = NewSet("pass passes passed passing green clean succeed succeeds succeeded successful compiles builds satisfied happy ok ✓")
 	problems  = NewSet("errors error issues warnings failures violations problems")
 	// hearsay marks a subject that is someone else's act or words.
-	hearsay      = NewSet("you your they he she who that what why how where says said claims claimed reports reported reportedly according expect expects hope think thought believe assume sure probably likely maybe presumably")
+	hearsay      = NewSet("you they he she who that what why how where says said claims claimed reports reported reportedly according expect expects hope think thought believe assume sure probably likely maybe presumably")
 	prepositions = NewSet("in on at to as with for from into onto against under via by across after successfully locally cleanly")
 	determiners  = NewSet("the a an this that these those it them all my our your its their both each every some any")
 	// replyVerbs open a sentence that asks the human for something first.
