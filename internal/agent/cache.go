@@ -60,7 +60,7 @@ func (a *Agent) cache(s *Session) {
 
 func addPart[T any](s *Session, name string, values []T) {
 	encoded, _ := json.Marshal(values) // Plain data always encodes.
-	s.parts = fmt.Appendf(s.parts, "%s\t%s\n", name, encoded)
+	s.parts = append(append(append(s.parts, name+"\t"...), encoded...), '\n')
 }
 
 // loadParts returns the summary's parts by name, still encoded.

@@ -1,7 +1,9 @@
 package agent
 
 import (
+	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -9,20 +11,20 @@ import (
 )
 
 // closeKept marks each open item that a later session of its repository did.
-func (a *Agent) closeKept(sessions []*Session) {
+func (a *Agent) closeKept(ctx context.Context, sessions []*Session) {
 	repositories := map[string][]*Session{}
 	for _, s := range slices.Backward(sessions) {
 		if s.Repository != "" {
 			repositories[s.Repository] = append(repositories[s.Repository], s)
 		}
 	}
-	for _, peers := range repositories {
+	inParallel(ctx, slices.Collect(maps.Values(repositories)), func(peers []*Session) {
 		if len(peers) == 1 || !slices.ContainsFunc(peers, func(s *Session) bool { return len(s.Open) > 0 }) {
-			continue
+			return
 		}
 		rules, err := a.Rules(peers[0].Dir)
 		if err != nil {
-			continue
+			return
 		}
 		later := laterWork{
 			peers: peers, within: max(a.Expiry, DefaultExpiry), interpreter: rules.Interpreter,
@@ -34,7 +36,7 @@ func (a *Agent) closeKept(sessions []*Session) {
 			}
 		}
 		later.answers.save()
-	}
+	})
 }
 
 // laterWork asks the sessions of one repository, oldest first, what they did.

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
+
+	concurrent "github.com/sourcegraph/conc/iter"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/internal/agent/host"
@@ -61,11 +61,11 @@ func (a *Agent) Scan(ctx context.Context, q Query) (*History, error) {
 	}
 	a = a.withFixedConfig()
 	history := a.load(ctx, transcripts, q)
+	// Any host or model may keep a promise, so the other filters come afterwards.
+	a.closeKept(ctx, history.Sessions)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	// Any host or model may keep a promise, so the other filters come afterwards.
-	a.closeKept(history.Sessions)
 	a.markDismissed(history.Sessions)
 	history.Sessions = slices.DeleteFunc(history.Sessions, func(s *Session) bool { return !q.narrow(s) })
 	history.Gaps = gapsOf(history.Sessions)
@@ -195,17 +195,13 @@ func (q Query) narrow(s *Session) bool {
 	return len(s.Counts) > 0 || slices.ContainsFunc(s.Models, matches)
 }
 
+// inParallel shares the items among the cores. A panic surfaces in the caller, where a hook can fail open.
 func inParallel[T any](ctx context.Context, items []T, work func(T)) {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(items)) {
-		workers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(len(items)) && ctx.Err() == nil; i = next.Add(1) - 1 {
-				work(items[i])
-			}
-		})
-	}
-	workers.Wait()
+	concurrent.ForEach(items, func(item *T) {
+		if ctx.Err() == nil {
+			work(*item)
+		}
+	})
 }
 
 // memo returns a function that calls lookup about once for each key. Thousands of
