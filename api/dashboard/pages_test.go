@@ -161,6 +161,9 @@ func TestALongRunsPagesStaySmall(t *testing.T) {
 			t.Errorf("%s is %d bytes", path, len(p.html))
 		}
 	}
+	// The oldest gap is the one left open.
+	s.Want(200, "POST /v1/runs/long/stages?wait=60s", `{"stages":[`+strings.ReplaceAll(strings.Join(stages[1:], ","), "stage-", "absent-")+`]}`)
+	v.get(200, "/runs/long").shows("Gaps 1 open Run absent-0")
 }
 
 func (v *visitor) upload(status int, name, content string) page {

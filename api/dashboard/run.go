@@ -81,6 +81,10 @@ func (d *Dashboard) run(v *visit) (view, error) {
 		return nil, err
 	}
 	gaps, more, err := d.store.Gaps(v.ctx, v.project, store.GapFilter{RunID: run.ID}, store.Page{Limit: maxListed})
+	if p.MoreGaps = more != 0; p.MoreGaps && run.OpenGaps > 0 {
+		// Closed gaps must not crowd the open ones out.
+		gaps, _, err = d.store.Gaps(v.ctx, v.project, store.GapFilter{RunID: run.ID, State: store.GapOpen}, store.Page{Limit: maxListed})
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +93,6 @@ func (d *Dashboard) run(v *visit) (view, error) {
 		return nil, err
 	}
 	slices.Reverse(gaps)
-	p.MoreGaps = more != 0
 	p.sortGaps(gaps)
 	p.tracePasses(passes, gaps)
 	p.Prompt = d.config.Prompt(p.openFindings())

@@ -102,6 +102,7 @@ async function searchOn() {
     link.textContent = label;
     if (!response?.getElementById("rows")) return;
     rows.append(...[...response.getElementById("rows").children].filter((row) => !document.getElementById(row.id)));
+    if (!new URLSearchParams(location.search).has("before")) response.getElementById("newest")?.remove();
     document.getElementById("pager").replaceWith(response.getElementById("pager"));
   }
 }
