@@ -19,8 +19,9 @@ type answers struct {
 	saved  map[string]string
 	column []int
 
-	rows    map[string][]byte
-	changed bool
+	rows map[string][]byte
+	// found counts the answers that the file did not have.
+	found int
 }
 
 const unasked, no, yes = '?', 'n', 'y'
@@ -46,8 +47,9 @@ func (a *Agent) loadAnswers(sessions []*Session) *answers {
 }
 
 // to returns each session's answer to a question.
-func (t *answers) to(question string) []byte {
-	name := fileName(question)
+func (t *answers) to(question string) []byte { return t.row(fileName(question)) }
+
+func (t *answers) row(name string) []byte {
 	if t.rows[name] == nil {
 		row, saved := bytes.Repeat([]byte{unasked}, len(t.sessions)), t.saved[name]
 		for i, column := range t.column {
@@ -63,7 +65,8 @@ func (t *answers) to(question string) []byte {
 // ask returns one session's answer in a row, which it finds out if need be.
 func (t *answers) ask(row []byte, session int, findOut func() bool) bool {
 	if row[session] == unasked {
-		row[session], t.changed = no, true
+		row[session] = no
+		t.found++
 		if findOut() {
 			row[session] = yes
 		}
@@ -71,10 +74,15 @@ func (t *answers) ask(row []byte, session int, findOut func() bool) bool {
 	return row[session] == yes
 }
 
-// save keeps the rows that were used. Without them the work is only done again.
-func (t *answers) save() {
-	if !t.changed {
+// save keeps the rows that were used, or all of them. Without them the work is only done again.
+func (t *answers) save(all bool) {
+	if t.found == 0 {
 		return
+	}
+	for name := range t.saved {
+		if all {
+			t.row(name)
+		}
 	}
 	data := []byte(strings.Join(t.sessions, " ") + "\n")
 	for name, row := range t.rows {

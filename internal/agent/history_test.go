@@ -163,6 +163,27 @@ func TestABudgetReadsTheNewestFirstAndGoesOnNextTime(t *testing.T) {
 	}
 }
 
+func TestAHurriedScanNeverShowsWhatItHasNotSettled(t *testing.T) {
+	const sessions = 100
+	m := newMachine(t)
+	for i := range sessions {
+		c := m.chat(fmt.Sprint(i), 2)
+		c.now = c.now.Add(time.Duration(i) * time.Minute)
+		c.works().says(fmt.Sprintf("Done. I'll update page%dx.md next.", i))
+	}
+	m.chat("keeper", 1).user("Go on.").call("Edit", object{"file_path": "page0x.md"}, "Updated.")
+	for scans := 1; ; scans++ {
+		history := m.scan(Query{Budget: math.MaxInt64})
+		wantText(t, m.Handoff(history.Gaps), "page99x.md", "!page0x.md")
+		if !history.Partial || scans == sessions {
+			if scans == 1 || len(history.Gaps) != sessions-1 {
+				t.Errorf("%d gaps after %d scans", len(history.Gaps), scans)
+			}
+			return
+		}
+	}
+}
+
 func TestFilters(t *testing.T) {
 	m := newMachine(t)
 	m.chat("old", 9).works().says(promise)

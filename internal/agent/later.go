@@ -10,10 +10,11 @@ import (
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
-// closeKept marks each open item that a later session of its repository did.
-func (a *Agent) closeKept(ctx context.Context, sessions []*Session) {
+// closeKept marks each open item that a later session of its repository did. If
+// hurried, it gives up on older sessions after a bounded effort, and drops them.
+func (a *Agent) closeKept(ctx context.Context, history *History, hurried bool) {
 	repositories := map[string][]*Session{}
-	for _, s := range slices.Backward(sessions) {
+	for _, s := range slices.Backward(history.Sessions) {
 		if s.Repository != "" {
 			repositories[s.Repository] = append(repositories[s.Repository], s)
 		}
@@ -30,14 +31,25 @@ func (a *Agent) closeKept(ctx context.Context, sessions []*Session) {
 			peers: peers, within: max(a.Expiry, DefaultExpiry), interpreter: rules.Interpreter,
 			answers: a.loadAnswers(peers), ledgers: map[ledgerKey]*critic.Ledger{},
 		}
-		for _, s := range peers {
+		for _, s := range slices.Backward(peers) {
+			if s.unsettled = hurried && later.effort() > hurriedEffort; s.unsettled {
+				continue
+			}
 			for _, item := range s.Open {
 				item.KeptIn = later.keeper(s, item)
 			}
 		}
-		later.answers.save()
+		later.answers.save(peers[0].unsettled)
 	})
+	all := len(history.Sessions)
+	history.Sessions = slices.DeleteFunc(history.Sessions, func(s *Session) bool { return s.unsettled })
+	history.Partial = history.Partial || len(history.Sessions) < all
 }
+
+// Effort is counted in new answers. Loading a session's actions takes as long as many.
+const hurriedEffort, loadEffort = 4000, 30
+
+func (l *laterWork) effort() int { return l.answers.found + loadEffort*len(l.ledgers) }
 
 // laterWork asks the sessions of one repository, oldest first, what they did.
 type laterWork struct {

@@ -62,7 +62,7 @@ func (a *Agent) Scan(ctx context.Context, q Query) (*History, error) {
 	a = a.withFixedConfig()
 	history := a.load(ctx, transcripts, q)
 	// Any host or model may keep a promise, so the other filters come afterwards.
-	a.closeKept(ctx, history.Sessions)
+	a.closeKept(ctx, history, q.Budget > 0)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ type entry struct {
 }
 
 // leastCost is what opening, judging and caching a tiny transcript costs, in bytes read.
-const leastCost = 32 << 10
+const leastCost = 48 << 10
 
 func (a *Agent) load(ctx context.Context, transcripts []host.Transcript, q Query) *History {
 	repository := memo(Repository)

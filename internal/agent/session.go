@@ -30,6 +30,8 @@ type Session struct {
 	Did []critic.Kind `json:"did,omitempty"`
 
 	transcript host.Transcript
+	// unsettled is set where there was no time to ask what later sessions did.
+	unsettled bool
 	// The bulk of the summary stays encoded until it is needed: in file, or else in parts.
 	file  string
 	parts []byte

@@ -40,7 +40,7 @@ type Change struct {
 	Before, After []byte
 }
 
-// edit rewrites a settings file's text, given with no byte order mark or CRLF.
+// edit rewrites a settings file's text, given with no byte order mark, and with LF for a file all in CRLF.
 type edit struct {
 	path  string
 	apply func(text []byte) ([]byte, error)
@@ -165,7 +165,10 @@ func plan(edits ...edit) ([]Change, error) {
 
 func (e edit) keepingStyle(original []byte) ([]byte, error) {
 	text, marked := bytes.CutPrefix(original, []byte(byteOrderMark))
-	plain := bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	plain := text
+	if bytes.Count(text, []byte("\r\n")) == bytes.Count(text, []byte("\n")) {
+		plain = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	}
 	edited, err := e.apply(bytes.Clone(plain))
 	switch {
 	case err != nil || bytes.Equal(edited, plain):

@@ -110,6 +110,7 @@ func TestUninstallRestoresEveryByte(t *testing.T) {
 	styles := map[string]func(string) string{
 		"plain": func(text string) string { return text },
 		"crlf":  func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") },
+		"mixed": func(text string) string { return strings.Replace(text, "\n", "\r\n", 2) },
 		"bom":   func(text string) string { return byteOrderMark + text },
 		"tabs":  func(text string) string { return strings.ReplaceAll(text, "    ", "\t") },
 	}
