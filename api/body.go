@@ -51,7 +51,8 @@ func (s *Server) WithBody(next http.Handler) http.Handler {
 			// Neither call can fail on a real connection, and in process there is no need.
 			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyTimeout))
 			if err := s.readBody(b, r); err != nil {
-				w.Header().Set("Connection", "close")
+				b.release()
+				discardRest(w, r)
 				s.WriteError(w, r, err)
 				return
 			}
@@ -63,6 +64,16 @@ func (s *Server) WithBody(next http.Handler) http.Handler {
 		r.Header.Del("Content-Encoding")
 		next.ServeHTTP(w, r)
 	})
+}
+
+// discardRest lets a refused upload finish, within bounds. Many clients read no
+// answer until they have sent everything, and would see only a broken connection.
+func discardRest(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Connection", "close")
+	if r.Header.Get("Expect") == "" {
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(2 * time.Second))
+		_, _ = io.CopyN(io.Discard, r.Body, 256<<20)
+	}
 }
 
 func (s *Server) readBody(b *body, r *http.Request) (err error) {

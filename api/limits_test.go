@@ -82,6 +82,7 @@ func TestInput(t *testing.T) {
 			p.Want(413, "POST /v1/runs", zipped(padded(8<<20)))
 			body, contentType := form(zipped(padded(600<<10)), zipped(padded(600<<10)))
 			p.Want(413, "POST /v1/runs", body, "Content-Type", contentType)
+			p.Want(413, "POST /v1/runs", padded(16<<20))
 			p.Want(413, "POST /v1/runs", padded(1<<20+1), "Expect", "100-continue")
 		},
 		"a run cannot grow without end": func(t *testing.T, p *project) {

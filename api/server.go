@@ -46,6 +46,8 @@ type Server struct {
 	loop   *queue.Loop
 	router *chi.Mux
 
+	// reading has room for the large records being parsed, which takes many times their size.
+	reading         chan struct{}
 	rates           rates
 	bodies, waiters *quota
 	draining        context.Context
@@ -59,7 +61,7 @@ func New(config Config) *Server {
 	config.Rate = cmp.Or(config.Rate, 2000)
 	config.MaxWaiting = cmp.Or(config.MaxWaiting, 1000)
 	s := &Server{
-		config: config, store: config.Store, loop: config.Loop, router: chi.NewRouter(),
+		config: config, store: config.Store, loop: config.Loop, router: chi.NewRouter(), reading: make(chan struct{}, 2),
 		bodies:  newQuota(4*config.MaxBody, 8*config.MaxBody),
 		waiters: newQuota(int64(config.MaxWaiting), 10*int64(config.MaxWaiting)),
 	}

@@ -17,7 +17,11 @@ import (
 	"github.com/lacuna-critic/lacuna/internal/store"
 )
 
-const maxFiles = 1000
+const (
+	maxFiles = 1000
+	// largeRecord is the size from which records take turns to be parsed.
+	largeRecord = 256 << 10
+)
 
 // record reads the body, or the files of a multipart one, as one record.
 func (s *Server) record(r *request) (*critic.Record, error) {
@@ -31,7 +35,7 @@ func (s *Server) record(r *request) (*critic.Record, error) {
 	return s.ReadRecord(r.ctx, files...)
 }
 
-// ReadRecord reads an admitted caller's files as one record. Its error is a Problem.
+// ReadRecord reads an admitted caller's files as one record. Its error is for ProblemOf.
 func (s *Server) ReadRecord(ctx context.Context, files ...File) (*critic.Record, error) {
 	// The readers would expand a compressed file too, but to their own, higher limit.
 	expanded := &body{quota: s.bodies, project: Caller(ctx).Project}
@@ -44,6 +48,14 @@ func (s *Server) ReadRecord(ctx context.Context, files ...File) (*critic.Record,
 		}
 		if files[i].Data, room = data, room-int64(len(data)); room < 0 {
 			return nil, s.errTooLarge()
+		}
+	}
+	if s.config.MaxBody-room > largeRecord {
+		select {
+		case s.reading <- struct{}{}:
+			defer func() { <-s.reading }()
+		case <-ctx.Done():
+			return nil, ctx.Err()
 		}
 	}
 	return s.read(files...)

@@ -113,18 +113,35 @@ func perSecond(ctx context.Context, count int, call func(ctx context.Context, i 
 	return float64(count) / time.Since(started).Seconds(), err
 }
 
-// latencies has one client make count calls after a few that warm up, and returns their milliseconds in order of size.
+// latencies is latenciesInTurn for one call.
 func latencies(count int, call func() error) ([]float64, error) {
-	const warmUp = 10
-	times := make([]float64, warmUp+count)
-	for i := range times {
-		started := time.Now()
-		if err := call(); err != nil {
-			return nil, err
-		}
-		times[i] = time.Since(started).Seconds() * 1000
+	times, err := latenciesInTurn(count, call)
+	if err != nil {
+		return nil, err
 	}
-	return slices.Sorted(slices.Values(times[warmUp:])), nil
+	return times[0], nil
+}
+
+// latenciesInTurn has one client make each call in turn, count times after a few that
+// warm up, and returns each call's milliseconds in order of size.
+func latenciesInTurn(count int, calls ...func() error) ([][]float64, error) {
+	const warmUp = 10
+	times := make([][]float64, len(calls))
+	for round := range warmUp + count {
+		for i, call := range calls {
+			started := time.Now()
+			if err := call(); err != nil {
+				return nil, err
+			}
+			if round >= warmUp {
+				times[i] = append(times[i], time.Since(started).Seconds()*1000)
+			}
+		}
+	}
+	for _, each := range times {
+		slices.Sort(each)
+	}
+	return times, nil
 }
 
 func percentile(sorted []float64, p int) float64 { return sorted[(len(sorted)*p+99)/100-1] }

@@ -17,72 +17,75 @@ func init() {
 // storedCalls holds common filters and filters that match almost nothing, which only an index keeps quick.
 var storedCalls = []struct{ call, body, want string }{
 	{"GET /v1/runs", "", "next_cursor"},
+	{"GET /v1/runs?status=complete", "", "next_cursor"},
 	{"GET /v1/runs?status=error", "", `"runs":[]`},
 	{"GET /v1/runs?pipeline=nightly-5&status=incomplete", "", "incomplete"},
 	{"GET /v1/gaps?cursor=5000", "", "next_cursor"},
 	{"GET /v1/gaps?state=open", "", "next_cursor"},
+	{"GET /v1/gaps?state=closed", "", "next_cursor"},
 	{"GET /v1/gaps?state=waived", "", `"gaps":[]`},
 	{"GET /v1/gaps?run_id=copy-7", "", "copy-7"},
 	{"GET /v1/gaps?pipeline=none&state=open", "", `"gaps":[]`},
 	{"GET /v1/gaps?fingerprint=none", "", `"gaps":[]`},
 	{"POST /v1/gaps/claim", `{"limit":1}`, "lease_id"},
 	{"POST /v1/gaps/claim", `{"run_id":"copy-7"}`, "run_status"},
+	{"POST /v1/gaps/claim", `{"pipeline":"nightly-5","limit":1}`, "lease_id"},
 	{"POST /v1/gaps/claim", `{"pipeline":"none"}`, `"gaps":[]`},
 	{"POST /v1/gaps/claim", `{"category":"subset-coverage"}`, `"gaps":[]`},
 }
 
 func storedRow(ctx context.Context, b *bench) ([]result, error) {
-	results, err := b.stored(ctx, "SQLite", "")
+	results, err := b.stored(ctx, "SQLite", "", "")
 	if err != nil {
 		return nil, err
 	}
-	err = withPostgres(ctx, func(url string) error {
-		more, err := b.stored(ctx, "Postgres", url)
-		results = append(results, more...)
-		return err
+	err = withPostgres(ctx, func(small string) error {
+		return withPostgres(ctx, func(large string) error {
+			more, err := b.stored(ctx, "Postgres", small, large)
+			results = append(results, more...)
+			return err
+		})
 	})
 	return results, err
 }
 
-func (b *bench) stored(ctx context.Context, name, url string) (results []result, err error) {
-	dir := filepath.Join(b.scratch, "stored")
-	defer func() { _ = os.RemoveAll(dir) }()
-	config := store.Config{URL: url, Path: filepath.Join(dir, "lacuna.db")}
-	err = b.withService(ctx, url, dir, func(s service) error { return s.postAndWait(ctx, pipelineRecord(5), "incomplete") })
-	var medians [2][]float64
-	for i, copies := range [][2]int{{1, 2_000}, {2_001, 200_000}} {
-		if err == nil {
-			err = copyFirstRun(ctx, config, copies[0], copies[1])
-		}
-		if err == nil {
-			err = b.withService(ctx, url, dir, func(s service) (err error) {
-				medians[i], err = s.storedMedians(ctx, 4*b.runs)
-				return err
-			})
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	for i, c := range storedCalls {
-		results = append(results, result{what: name + " " + c.call + " " + c.body, unit: "ms", ours: medians[1][i], theirs: medians[0][i], peer: "at 10,000", goal: 2})
-	}
-	return results, nil
+// stored has the two servers take turns, so that noise falls on both alike.
+func (b *bench) stored(ctx context.Context, name, smallURL, largeURL string) (results []result, err error) {
+	err = b.withStoredRuns(ctx, smallURL, 2_000, func(small service) error {
+		return b.withStoredRuns(ctx, largeURL, 200_000, func(large service) error {
+			for _, c := range storedCalls {
+				method, path, _ := strings.Cut(c.call, " ")
+				call := func(s service) func() error {
+					return func() error {
+						_, err := s.call(ctx, method, path, []byte(c.body), c.want)
+						return err
+					}
+				}
+				times, err := latenciesInTurn(6*b.runs, call(large), call(small))
+				if err != nil {
+					return err
+				}
+				results = append(results, result{
+					what: name + " " + c.call + " " + c.body, unit: "ms", ours: percentile(times[0], 50), theirs: percentile(times[1], 50), peer: "at 10,000", goal: 2,
+				})
+			}
+			return nil
+		})
+	})
+	return results, err
 }
 
-func (s service) storedMedians(ctx context.Context, count int) (medians []float64, err error) {
-	for _, c := range storedCalls {
-		method, path, _ := strings.Cut(c.call, " ")
-		times, err := latencies(count, func() error {
-			_, err := s.call(ctx, method, path, []byte(c.body), c.want)
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
-		medians = append(medians, percentile(times, 50))
+func (b *bench) withStoredRuns(ctx context.Context, url string, runs int, work func(service) error) error {
+	dir := filepath.Join(b.scratch, fmt.Sprint("stored-", runs))
+	defer func() { _ = os.RemoveAll(dir) }()
+	err := b.withService(ctx, url, dir, func(s service) error { return s.postAndWait(ctx, pipelineRecord(5), "incomplete") })
+	if err != nil {
+		return err
 	}
-	return medians, nil
+	if err := copyFirstRun(ctx, store.Config{URL: url, Path: filepath.Join(dir, "lacuna.db")}, 1, runs); err != nil {
+		return err
+	}
+	return b.withService(ctx, url, dir, work)
 }
 
 // copyFirstRun copies the one posted run and its five gaps in SQL, as posting would take many minutes.

@@ -18,8 +18,19 @@ func (l *Loop) Await(ctx, patience context.Context, project, id string, until fu
 	watcher := l.store.Watch(store.RunTopic(project, id))
 	defer watcher.Close()
 	for {
+		// A verdict can be large, so until it is wanted only the status is read.
+		if patience.Err() == nil {
+			run, err := l.store.Run(ctx, project, id)
+			if err != nil {
+				return nil, err
+			}
+			if !until(run.Status) {
+				watcher.Wait(patience)
+				continue
+			}
+		}
 		verdict, err := l.store.Verdict(ctx, project, id)
-		if err != nil || until(verdict.Status) || !watcher.Wait(patience) {
+		if err != nil || until(verdict.Status) || patience.Err() != nil {
 			return verdict, err
 		}
 	}

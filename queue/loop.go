@@ -111,6 +111,10 @@ func (l *Loop) every(ctx context.Context, interval time.Duration, name string, t
 	for {
 		if err := task(ctx); err != nil && ctx.Err() == nil {
 			l.config.Logger.Error(name+" failed", "error", err)
+			// An outage need not fill the log.
+			ticker.Reset(max(interval, 3*time.Second))
+		} else {
+			ticker.Reset(interval)
 		}
 		select {
 		case <-ctx.Done():

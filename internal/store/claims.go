@@ -44,6 +44,9 @@ func (s *Store) Claim(ctx context.Context, project string, claim Claim) ([]Claim
 	query := `WITH picked AS MATERIALIZED (SELECT seq FROM gaps` + w.String() + ` ORDER BY ` + order + ` LIMIT ` + strconv.Itoa(claim.Limit) + s.skipLocked + `)
 		UPDATE gaps SET claimable_at = ` + leaseEnd(&w, claim.Lease) + `, lease_id = ` + w.arg(NewID("lease")) + `, worker = ` + w.arg(claim.Worker) + `
 		WHERE seq IN (SELECT seq FROM picked) RETURNING seq, ` + gapColumns
+	if claim.RunID == "" && (claim.Pipeline != "" || claim.Category != "") {
+		w.args = replanned(s.db, w.args)
+	}
 	// Once leased, the gaps must reach the caller's hands if they can.
 	gaps, err := all(context.WithoutCancel(ctx), s.writers, (*Gap).fields, query, w.args...)
 	slices.SortFunc(gaps, func(a, b *Gap) int { return cmp.Compare(a.Seq, b.Seq) })

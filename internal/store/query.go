@@ -219,7 +219,7 @@ func list[T any](ctx context.Context, db querier, fields func(*T) []any, selecti
 	if page.Before > 0 {
 		w.add("seq < ?", page.Before)
 	}
-	rows, err := all(ctx, db, fields, selection+w.String()+" ORDER BY seq DESC LIMIT "+strconv.Itoa(page.Limit+1), w.args...)
+	rows, err := all(ctx, db, fields, selection+w.String()+" ORDER BY seq DESC LIMIT "+strconv.Itoa(page.Limit+1), replanned(db, w.args)...)
 	if err != nil || len(rows) <= page.Limit {
 		return rows, 0, err
 	}
