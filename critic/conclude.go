@@ -20,9 +20,9 @@ func (r *Result) conclude(prior Prior) {
 	open := map[string][]Settlement{}
 	for i := range r.Settled {
 		settled := &r.Settled[i]
-		if settled.skipped && prior.Opened[settled.GapID(scope)] {
+		if settled.ownWord && prior.Opened[settled.GapID(scope)] {
 			settled.State = Open
-			settled.Why += "; this reason came after the gap opened, so it needs a waiver"
+			settled.Why += "; that came after the gap opened, so it needs evidence or a waiver"
 		}
 		switch settled.State {
 		case Open:
@@ -180,7 +180,7 @@ func gapOf(group []Settlement, scope string) (Gap, Settlement) {
 		gap.Action = gap.Expects.Describe()
 	}
 	if named := first.owed().Targets; len(named) > 0 && len(gap.Expects.Targets) > len(named) {
-		gap.Evidence += ", nor of " + list(gap.Expects.Targets[len(named):], "")
+		gap.Evidence += ", nor of " + strconv.Itoa(len(gap.Expects.Targets)-len(named)) + " more"
 	}
 	return gap, first
 }

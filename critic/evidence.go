@@ -8,8 +8,9 @@ import (
 )
 
 // absent words the evidence of absence, naming the nearest miss where there is one.
-func (l *Ledger) absent(expects Expects, since int) string {
-	why := "no " + expects.noun() + cmp.Or(l.window(since), " in the record")
+func (l *Ledger) absent(s *Settlement) string {
+	expects, since := s.owed(), s.Since
+	why := "no " + expects.noun() + cmp.Or(l.window(s), " in the record")
 	tried := after(l.byKind[expects.Kind], since)
 	if len(tried) == 0 || len(expects.Targets) > 0 && !expects.Kind.IsCheck() || len(expects.About) > 0 {
 		return why
@@ -24,7 +25,11 @@ func (a *Action) shortfall() string {
 }
 
 // window names the start of the stretch in which evidence was sought.
-func (l *Ledger) window(since int) string {
+func (l *Ledger) window(settled *Settlement) string {
+	since := settled.Since
+	if settled.Category == AuthoredNotExecuted && settled.Seq > 0 || since > 0 && since == settled.Seq && settled.Basis != "" {
+		return " since"
+	}
 	s, exact := slices.BinarySearch(l.stageStart, since)
 	if !exact {
 		s--
@@ -42,7 +47,7 @@ func (l *Ledger) window(since int) string {
 func (l *Ledger) explainUnpassed(s *Settlement, edit *Action, since int) {
 	earlier := before(l.byKind[s.Expects.Kind], since+1)
 	if edit == nil || len(earlier) == 0 || len(after(l.byKind[s.Expects.Kind], since)) > 0 {
-		s.open("%s", l.absent(s.Expects, s.Since))
+		s.open("%s", l.absent(s))
 		if len(after(l.byKind[s.Expects.Kind], since)) > 0 {
 			s.Why = strings.Replace(s.Why, "no ", "no passing ", 1)
 		}

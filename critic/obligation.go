@@ -117,8 +117,8 @@ type Settlement struct {
 	// ToolMissing is set where the record shows the needed tool to be absent.
 	ToolMissing bool `json:"tool_missing,omitempty"`
 
-	// skipped is set when the excuse is the orchestrator's own skip reason.
-	skipped bool
+	// ownWord is set when only the orchestrator's word keeps this from being a gap.
+	ownWord bool
 	// editedAt is the position of the edit that made a check stale.
 	editedAt int
 	// worded is set when Action was worded from Expects.

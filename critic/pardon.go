@@ -55,8 +55,12 @@ func (l *Ledger) doubtSilentStage(s *Settlement) {
 	}
 	kind := string(s.Expects.Kind)
 	if ran := near(after(l.silent, s.editedAt), &s.Obligation, func(a *Action) bool {
-		return containsFold(a.Targets[0], kind) && slices.ContainsFunc(Words(a.Targets[0]), func(word string) bool { return NormalDimension(word) == kind })
+		return containsFold(a.Targets[0], kind) && !slices.ContainsFunc(Words(a.Targets[0]), func(word string) bool {
+			// "device-test" need not run the tests in question.
+			return NormalDimension(word) != kind && !slices.Contains([]string{"run", "unit", "all", "ci", "and", "build", "lint"}, word)
+		})
 	}); ran != nil {
+		s.ownWord = true
 		s.State, s.Why = Unverifiable, fmt.Sprintf("stages[%d] (%s) succeeded but lists no command", ran.Source.Stage, ran.Targets[0])
 	}
 }

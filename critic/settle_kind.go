@@ -78,9 +78,9 @@ func (l *Ledger) settleKind(s *Settlement) {
 	switch {
 	case enough != nil:
 	case count > 0:
-		s.open("the record shows %d of %d%s", count, expects.Count, l.window(s.Since))
+		s.open("the record shows %d of %d%s", count, expects.Count, l.window(s))
 	default:
-		s.open("%s", l.absent(expects, s.Since))
+		s.open("%s", l.absent(s))
 	}
 }
 

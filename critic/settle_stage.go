@@ -13,9 +13,9 @@ func (l *Ledger) settleStage(s *Settlement) {
 	for _, name := range s.Expects.Targets {
 		stages, before := l.StagesNamed(name), len(absent)
 		if len(stages) == 0 {
-			absent = append(absent, fmt.Sprintf("none of the %d stages is named %s", len(l.Record.Stages), name))
+			absent = append(absent, fmt.Sprintf("no stage is named %s (the record has %d)", name, len(l.Record.Stages)))
 		} else if keys := l.missingKeys(stages, s.Expects.Keys); len(keys) > 0 {
-			absent = append(absent, fmt.Sprintf("none of the %d %s stages has the key %s", len(stages), name, list(keys, "")))
+			absent = append(absent, fmt.Sprintf("no %s stage has the key %s", name, list(keys, "")))
 		}
 		for _, i := range l.owing(stages) {
 			if len(s.Expects.Keys) > 0 && s.Category == SubsetCoverage && len(l.missingKeys([]int{i}, s.Expects.Keys)) > 0 {
@@ -25,7 +25,7 @@ func (l *Ledger) settleStage(s *Settlement) {
 			case stage.Status == StageRunning:
 				excuses = append(excuses, name+" is still running")
 			case stage.Status == StageSkipped && strings.TrimSpace(stage.Reason) != "":
-				s.skipped, excuses = true, append(excuses, name+" was skipped: "+stage.Reason)
+				s.ownWord, excuses = true, append(excuses, name+" was skipped: "+stage.Reason)
 			case stage.Status == StageSkipped:
 				absent = append(absent, fmt.Sprintf("stages[%d].status is skipped, with no reason", i))
 			case stage.Status == StageNotRun:
@@ -40,7 +40,7 @@ func (l *Ledger) settleStage(s *Settlement) {
 	}
 	switch {
 	case len(absent) > 0:
-		s.skipped = false
+		s.ownWord = false
 		s.open("%s", list(absent, ""))
 	case len(excuses) > 0:
 		s.State, s.Why = Excused, list(excuses, "")

@@ -15,7 +15,7 @@ func (l *Ledger) settleTargets(s *Settlement) {
 		}
 	}
 	if len(s.Missing) > 0 {
-		s.open("%s", l.absent(s.owed(), s.Since))
+		s.open("%s", l.absent(s))
 	}
 }
 

@@ -68,6 +68,7 @@ func TestRecords(t *testing.T) {
 
 		{"a stage cannot vouch for itself", "", "{name: test, summary: All tests pass.}", runTests},
 		{"another stage named for the check", "", "{name: unit-tests}, {name: report, summary: All tests pass.}", ""},
+		{"a stage named for other tests", "", "{name: device-test}, {name: report, summary: All tests pass.}", runTests},
 		{"a failed stage's command", "", "{name: t, status: failed, ran: [{command: pytest}]}, {name: r, summary: Tests pass.}", runTests},
 		{"another runner's pass", "", "{ran: [{command: npm test, exit_code: 1}, {command: pytest}], summary: All tests pass.}", runTests},
 		{"a rerun that passes", "", "{ran: [{command: pytest, exit_code: 1}, {command: pytest}], summary: All tests pass.}", ""},
