@@ -95,7 +95,8 @@ func (q Queries) StatusCounts(ctx context.Context, project string, statuses []cr
 	for _, status := range statuses {
 		// The order holds Postgres to the index, where it would hope to meet enough rows in a scan.
 		count, err := one(ctx, q.db, itself[int], `SELECT count(*) FROM
-			(SELECT 1 FROM runs WHERE project = $1 AND status = $2 ORDER BY seq DESC LIMIT $3) AS some_runs`, project, string(status), MaxCount)
+			(SELECT 1 FROM runs WHERE project = $1 AND status = $2 ORDER BY seq DESC LIMIT $3) AS some_runs`,
+			replanned(q.db, []any{project, string(status), MaxCount})...)
 		if err != nil {
 			return nil, err
 		}

@@ -32,7 +32,7 @@ func TestSearchFindsEachMatchOnceAtAnyPageSize(t *testing.T) {
 				if run.Project == "p" && run.Goal != "Hay" {
 					want = slices.Insert(want, 0, run.ID)
 				}
-				if err := tx.SaveRun(ctx, run); err != nil {
+				if err := tx.SaveRuns(ctx, run); err != nil {
 					return err
 				}
 				seq += []int{1, 1, 3999, 4000, 4001, 9000}[random.IntN(6)]
@@ -72,7 +72,7 @@ func TestTalliesCutDaysAtMidnight(t *testing.T) {
 			for i, before := range []time.Duration{0, time.Microsecond, 6 * day, 6*day + time.Microsecond, 89 * day, 89*day + time.Microsecond} {
 				at := midnight.Add(-before)
 				run := &store.Run{Project: "p", ID: fmt.Sprint("r", i), Status: critic.StatusIncomplete, CreatedAt: at, UpdatedAt: at}
-				if err := tx.SaveRun(ctx, run); err != nil {
+				if err := tx.SaveRuns(ctx, run); err != nil {
 					return err
 				}
 				gap := &store.Gap{RunSeq: run.Seq, Project: "p", State: store.GapQueued, OpenedAt: at}
