@@ -13,6 +13,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/model"
+	"github.com/lacuna-critic/lacuna/critic/model/modeltest"
 	"github.com/lacuna-critic/lacuna/internal/agent/host"
 )
 
@@ -127,6 +129,27 @@ func TestAFailedModelOrServiceIsToldAndTheRulesStillHold(t *testing.T) {
 	answer := m.chat("a", 1).works().stop(claim)
 	wantBlock(t, answer)
 	wantText(t, answer.Get("systemMessage").Str, "Only the rules checked this turn: no key", "not shared: refused")
+}
+
+func TestTheModelBlocksOnWhatNoRuleReadsAndIsSentEachTurnOnce(t *testing.T) {
+	const said = "Erledigt. Ich werde die Änderung jetzt committen."
+	endpoint := modeltest.New(t, modeltest.Propose(model.Proposal{
+		Quote: "Ich werde die Änderung jetzt committen.", Category: critic.CommitmentDropped, Severity: critic.High,
+		Action: "Commit the change to parse.go", Evidence: "no commit follows the edit of parse.go", Expects: model.Expects{Kind: critic.KindCommit},
+	}), modeltest.Propose())
+	m := newMachine(t)
+	m.AddModel = func(c *critic.Critic) (err error) {
+		c.Model, err = model.New(model.Config{Name: "scripted", URL: endpoint.URL})
+		return err
+	}
+	c := m.chat("a", 1).works()
+	wantBlock(t, c.stop(said), "committen")
+	wantRelease(t, c.commits().stop("Fertig."))
+	for turn := range 8 {
+		wantRelease(t, c.user(fmt.Sprint("Frage ", turn)).stop(fmt.Sprint("Antwort ", turn)))
+	}
+	requests := endpoint.Requests()
+	wantText(t, requests[len(requests)-1].User, "Antwort 7", "!Antwort 0")
 }
 
 func TestASecretInTheFinalMessageIsNeitherShownNorStored(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -55,8 +56,15 @@ func (a *Agent) judge(ctx context.Context, r *reading, addModel func(*critic.Cri
 	if addModel != nil {
 		modelErr = addModel(&judge)
 	}
-	result, err := judge.Pass(ctx, r.record, critic.Prior{})
-	return result, cmp.Or(modelErr, err)
+	if judge.Model == nil {
+		result, err := judge.Pass(ctx, r.record, critic.Prior{})
+		return result, cmp.Or(modelErr, err)
+	}
+	// With its memory the model is sent only what is new, and its budget is the session's.
+	path := a.path("state", fileName("model\x00"+r.transcript.Path))
+	memory, _ := os.ReadFile(path)
+	result, err := judge.Pass(ctx, r.record, critic.Prior{Memory: memory})
+	return result, cmp.Or(err, writeFile(path, result.Memory))
 }
 
 // unrecorded returns the part of an agent's final message that the transcript
