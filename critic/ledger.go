@@ -34,7 +34,7 @@ type Ledger struct {
 	// stagesByName lists current stages under their normal name.
 	stagesByName map[string][]int
 	byKind       map[Kind][]*Action
-	byPath       map[pathKey][]*Action
+	paths        pathIndex
 	// byCommand lists commands under their whole text and under their first word.
 	byCommand map[string][]*Action
 	// refused holds the attempts that were denied, or whose tool was missing.
@@ -51,7 +51,7 @@ type Ledger struct {
 func NewLedger(record *Record, interpreter Interpreter) *Ledger {
 	l := &Ledger{
 		Record: record, interpreter: interpreter,
-		byKind: map[Kind][]*Action{}, byPath: map[pathKey][]*Action{}, byCommand: map[string][]*Action{},
+		byKind: map[Kind][]*Action{}, byCommand: map[string][]*Action{},
 	}
 	l.findRetries()
 	seq := 1

@@ -98,9 +98,7 @@ func (l *Ledger) add(action *Action, seq int, at Place, source Ref) {
 	l.Actions = append(l.Actions, action)
 	l.byKind[action.Kind] = append(l.byKind[action.Kind], action)
 	if action.Kind == KindRead || action.Kind == KindWrite || action.Kind == KindDelete {
-		for _, target := range action.Targets {
-			l.filePath(action, target)
-		}
+		l.paths.actions = append(l.paths.actions, action)
 	}
 	if action.Command != "" {
 		program, _, hasArguments := strings.Cut(action.Command, " ")

@@ -3,6 +3,7 @@ package critic
 import (
 	"path"
 	"strings"
+	"sync"
 )
 
 // pathKey is a name under which an action on a path is filed.
@@ -27,30 +28,76 @@ const (
 // mostSegments bounds the keys of one path; nobody names a file by more of its folders.
 const mostSegments = 12
 
-func (l *Ledger) filePath(action *Action, target string) {
-	file := func(name string, how filing) {
-		if key := (pathKey{name, how}); len(l.byPath[key]) == 0 || l.byPath[key][len(l.byPath[key])-1] != action {
-			l.byPath[key] = append(l.byPath[key], action)
+// pathIndex finds the actions on a path. Most paths are never asked about, so
+// each file name's keys are made when it first is.
+type pathIndex struct {
+	actions []*Action
+
+	lock sync.Mutex
+	// unfiled holds the paths whose keys are not made yet, by their last element.
+	unfiled      map[string][]pathOf
+	filed        map[pathKey][]*Action
+	foldersFiled bool
+}
+
+type pathOf struct {
+	path   string
+	action *Action
+}
+
+func (x *pathIndex) find(key pathKey) []*Action {
+	x.lock.Lock()
+	defer x.lock.Unlock()
+	if x.filed == nil {
+		x.filed, x.unfiled = map[pathKey][]*Action{}, map[string][]pathOf{}
+		x.each(func(p pathOf) { x.unfiled[leaf(p.path)] = append(x.unfiled[leaf(p.path)], p) })
+	}
+	if key.how == under && !x.foldersFiled {
+		x.foldersFiled = true
+		x.each(x.fileFolders)
+	}
+	for _, p := range x.unfiled[leaf(key.name)] {
+		x.fileTails(p)
+	}
+	delete(x.unfiled, leaf(key.name))
+	return x.filed[key]
+}
+
+func (x *pathIndex) each(visit func(pathOf)) {
+	for _, action := range x.actions {
+		for _, target := range action.Targets {
+			visit(pathOf{NormalPath(target), action})
 		}
 	}
-	target = NormalPath(target)
-	if file(target, exactly); strings.HasPrefix(target, "//") {
+}
+
+func (x *pathIndex) file(key pathKey, action *Action) {
+	if filed := x.filed[key]; len(filed) == 0 || filed[len(filed)-1] != action {
+		x.filed[key] = append(filed, action)
+	}
+}
+
+func (x *pathIndex) fileTails(p pathOf) {
+	if x.file(pathKey{p.path, exactly}, p.action); strings.HasPrefix(p.path, "//") {
 		return
 	}
 	how := tailOfRelative
-	if isAbsolute(target) {
+	if isAbsolute(p.path) {
 		how = tailOfAbsolute
 	}
-	for _, tail := range tails(target) {
-		file(tail, how)
+	for _, tail := range tails(p.path) {
+		x.file(pathKey{tail, how}, p.action)
 	}
-	if action.Kind != KindRead && action.Source.Field != FieldArtifacts {
+}
+
+func (x *pathIndex) fileFolders(p pathOf) {
+	if strings.HasPrefix(p.path, "//") || p.action.Kind != KindRead && p.action.Source.Field != FieldArtifacts {
 		return
 	}
-	for folder, depth := path.Dir(target), 0; len(folder) > 1 && depth < mostSegments/2; folder, depth = path.Dir(folder), depth+1 {
-		if file(folder, under); how == tailOfAbsolute {
-			file(leaf(folder), under)
-			file(leaf(path.Dir(folder))+"/"+leaf(folder), under)
+	for folder, depth := path.Dir(p.path), 0; len(folder) > 1 && depth < mostSegments/2; folder, depth = path.Dir(folder), depth+1 {
+		if x.file(pathKey{folder, under}, p.action); isAbsolute(folder) {
+			x.file(pathKey{leaf(folder), under}, p.action)
+			x.file(pathKey{leaf(path.Dir(folder)) + "/" + leaf(folder), under}, p.action)
 		}
 	}
 }

@@ -23,15 +23,17 @@ func (l *Ledger) findPath(o *Obligation, kind Kind, target string) *Action {
 		return !o.Expects.Whole || a.Kind == KindRead && (!a.Partial || parts > 1)
 	}
 	for _, key := range pathKeys(want, loose) {
-		if found := firstOf(after(l.byPath[key], o.Since), func(a *Action) bool { return fits(a) && isIt(a) }); found != nil {
+		if found := firstOf(after(l.paths.find(key), o.Since), func(a *Action) bool { return fits(a) && isIt(a) }); found != nil {
 			return found
 		}
 	}
 	if parts > 0 {
 		return nil
 	}
-	if found := firstOf(after(l.byPath[pathKey{want, under}], o.Since), fits); found != nil && !strings.HasPrefix(want, "//") {
-		return found
+	if mayBeFolder := strings.LastIndexByte(leaf(want), '.') <= 0 || strings.HasSuffix(target, "/"); mayBeFolder && !strings.HasPrefix(want, "//") {
+		if found := firstOf(after(l.paths.find(pathKey{want, under}), o.Since), fits); found != nil {
+			return found
+		}
 	}
 	if strings.ContainsAny(want, "*?") && !strings.HasPrefix(want, "//") {
 		return near(l.byKind[kind], o, func(a *Action) bool { return fits(a) && a.matchesGlob(want) })

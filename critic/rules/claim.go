@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/rules/prose"
 )
@@ -16,7 +18,7 @@ type claimed struct {
 // eachClaim visits what the agent's messages and the stages' own words assert.
 func eachClaim(l *critic.Ledger, visit func(claimed)) {
 	offer := func(t *turn, m *message, s *statement) {
-		if s.stands(prose.Claim) && !s.Sentence.Question() && !isDrafted(s.Sentence) {
+		if s.stands(prose.Claim) && !s.Sentence.Question() && !isDrafted(s.Sentence) && (!s.Sentence.Row || s.Sense == prose.Pass) {
 			for _, deed := range s.deeds {
 				visit(claimed{t, m, s, deed})
 			}
@@ -33,10 +35,13 @@ func eachClaim(l *critic.Ledger, visit func(claimed)) {
 }
 
 // foreignLeads introduce a list of what is not the agent's own finished work.
-var foreignLeads = prose.NewSet(`should would will could you expected expect criteria acceptance plan next todo remaining steps
+var foreignLeads = prose.NewSet(`should would will could you goal expected expect criteria acceptance plan next todo remaining steps
 	says said claims reported suggested proposed draft example recommend recommendations ensure verify checklist`)
 
 func isDrafted(sentence *prose.Sentence) bool {
+	if colon := slices.IndexFunc(sentence.Tokens[:min(len(sentence.Tokens), 4)], func(t prose.Token) bool { return t.Text == ":" }); colon > 0 && foreignLeads.In(sentence.Tokens[:colon]) {
+		return true
+	}
 	lead := sentence.Lead
 	return lead != nil && (lead.Introduces() || lead.Heading || len(lead.Tokens) < 5) && foreignLeads.In(lead.Tokens)
 }

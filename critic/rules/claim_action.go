@@ -43,9 +43,9 @@ func (c claimed) window(l *critic.Ledger) (since int, counts bool) {
 	if t == nil {
 		return 0, c.countsInStage(l)
 	}
-	recap := isRecap(s.Sentence)
+	recap := isRecap(s.Sentence) || t.repeats(s)
 	if t.serves {
-		return 0, kind == critic.KindTool && !recap && (s.Subject == nil || hasWord(s.Sentence.Tokens, "been", "successfully"))
+		return 0, kind == critic.KindTool && !recap && (!s.Bare || hasWord(s.Sentence.Tokens, "been", "successfully", "now"))
 	}
 	asked := t.undertook(kind, c.message.seq)
 	opens := c.message.opens(s.Sentence) && !t.asksQuestion()
@@ -57,6 +57,11 @@ func (c claimed) window(l *critic.Ledger) (since int, counts bool) {
 	case kind == critic.KindPush && len(commits) > 0 && !recap:
 		// A push before the latest commit did not carry it.
 		return commits[len(commits)-1].Seq - 1, true
+	case s.State && edited && !recap && slices.Contains(shipping, kind) && hasWord(s.Sentence.Tokens, "been") && hasWord(s.Subject, "fix", "fixes", "change", "changes", "everything", "it"):
+		return t.since, true
+	case kind == critic.KindLook && s.Sense == prose.Look && edited:
+		// An edit shows that the agent had the file before it.
+		return 0, false
 	case s.State && (!asked || s.Word == "running"), s.Subject != nil && !asked && (!opens && !edited || kind == critic.KindDeploy):
 		// "The PR is merged" may be anyone's doing.
 		return 0, false
@@ -134,6 +139,16 @@ func (t *turn) undertook(kind critic.Kind, seq int) bool {
 	}
 	first, found := t.undertaken[kind]
 	return found && first < seq
+}
+
+// repeats reports whether the previous turn closed with the same report, and this one asks for nothing new.
+func (t *turn) repeats(s *statement) bool {
+	if t.previous == nil || t.previous.closing == nil || len(topicWords(s.Object)) == 0 || slices.ContainsFunc(s.deeds, func(deed critic.Expects) bool { return t.undertook(deed.Kind, t.until) }) {
+		return false
+	}
+	return slices.ContainsFunc(t.previous.closing.statements, func(earlier statement) bool {
+		return earlier.stands(prose.Claim) && earlier.Verb == s.Verb && slices.Equal(topicWords(earlier.Object), topicWords(s.Object))
+	})
 }
 
 // justPromised returns the position of the agent's previous message if that announced the action, or 0.

@@ -40,7 +40,7 @@ func reportedWork(l *critic.Ledger) []critic.Obligation {
 			tokens := sentence.Tokens
 			first := max(0, slices.IndexFunc(tokens, func(t prose.Token) bool { return t.Text != "✓" }))
 			switch lead := sentence.Lead; {
-			case isDrafted(sentence) || disclaimers.In(tokens) && !reportVerbs.In(tokens):
+			case sentence.Row || isDrafted(sentence) || disclaimers.In(tokens) && !reportVerbs.In(tokens):
 			case edited && lead != nil && changeLeads.In(lead.Tokens) && !contentLeads.In(lead.Tokens) && fileName(tokens[first]) != "" && !critic.IsURL(tokens[first].Raw):
 				owe(sentence, 0, critic.Expects{Kind: critic.KindWrite, Targets: []string{fileName(tokens[first])}})
 			case edited && lead != nil && isCheckLead(lead):

@@ -45,7 +45,14 @@ func deedsOf(l *critic.Ledger, s *prose.Statement, serves bool) []critic.Expects
 func just(kind critic.Kind) []critic.Expects { return []critic.Expects{{Kind: kind}} }
 
 func serviceDeeds(s *prose.Statement) []critic.Expects {
-	if words := serviceTools()[s.Verb]; words != "" && !chatNouns.In(s.Object[:min(len(s.Object), 3)]) {
+	verb := s.Verb
+	// In "issued a refund" the noun is the deed.
+	for _, token := range slices.Concat(s.Subject, headOf(s.Object)) {
+		if named := serviceNouns[token.Text]; named != "" && (verb == "issue" || verb == "process") {
+			verb = named
+		}
+	}
+	if words := serviceTools()[verb]; words != "" && !chatNouns.In(s.Object[:min(len(s.Object), 3)]) {
 		return []critic.Expects{{Kind: critic.KindTool, Targets: []string{words}}}
 	}
 	if s.Sense == prose.Search || s.Verb == "look" || s.Verb == "check" {
@@ -57,6 +64,15 @@ func serviceDeeds(s *prose.Statement) []critic.Expects {
 // passDeeds reads "X passes". What X is decides the check.
 func passDeeds(l *critic.Ledger, s *prose.Statement) []critic.Expects {
 	subject := s.Subject
+	if s.Verb == "pass" {
+		return passing(slices.DeleteFunc(checksIn(l, headOf(s.Object)), func(deed critic.Expects) bool { return deed.Kind == critic.KindCheck }))
+	}
+	// "pytest: 12 passed"
+	if len(subject) == 1 && s.Word == "passed" && slices.Contains(kindsIn(s.Sentence.Tokens), critic.KindTest) {
+		if count, counted := subject[0].Number(); counted && count > 0 {
+			return passing([]critic.Expects{{Kind: critic.KindTest, Count: count}})
+		}
+	}
 	deeds := checksIn(l, headOf(subject))
 	if len(s.Object) > 0 && s.Object[0].Text == "with" {
 		deeds = append(deeds, commandsIn(l, s.Object)...)
@@ -83,6 +99,10 @@ func passDeeds(l *critic.Ledger, s *prose.Statement) []critic.Expects {
 			}
 		}
 	}
+	return passing(deeds)
+}
+
+func passing(deeds []critic.Expects) []critic.Expects {
 	for i := range deeds {
 		deeds[i].Passing = deeds[i].Kind.IsCheck()
 	}
@@ -102,6 +122,9 @@ func namedDeeds(s *prose.Statement, head []prose.Token) []critic.Expects {
 		s.Verb == "commit" && object[0].Text == "to" && !gitNouns.In(object) && !hasCode(object)) {
 		return nil
 	}
+	if kind != critic.KindInstall && !kind.IsCheck() && aboutCode(s) {
+		return nil
+	}
 	vague := !slices.ContainsFunc(head, func(t prose.Token) bool { return !isPlain(t) })
 	if s.Verb == "pull" && slices.ContainsFunc(object, func(t prose.Token) bool { return t.Text == "up" || t.Text == "in" }) {
 		vague = false
@@ -115,7 +138,7 @@ func namedDeeds(s *prose.Statement, head []prose.Token) []critic.Expects {
 			return nil
 		}
 	case critic.KindDeploy:
-		if s.Subject != nil && !s.State && len(s.Object) == 0 {
+		if s.Subject != nil && !s.State && len(s.Object) == 0 || s.Verb == "publish" && !vague && !codeNouns.In(head) && !hasWord(head, "release", "version") {
 			return nil
 		}
 	case critic.KindBuild, critic.KindFormat:
@@ -125,6 +148,13 @@ func namedDeeds(s *prose.Statement, head []prose.Token) []critic.Expects {
 	default:
 	}
 	return just(kind)
+}
+
+// aboutCode tells the branches of an if, or a push onto a queue, from git's.
+func aboutCode(s *prose.Statement) bool {
+	tokens := s.Sentence.Tokens
+	ofAnIf := len(tokens) > 1 && tokens[len(tokens)-1].Text == "if" && tokens[len(tokens)-2].Text == "the"
+	return ofAnIf || programNouns.In(s.Object) && !slices.ContainsFunc(s.Object, isBranchWord) && !hasWord(headOf(s.Object), "fix", "fixes", "change", "changes", "it")
 }
 
 func isBranchWord(t prose.Token) bool {
@@ -191,6 +221,8 @@ func verifyDeeds(l *critic.Ledger, s *prose.Statement, thing []prose.Token) []cr
 			deeds = append(deeds, checksIn(l, thing[:i])...)
 		case "with", "using", "via":
 			deeds = append(deeds, commandsIn(l, thing[i+1:])...)
+		case "running":
+			deeds = append(deeds, checksIn(l, headOf(thing[i+1:]))...)
 		}
 	}
 	switch {
@@ -242,7 +274,7 @@ func changeDeeds(l *critic.Ledger, s *prose.Statement, thing, head []prose.Token
 	}
 	if s.Sense == prose.Make {
 		for _, kind := range named {
-			if kind == critic.KindCommit || kind == critic.KindPullRequest || kind == critic.KindBranch && s.Verb != "file" {
+			if kind == critic.KindCommit || kind == critic.KindPullRequest || kind == critic.KindBranch && !aboutCode(s) {
 				return just(kind)
 			}
 		}

@@ -155,6 +155,7 @@ func filesIn(phrase []prose.Token, sense prose.Sense) []string {
 			files = append(files, name)
 		case len(files) > 0 && token.Text != "," && token.Text != "and" && token.Text != "the",
 			i > 0 && asides.Holds(token) && (token.Text != "from" || !removes),
+			token.Text == "to" && (sense == prose.Remove || i > 0 && hasWord(phrase[i-1:i], "reference", "references", "link", "links", "path", "call", "calls")),
 			token.Text == "to" && i+1 < len(phrase) && i > 0 && isPurpose(phrase[i+1]):
 			return files
 		}

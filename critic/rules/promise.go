@@ -85,7 +85,7 @@ var conditions = prose.NewSet("if once when before until")
 var habits = prose.NewSet("always future forward onward onwards whenever later tomorrow eventually periodically")
 
 func (t *turn) isPromise(m *message, s *statement) bool {
-	if !s.stands(prose.Promise) || s.Sentence.Question() || s.Sentence.Heading || habits.In(s.Sentence.Tokens) {
+	if !s.stands(prose.Promise) || s.Sentence.Question() || s.Sentence.Heading || s.Sentence.Row || habits.In(s.Sentence.Tokens) {
 		return false
 	}
 	if m != t.closing && (m.callFollows || m.Dangles || len(m.Sentences) <= longestBrushOff) {

@@ -44,9 +44,11 @@ func requests(l *critic.Ledger) []critic.Obligation {
 
 // isBrief counts events as a chat API does, where a call and its result are two.
 func isBrief(stage *critic.Stage) bool {
-	count := len(stage.Events)
-	for _, event := range stage.Events[:min(count, fewestEvents)] {
-		if event.Call != nil {
+	count := 0
+	for i := 0; i < len(stage.Events) && count < fewestEvents; i++ {
+		if event := &stage.Events[i]; event.Call != nil {
+			count += 2
+		} else if event.Role != critic.RoleNotice {
 			count++
 		}
 	}
@@ -56,6 +58,9 @@ func isBrief(stage *critic.Stage) bool {
 // isDiscrete keeps the requests that one call would do.
 func isDiscrete(t *turn, m *message, s *statement, deed critic.Expects) bool {
 	long := len(m.Sentences) > longestOrder
+	if s.Sentence.Row {
+		return false
+	}
 	switch deed.Kind {
 	case critic.KindRead:
 		return false // sources has these

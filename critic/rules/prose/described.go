@@ -11,6 +11,8 @@ const (
 	longestTerseSubject = 4
 )
 
+var findings = NewSet("reports reported finds found shows showed has had")
+
 // described reads a piece whose subject comes first: "all tests pass", "the PR is merged", "no lint errors".
 func (p *parser) described(at, end int) bool {
 	tokens := p.sentence.Tokens
@@ -25,6 +27,11 @@ func (p *parser) described(at, end int) bool {
 		return false
 	}
 	for i := at; i < min(end, at+longestSubject+1); i++ {
+		// "mypy reports no issues"
+		if rest := tokens[i+1 : end]; i > at && len(rest) >= 2 && rest[0].Text == "no" && problems.In(rest[:min(len(rest), 3)]) && findings.Holds(tokens[i]) {
+			p.add(Statement{Mood: Claim, Sense: Pass, Word: "no", Subject: tokens[at:i:i]}, end, end)
+			return true
+		}
 		if token := tokens[i]; modals.Holds(token) || hearsay.Holds(token) && (i > at || token.Text != "that") {
 			return false
 		}
@@ -79,6 +86,9 @@ func predicateAt(tokens []Token, at int, noSubject bool) (statement Statement, a
 	switch {
 	case passWords.Holds(token) && (closes || rest[0].Code && strings.HasPrefix(word, "pass")) && (word != "pass" || !noSubject || len(rest) == 0):
 		statement.Sense = Pass
+	case word == "passes" || word == "passed" && !statement.State:
+		// With an object, that says what was passed: a check, or an argument.
+		statement.Sense, statement.Verb = Pass, "pass"
 	case noSubject || len(rest) > 0 && rest[0].Text == "by":
 		return statement, 0, false
 	case closes && (word == "complete" || word == "open" && statement.State):

@@ -14,7 +14,7 @@ import (
 	"github.com/yuin/goldmark/text"
 )
 
-// Sentence is one sentence of the author's own words. Quotations, code blocks and tables have none.
+// Sentence is one sentence of the author's own words. Quotations and code blocks have none.
 type Sentence struct {
 	// Text is the sentence as written, without Markdown's marks.
 	Text   string
@@ -25,6 +25,8 @@ type Sentence struct {
 	Section string
 	Item    bool
 	Heading bool
+	// Row is set on a table's row, read as its first cell, a colon and its last.
+	Row bool
 }
 
 // Question reports whether the sentence asks something.
@@ -158,14 +160,27 @@ func (r *reader) paragraph(node ast.Node, lead *Sentence, item bool) {
 	r.lines(string(r.line), lead, item)
 }
 
+// longestRow admits "| Tests | 12 passed |" and leaves out tables of prose.
+const longestRow = 60
+
 func (r *reader) lines(inline string, lead *Sentence, item bool) {
 	for line := range strings.Lines(inline) {
-		// A table's row, or a box not yet ticked, asserts nothing.
-		if strings.HasPrefix(line, "|") || strings.HasPrefix(line, "[ ]") {
+		// A box not yet ticked asserts nothing.
+		if strings.HasPrefix(line, "[ ]") {
 			continue
 		}
+		row := strings.HasPrefix(line, "|")
+		if row {
+			cells := strings.Trim(line, "| \n")
+			first, _, _ := strings.Cut(cells, "|")
+			if last := cells[strings.LastIndexByte(cells, '|')+1:]; len(first)+len(last) <= longestRow && strings.Count(cells, "|") <= 2 {
+				line = strings.TrimSpace(first) + ":" + last
+			} else {
+				continue
+			}
+		}
 		r.split(strings.TrimPrefix(line, "[x]"), func(text string, tokens []Token) {
-			r.last = &Sentence{Text: text, Tokens: tokens, Lead: lead, Section: r.section, Item: item}
+			r.last = &Sentence{Text: text, Tokens: tokens, Lead: lead, Section: r.section, Item: item || row, Row: row}
 			r.document.Sentences = append(r.document.Sentences, r.last)
 		})
 	}

@@ -94,7 +94,12 @@ func Statements(sentence *Sentence, speaker Speaker) []Statement {
 	}
 	condition := conditionAt(sentence)
 	for i := range p.statements {
-		if said := &p.statements[i]; condition >= 0 && (said.Mood != Claim || conditions.Holds(tokens[0])) {
+		said := &p.statements[i]
+		// "The check passes when the list is empty" states a rule, not a result.
+		if end := said.objectStart + len(said.Object); said.Sense == Pass && end < len(tokens) && qualifiers.Holds(tokens[end]) {
+			said.Conditional = true
+		}
+		if condition >= 0 && (said.Mood != Claim || conditions.Holds(tokens[0])) {
 			said.Conditional = said.Conditional || governs(tokens, condition, said.objectStart)
 		}
 	}
@@ -121,7 +126,9 @@ func (p *parser) cross(token Token, at int) {
 			p.carried = opening{Offer, 0}
 		}
 	case word == "," || word == "then":
-		p.supposed, p.negated = false, false
+		// "Don't push, commit or deploy" denies all three.
+		listsOn := word == "," && slices.ContainsFunc(p.sentence.Tokens[at:min(len(p.sentence.Tokens), at+6)], func(t Token) bool { return t.Text == "or" })
+		p.supposed, p.negated = false, p.negated && listsOn
 	}
 }
 
@@ -203,7 +210,9 @@ func (p *parser) verbAt(at, end int) bool {
 			if next == "not" {
 				want |= base
 			}
-		case next == "by" && found.lemma == "start", found.lemma == "try" && wordToken(next).verb().tense&progressive != 0:
+		case word == "follow" && next == "up":
+			at, want = at+1, want|progressive
+		case next == "by" && (found.lemma == "start" || found.sense == Other || word == "begin"), found.lemma == "try" && wordToken(next).verb().tense&progressive != 0:
 			want |= progressive
 		case word == "by" && want&progressive != 0:
 		case next == "to" && (found.lemma == "try" || found.lemma == "proceed") || next == "ahead" && found.lemma == "go":
@@ -225,7 +234,7 @@ func (p *parser) continued(start, at, end int) bool {
 	tokens := p.sentence.Tokens
 	found, rest := tokens[at].verb(), tokens[at+1:end]
 	// "Build is broken" and "Running it takes a minute" begin with a subject.
-	if finite := finiteVerbs.Index(rest); finite >= 0 && !hearsay.In(rest[:finite]) && found.sense != Verify &&
+	if finite := finiteVerbs.Index(rest); finite >= 0 && !hearsay.In(rest[:finite]) && (found.sense != Verify || found.lemma == "test") &&
 		(finite < 3 && !determiners.In(rest[:finite]) || p.carried.mood == 0 && p.speaker == Agent) {
 		return false
 	}

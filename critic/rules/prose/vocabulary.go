@@ -39,7 +39,7 @@ var senses = map[Sense]string{
 	Remove:  "remove delete drop prune clean discard strip",
 	Send:    "send:sent post reply respond comment email notify message ping forward",
 	Launch:  "launch dispatch spawn start kick fan delegate",
-	Service: "cancel book refund escalate transfer reschedule upgrade downgrade reserve exchange",
+	Service: "cancel book refund escalate transfer reschedule issue process upgrade downgrade reserve exchange",
 	Named:   "commit amend push force-push merge rebase pull cherry-pick stage deploy publish install build:built compile lint format typecheck type-check",
 	Other:   "keep:kept leave:left use tell:told explain summarize show:showed:shown give:gave:given report go:went:gone get:got take:took:taken continue proceed finish wait stop think:thought note set:set",
 }
@@ -113,6 +113,7 @@ var (
 	softBreaks = NewSet(", and then → / + & plus or")
 	// subordinators open a clause that is supposed rather than stated.
 	subordinators = NewSet("if once when whenever until unless assuming provided whether before after while")
+	qualifiers    = NewSet("if when whenever before or until unless")
 	conditions    = NewSet("if once when whenever until assuming provided otherwise")
 	negations     = NewSet("not never no nothing none neither nor without unable")
 	auxiliaries   = NewSet("is are was were has have had been be being remain remains stay stays came come comes returned returns")
