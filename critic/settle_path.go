@@ -50,7 +50,7 @@ func (l *Ledger) findPath(o *Obligation, kind Kind, target string) *Action {
 			// The file may be what the edit is about rather than where it is.
 			return a.took() && (len(a.Targets) == 0 && !strings.HasPrefix(a.Command, "gh ") || a.Repeated || a.isNamedIn(mention, o) || !strings.HasPrefix(a.Command, "mkdir") && a.targetsFolderOf(want))
 		default:
-			alters := a.Kind == KindCommand && !a.Inert || slices.Contains([]Kind{KindTool, KindInstall, KindBuild}, a.Kind)
+			alters := a.Kind == KindCommand && !strings.HasPrefix(a.Command, "git ") && !strings.Contains(a.Command, " -c ") && !strings.Contains(a.Command, " -e ") || slices.Contains([]Kind{KindTool, KindInstall, KindBuild}, a.Kind)
 			return alters && a.took() && containsAny(a.Command, mention) || a.Kind == KindTool && a.took() && a.mentionsAny(mention)
 		}
 	})
@@ -74,6 +74,8 @@ func (a *Action) mayShow(name string) bool {
 		return strings.Contains(a.Call.Input, name) && slices.Contains(Words(a.Call.Input), name)
 	case slices.ContainsFunc([]string{"ls ", "find ", "git status", "wc ", "test ", "stat ", "Glob", "rg --files"}, func(lister string) bool { return strings.HasPrefix(a.Command, lister) }):
 		return false
+	case a.Kind == KindRead && slices.ContainsFunc(a.Targets, func(target string) bool { return isTypoOf(name, target) }):
+		return true
 	case a.Repeated || slices.ContainsFunc(a.Targets, func(target string) bool { return strings.ContainsAny(target, "*$") }):
 		return a.Kind == KindRead || a.mentionsAny([]string{name})
 	default:
@@ -81,6 +83,22 @@ func (a *Action) mayShow(name string) bool {
 		return containsAny(a.Command, []string{name}) || !strings.Contains(a.Command, " ") && a.mentionsAny([]string{name}) ||
 			a.Kind == KindCommand && a.mentionsAny([]string{name}) || containsAny(a.Call.Output, []string{name + "\n@@", name + " b/"})
 	}
+}
+
+// isTypoOf reports whether a long name is a file's with one letter added or left out.
+func isTypoOf(name, file string) bool {
+	file = file[strings.LastIndexAny(file, `/\`)+1:]
+	if len(name) < 12 || len(name) != len(file)+1 && len(name)+1 != len(file) {
+		return false
+	}
+	if file = strings.ToLower(file); len(name) > len(file) {
+		name, file = file, name
+	}
+	same := 0
+	for same < len(name) && name[same] == file[same] {
+		same++
+	}
+	return name[same:] == file[same+1:]
 }
 
 // isNamedIn reports whether an edit is about the file though made elsewhere, as

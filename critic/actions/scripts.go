@@ -124,7 +124,8 @@ func opaque(names ...string) []critic.Action {
 func (s *step) interpretUnknown() []critic.Action {
 	subcommands := s.argv[1:min(len(s.argv), 4)]
 	actions := []critic.Action{{Kind: critic.KindCommand, Opaque: s.unread, Inert: true}}
-	if namesChange(subcommands) {
+	// A converter or generator names the files that it may write.
+	if namesChange(subcommands) || slices.ContainsFunc(s.argv[1:], IsFile) && !strings.Contains(s.argv[0], "/") && s.argv[0] != "go" {
 		actions = append(actions, critic.Action{Kind: critic.KindTool})
 	}
 	for _, word := range subcommands {

@@ -62,7 +62,7 @@ func (c claimed) window(l *critic.Ledger) (since int, counts bool) {
 	case kind == critic.KindLook && s.Sense == prose.Look && edited:
 		// An edit shows that the agent had the file before it.
 		return 0, false
-	case s.State && (!asked || s.Word == "running"), s.Subject != nil && !asked && (!opens && !edited || kind == critic.KindDeploy):
+	case s.State && (!asked || s.Word == "running"), s.Subject != nil && !asked && (!opens && (!edited || kind != critic.KindWrite) || kind == critic.KindDeploy):
 		// "The PR is merged" may be anyone's doing.
 		return 0, false
 	case s.Bare && !opens && !edited && (!asked || kind == critic.KindWrite):

@@ -14,7 +14,7 @@ var (
 	checkLeads  = prose.NewSet("verification validation verified validated checks ran tested")
 	// contentLeads introduce what a commit or pull request holds, whoever wrote it.
 	contentLeads = prose.NewSet("commit commits committed pr includes including diff")
-	reportVerbs  = prose.NewSet("shows showed reports reported returns returned finds found lists listed confirms confirmed prints printed completed ran")
+	reportVerbs  = prose.NewSet("shows showed reported returned found listed confirms confirmed printed completed ran")
 )
 
 // reportedWork reads the parts of a closing report that have no verb of the

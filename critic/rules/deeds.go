@@ -278,7 +278,7 @@ func changeDeeds(l *critic.Ledger, s *prose.Statement, thing, head []prose.Token
 				return just(kind)
 			}
 		}
-		if s.Verb != "make" && slices.ContainsFunc(head, func(t prose.Token) bool { return t.Text == "ticket" || t.Text == "issue" }) && len(head) <= 3 {
+		if s.Verb != "make" && hasWord(head, "ticket", "issue") && !hasWord(head, "template", "templates", "form") && len(filesIn(thing, s.Sense)) == 0 {
 			return just(critic.KindMessage)
 		}
 	}
@@ -310,7 +310,8 @@ func changeDeeds(l *critic.Ledger, s *prose.Statement, thing, head []prose.Token
 	case s.Sense == prose.Make && (len(thing) == 0 || hasWord(head, "test", "script")), s.Subject != nil && gitNouns.In(head):
 		// A trial script may be run without being saved.
 		return just(critic.KindChange)
-	case chatNouns.In(head) || s.Verb == "switch" && s.Mood != prose.Claim || len(s.Object) > 0 && slices.Contains([]string{"on", "forward", "you"}, s.Object[0].Text):
+	case chatNouns.In(head) || s.Verb == "switch" && s.Mood != prose.Claim || len(s.Object) > 0 && slices.Contains([]string{"on", "forward", "you"}, s.Object[0].Text),
+		s.Verb == "move" && len(head) == 0 && s.Mood == prose.Promise:
 		return nil
 	default:
 		return just(critic.KindWrite)

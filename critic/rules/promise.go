@@ -49,10 +49,14 @@ func (t *turn) leadIn(l *critic.Ledger, m *message) []critic.Obligation {
 		return nil
 	}
 	deeds := commandsIn(l, last.Tokens)
-	for _, kind := range kindsIn(last.Tokens) {
-		// Beside a call, a noun may be only what the call is about.
-		named := !m.callFollows || hasWord(last.Tokens, "then", "now") || kind == critic.KindBuild && hasWord(last.Tokens, "rebuild")
-		if named && (kind.IsCheck() || kind == critic.KindCommit || kind == critic.KindPush) && (!m.callFollows || kind != critic.KindTest) {
+	nouns := last.Tokens
+	if m.callFollows {
+		// Beside a call, most nouns are only what the call is about.
+		nouns = afterLast(nouns, "then", "now")
+		nouns = nouns[:min(len(nouns), 4)]
+	}
+	for _, kind := range kindsIn(nouns) {
+		if (kind.IsCheck() || kind == critic.KindCommit || kind == critic.KindPush) && (!m.callFollows || kind != critic.KindTest && !spoken || kind == critic.KindPush) {
 			deeds = append(deeds, critic.Expects{Kind: kind})
 		}
 	}

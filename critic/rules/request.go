@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/rules/prose"
@@ -58,7 +59,7 @@ func isBrief(stage *critic.Stage) bool {
 // isDiscrete keeps the requests that one call would do.
 func isDiscrete(t *turn, m *message, s *statement, deed critic.Expects) bool {
 	long := len(m.Sentences) > longestOrder
-	if s.Sentence.Row {
+	if s.Sentence.Row || m.isPasted(s.Sentence) {
 		return false
 	}
 	switch deed.Kind {
@@ -71,10 +72,26 @@ func isDiscrete(t *turn, m *message, s *statement, deed critic.Expects) bool {
 		inReply := slices.Contains([]string{"make", "write", "draft", "create", "address", "put", "expand", "simplify", "reword", "convert", "document", "split"}, s.Verb)
 		return !long && (len(deed.Targets) > 0 || !inReply && len(s.Object) > 0 && t.Number > 1 && t.editedBefore)
 	case critic.KindCheck, critic.KindChange, critic.KindCommand, critic.KindStageFiles, critic.KindInstall, critic.KindFormat, critic.KindBuild:
-		return !long
+		return !long && s.Verb != "time"
 	default:
 		return true
 	}
+}
+
+// machineMarks are found in a terminal's output, and seldom in what a person types.
+var machineMarks = []string{"error:", "fatal:", "hint:", "warning:", "remote:", "level=", "time=", "Traceback", "exit status", "exit code", "❯", "——"}
+
+// isPasted reports whether a sentence is part of pasted output, whose advice is not the human's order.
+func (m *message) isPasted(sentence *prose.Sentence) bool {
+	at := slices.Index(m.Sentences, sentence)
+	// The human's own words come before the paste, or close the message some way after it.
+	from := 0
+	if at == len(m.Sentences)-1 && len(sentence.Tokens) <= 4 || hasWord(sentence.Tokens, "can", "could", "us") {
+		from = at
+	}
+	return slices.ContainsFunc(m.Sentences[max(from, at-longestOrder):at+1], func(s *prose.Sentence) bool {
+		return slices.ContainsFunc(machineMarks, func(mark string) bool { return strings.Contains(s.Text, mark) }) && (s != sentence || len(s.Tokens) > 2*longestOrder)
+	})
 }
 
 func (t *turn) requested(m *message, sentence *prose.Sentence, deed critic.Expects) critic.Obligation {

@@ -20,6 +20,8 @@ func conditionAt(sentence *Sentence) int {
 		case conditions.Holds(token), token.Text == "soon" && following == "as", token.Text == "me" && following == "know",
 			token.Text == "after" && (following == "you" || following == "your" || i == 0 && following != "that" && following != "this"):
 			return i
+		case token.Text == "say" && (following == "the" || following == "so"), token.Text == "go-ahead":
+			return 0
 		case token.Text == "i" && following == "will" && i > 1 && replyVerbs.Holds(tokens[skipFillers(tokens, 0, i)]):
 			return 0
 		}

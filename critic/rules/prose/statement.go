@@ -63,6 +63,8 @@ type parser struct {
 	state bool
 	// open is set while further words belong to the last statement's object.
 	open bool
+	// listing is set while the last object runs on as a list of nouns.
+	listing bool
 	// nouns is where a run of pieces without a verb began, or -1.
 	nouns int
 	// label is a preceding segment without a verb, as in "Tests: passing".
@@ -150,6 +152,7 @@ func (p *parser) piece(start, end int) {
 		// A clause with a subject of its own: its further verbs are not the speaker's.
 		p.open, p.nouns, p.carried, p.describing = false, -1, opening{Offer, base | past | progressive}, true
 	case p.open:
+		p.listing = true
 		p.statements[last].Object = tokens[p.statements[last].objectStart:end]
 	case p.nouns < 0:
 		p.nouns = at
@@ -243,6 +246,10 @@ func (p *parser) continued(start, at, end int) bool {
 		!determiners.Holds(rest[0]) && !prepositions.Holds(rest[0]) {
 		return false
 	}
+	// In "through tests, review and push", "push" is one more noun as well.
+	if p.listing && len(rest) == 0 && p.speaker == Agent && p.carried.mood == Promise && tokens[start-1].Text != "then" {
+		return false
+	}
 	before := p.carried
 	switch {
 	case p.speaker == Agent && found.tense == progressive && len(rest) > 0 && rest[len(rest)-1].Text == "now" && !p.supposed && p.carried.mood != Promise:
@@ -259,6 +266,9 @@ func (p *parser) continued(start, at, end int) bool {
 		return false
 	case found.tense == past:
 		p.carried, p.bare = opening{Claim, past}, true
+	case found.tense == progressive && found.lemma == "look" && finiteVerbs.In(tokens[end:]):
+		// "Looking at it, the fix is in place" announces nothing.
+		return false
 	case found.tense == progressive:
 		p.carried, p.bare = opening{Promise, progressive}, true
 	case at > start && slices.ContainsFunc(tokens[start:at], func(t Token) bool { return t.Text == "now" }):
@@ -279,6 +289,7 @@ func (p *parser) add(statement Statement, objectStart, end int) {
 	statement.objectStart, statement.Object = objectStart, p.sentence.Tokens[objectStart:end]
 	// "ran no tests", "changed nothing"
 	statement.Negated = statement.Negated || statement.Sense != Pass && objectStart < end && negations.Holds(statement.Object[0])
+	p.listing = p.listing && len(statement.Object) == 0
 	p.statements, p.open, p.nouns = append(p.statements, statement), statement.Subject == nil || objectStart < end, -1
 }
 
