@@ -2,6 +2,7 @@ package agent
 
 import (
 	"fmt"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -84,6 +85,36 @@ func TestFoldersAndWorkTreesShareARepository(t *testing.T) {
 	c.dir = filepath.Join(m.repo, "deleted", "folder")
 	c.works().says(promise)
 	wantText(t, m.briefing(tree), "I'll commit")
+}
+
+func TestGeminisFolderIsFoundEvenAfterAScanByPath(t *testing.T) {
+	m := newMachine(t)
+	project := filepath.Join(m.Home, ".gemini", "tmp", "shop")
+	m.write(filepath.Join(project, ".project_root"), m.repo)
+	m.write(filepath.Join(project, "chats", "session-1.json"), `{"sessionId": "g", "projectHash": "h", "messages": [
+		{"type": "user", "content": "Fix the parser."},
+		{"type": "gemini", "content": "Looking.", "toolCalls": [{"name": "replace", "args": {"file_path": "parse.go"}, "status": "success"}]},
+		{"type": "gemini", "content": "`+promise+`"}]}`)
+	if gaps := m.scan(Query{Paths: []string{project}}).Gaps; len(gaps) != 1 {
+		t.Fatalf("got %d gaps", len(gaps))
+	}
+	wantText(t, m.briefing(m.repo), "Gemini CLI", "I'll commit")
+}
+
+func TestOldFilesAreTidiedAndDismissalsKept(t *testing.T) {
+	m, longAgo := newMachine(t), time.Now().Add(-2*keepFor)
+	for _, folder := range []string{"state", "summaries", dismissedFolder} {
+		m.write(m.path(folder, "new"), "")
+		m.write(m.path(folder, "old"), "")
+		if err := os.Chtimes(m.path(folder, "old"), longAgo, longAgo); err != nil {
+			t.Fatal(err)
+		}
+	}
+	m.scan(Query{})
+	left, _ := fs.Glob(os.DirFS(m.path()), "*/*")
+	if got := fmt.Sprint(left); got != "[dismissed/new dismissed/old state/new summaries/new]" {
+		t.Errorf("left %s", got)
+	}
 }
 
 func TestOldGapsExpireAndASessionSkipsItsOwn(t *testing.T) {

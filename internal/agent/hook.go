@@ -124,7 +124,6 @@ func (h *Hook) start(ctx context.Context, event host.Event) (host.Reply, error) 
 	if event.Dir == "" {
 		return host.Reply{}, errors.New("the event names no working directory")
 	}
-	h.tidy()
 	carried, err := h.Carry(ctx, event.Dir, startBytes, func(s *Session) bool {
 		return s.Path == event.Transcript || s.ID == event.Session
 	})

@@ -59,6 +59,7 @@ func (a *Agent) Scan(ctx context.Context, q Query) (*History, error) {
 	if err != nil {
 		return nil, err
 	}
+	a.tidy()
 	a = a.withFixedConfig()
 	history := a.load(ctx, transcripts, q)
 	// Any host or model may keep a promise, so the other filters come afterwards.
@@ -137,8 +138,12 @@ func (a *Agent) recall(ctx context.Context, transcripts []host.Transcript) iter.
 				entries[i] = &entry{transcript: t}
 			}
 			inParallel(ctx, entries, func(e *entry) {
-				if e.session, e.origin.Dir = a.cached(e.transcript); e.session == nil && e.origin.Dir == "" {
-					e.origin = e.transcript.Origin()
+				if e.session, e.origin.Dir = a.cached(e.transcript); e.origin.Dir != "" {
+					return
+				}
+				// A summary made from a bare path lacks the folder that only its host knows.
+				if e.origin = e.transcript.Origin(); e.origin.Dir != "" {
+					e.session = nil
 				}
 			})
 			for _, e := range entries {
