@@ -75,7 +75,7 @@ func TestInput(t *testing.T) {
 			has(t, p.Want(200, "POST /v1/runs?wait=1m", body, "Content-Type", contentType), "gaps.#=1", "gaps.0.at.file=file0")
 			p.Want(400, "POST /v1/runs", body[:len(body)-40], "Content-Type", contentType)
 		},
-		"size is counted after decompression": func(t *testing.T, p *project) {
+		"size is counted after decompression": func(_ *testing.T, p *project) {
 			p.Want(202, "POST /v1/runs", padded(1<<20))
 			p.Want(202, "POST /v1/runs", zipped(padded(1<<20)), "Content-Encoding", "gzip")
 			p.Want(413, "POST /v1/runs", zipped(padded(1<<20+1)), "Content-Encoding", "gzip")
@@ -85,7 +85,7 @@ func TestInput(t *testing.T) {
 			p.Want(413, "POST /v1/runs", padded(16<<20))
 			p.Want(413, "POST /v1/runs", padded(1<<20+1), "Expect", "100-continue")
 		},
-		"a run cannot grow without end": func(t *testing.T, p *project) {
+		"a run cannot grow without end": func(_ *testing.T, p *project) {
 			p.post("draft", ran("a"))
 			stage := func(i int) string {
 				return fmt.Sprintf(`{"stages":[{"name":"s%d","summary":%q}]}`, i, strings.Repeat("word ", 190e3))

@@ -10,7 +10,7 @@ func TestPipelines(t *testing.T) {
 		"standing declarations and limits": func(t *testing.T, p *project) {
 			const declared = `{"capabilities":["scan",{"name":"load","targets":{"day":["mon"]}}],"checks":["make e2e"],"sources":["spec.md"],"targets":{"asset":2}}`
 			has(t, p.Want(200, "PUT /v1/pipelines/ci", `{"declared":`+declared+`,"limits":{"max_rounds":1}}`), "settings.declared="+declared, "settings.history=true")
-			mentions(t, p.Want(422, "PUT /v1/pipelines/ci", `{"declared":{"capabilites":["x"]}}`).Text("detail"), "capabilites")
+			mentions(t, p.Want(422, "PUT /v1/pipelines/ci", `{"declared":{"capabilitis":["x"]}}`).Text("detail"), "capabilitis")
 			p.Want(422, "PUT /v1/pipelines/ci", `{"limits":{"max_rounds":-1}}`)
 
 			p.Want(200, "PUT /v1/pipelines/ci", `{"declared":{"capabilities":["scan"]},"limits":{"max_rounds":1}}`)

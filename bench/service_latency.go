@@ -56,14 +56,14 @@ func withStockRiver(ctx context.Context, url string, work func(service) error) e
 	if err != nil {
 		return err
 	}
-	defer kept.Close()
+	defer func() { _ = kept.Close() }()
 	pool, err := pgxpool.New(ctx, url)
 	if err != nil {
 		return err
 	}
 	defer pool.Close()
 	db := stdlib.OpenDBFromPool(pool)
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 	loop, err := queue.New(queue.Config{Store: kept, Critic: rules.New(rules.Config{}), StockRiver: riverdatabasesql.NewWithPgxListener(db, pool)})
 	if err != nil {
 		return err

@@ -95,7 +95,7 @@ func copyFirstRun(ctx context.Context, config store.Config, from, to int) error 
 	if err != nil {
 		return err
 	}
-	defer kept.Close()
+	defer func() { _ = kept.Close() }()
 	copies := fmt.Sprintf(`WITH RECURSIVE copies (n) AS (SELECT %d UNION ALL SELECT n + 1 FROM copies WHERE n < %d) `, from, to)
 	statements := []string{
 		copies + `INSERT INTO runs (seq, project, id, pipeline, goal, status, reason, revision, pass, round, open_gaps, checked,

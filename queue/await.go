@@ -19,7 +19,8 @@ func (l *Loop) Await(ctx, patience context.Context, project, id string, until fu
 	defer watcher.Close()
 	for {
 		// A verdict can be large, so until it is wanted only the status is read.
-		if patience.Err() == nil {
+		patient := patience.Err() == nil
+		if patient {
 			run, err := l.store.Run(ctx, project, id)
 			if err != nil {
 				return nil, err
@@ -30,7 +31,7 @@ func (l *Loop) Await(ctx, patience context.Context, project, id string, until fu
 			}
 		}
 		verdict, err := l.store.Verdict(ctx, project, id)
-		if err != nil || until(verdict.Status) || patience.Err() != nil {
+		if err != nil || until(verdict.Status) || !patient {
 			return verdict, err
 		}
 	}

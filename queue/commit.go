@@ -2,16 +2,8 @@ package queue
 
 import (
 	"context"
-	"sync"
-	"time"
 
 	"github.com/lacuna-critic/lacuna/internal/store"
-)
-
-const (
-	maxBatch = 64
-	// batchPatience is how long the next batch waits for one that is slow, as on another replica's lock.
-	batchPatience = 200 * time.Millisecond
 )
 
 // request is a change that waits to be made. It names a run, or a gap.
@@ -26,14 +18,6 @@ type request struct {
 	done    chan struct{}
 }
 
-// committer is group commit: the changes that arrive during one transaction
-// share the next, and its statements. A change that comes alone waits for nothing.
-type committer struct {
-	mu      sync.Mutex
-	waiting []*request
-	running bool
-}
-
 // commit returns when the change is on disk or has failed. It does not give up
 // with ctx, so that its answer is always the truth.
 func (l *Loop) commit(ctx context.Context, r *request) (*store.Run, error) {
@@ -41,40 +25,12 @@ func (l *Loop) commit(ctx context.Context, r *request) (*store.Run, error) {
 		return nil, err
 	}
 	r.done = make(chan struct{})
-	l.enqueue(r)
+	l.changes.add(r)
 	<-r.done
 	return r.changed, r.err
 }
 
-func (l *Loop) enqueue(requests ...*request) {
-	c := &l.committer
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.waiting = append(c.waiting, requests...); !c.running && len(c.waiting) > 0 {
-		c.running = true
-		go l.commitWaiting()
-	}
-}
-
-// take returns the next batch, or nothing to tell the caller to stop.
-func (c *committer) take() (requests []*request) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	count := min(len(c.waiting), maxBatch)
-	requests, c.waiting, c.running = c.waiting[:count:count], append([]*request(nil), c.waiting[count:]...), count > 0
-	return requests
-}
-
-func (l *Loop) commitWaiting() {
-	for requests := l.committer.take(); len(requests) > 0; requests = l.committer.take() {
-		relief := time.AfterFunc(batchPatience, l.commitWaiting)
-		l.commitTogether(requests)
-		if !relief.Stop() {
-			return // Another goroutine has taken over.
-		}
-	}
-}
-
+// commitTogether is group commit: one transaction for changes that arrived together.
 func (l *Loop) commitTogether(requests []*request) {
 	var b *batch
 	written := false
@@ -91,7 +47,7 @@ func (l *Loop) commitTogether(requests []*request) {
 		for _, r := range b.made {
 			close(r.done)
 		}
-		l.enqueue(b.later...)
+		l.changes.add(b.later...)
 	case b != nil && !written && len(requests) > 1:
 		// Nothing was committed, and the fault may be one change's alone.
 		for _, r := range requests {

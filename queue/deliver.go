@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -30,25 +31,49 @@ type deliveryArgs struct {
 
 func (deliveryArgs) Kind() string { return "deliver" }
 
-func (l *Loop) deliver(ctx context.Context, job *river.Job[deliveryArgs]) error {
-	delivery, err := l.store.Delivery(ctx, job.Args.Project, job.Args.ID)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil // Its run was deleted.
-	}
-	if err != nil || delivery.State != store.DeliveryPending || delivery.Replays != job.Args.Replays {
-		return err
-	}
-	release, free := l.slots.acquire(ctx, delivery)
-	if !free {
-		return river.JobSnooze(2*time.Second + rand.N(3*time.Second))
-	}
-	defer release()
+// parcel is a delivery and its endpoint. Either is nil if it has been deleted.
+type parcel struct {
+	key      store.Key
+	delivery *store.Delivery
+	endpoint *store.Endpoint
+}
 
-	endpoint, err := l.store.Endpoint(ctx, delivery.Project, delivery.EndpointID)
-	if errors.Is(err, store.ErrNotFound) || err == nil && endpoint.Disabled && delivery.Type != eventTest {
-		return l.finish(ctx, delivery, store.DeliveryCancelled)
-	} else if err != nil {
+func (l *Loop) readParcels(parcels []*parcel) error {
+	ctx, keys := context.Background(), make([]store.Key, len(parcels))
+	for i, p := range parcels {
+		keys[i] = p.key
+	}
+	deliveries, err := l.store.DeliveriesByKey(ctx, keys)
+	if err != nil {
 		return err
+	}
+	endpoints := map[string]*store.Endpoint{}
+	for _, delivery := range deliveries {
+		endpoint, known := endpoints[delivery.EndpointID]
+		if !known {
+			if endpoint, err = l.store.Endpoint(ctx, delivery.Project, delivery.EndpointID); err != nil && !errors.Is(err, store.ErrNotFound) {
+				return err
+			}
+			endpoints[delivery.EndpointID] = endpoint
+		}
+		// A replay can put two jobs of one delivery here, and each gets its own row.
+		p := parcels[slices.IndexFunc(parcels, func(p *parcel) bool { return p.delivery == nil && p.key.ID == delivery.ID })]
+		p.delivery, p.endpoint = delivery, endpoint
+	}
+	return nil
+}
+
+func (l *Loop) deliver(ctx context.Context, job *river.Job[deliveryArgs]) error {
+	p := &parcel{key: store.Key{Project: job.Args.Project, ID: job.Args.ID}}
+	if err := l.readParcel(p); err != nil {
+		return err
+	}
+	delivery, endpoint := p.delivery, p.endpoint
+	if delivery == nil || delivery.State != store.DeliveryPending || delivery.Replays != job.Args.Replays {
+		return nil
+	}
+	if endpoint == nil || endpoint.Disabled && delivery.Type != eventTest {
+		return l.finish(ctx, delivery, store.DeliveryCancelled)
 	}
 	if wanted, err := l.stillWanted(ctx, delivery); err != nil {
 		return err
@@ -56,7 +81,12 @@ func (l *Loop) deliver(ctx context.Context, job *river.Job[deliveryArgs]) error 
 		return l.finish(ctx, delivery, store.DeliveryCancelled)
 	}
 
+	release, free := l.slots.acquire(ctx, delivery)
+	if !free {
+		return river.JobSnooze(2*time.Second + rand.N(3*time.Second))
+	}
 	try, retryAfter := l.post(ctx, endpoint, delivery)
+	release()
 	if try.Error != "" && errors.Is(ctx.Err(), context.Canceled) {
 		return river.JobSnooze(0) // This replica is stopping, which is not the receiver's fault.
 	}
@@ -88,7 +118,7 @@ func (l *Loop) afterTry(ctx context.Context, delivery *store.Delivery, try store
 	pause := retrySchedule[delivery.Failures]
 	pause = max(pause+rand.N(pause/10), min(retryAfter, 24*time.Hour))
 	delivery.Failures, delivery.NextTryAt = delivery.Failures+1, store.Now().Add(pause)
-	if err := l.store.SaveDelivery(ctx, delivery); err != nil {
+	if err := l.saveDelivery(delivery); err != nil {
 		return err
 	}
 	l.countDelivery(delivery, "retried")
@@ -103,7 +133,7 @@ func (l *Loop) finish(ctx context.Context, delivery *store.Delivery, state store
 		}
 	}
 	delivery.State, delivery.NextTryAt = state, time.Time{}
-	if err := l.store.SaveDelivery(ctx, delivery); err != nil {
+	if err := l.saveDelivery(delivery); err != nil {
 		return err
 	}
 	l.countDelivery(delivery, string(state))

@@ -49,9 +49,12 @@ type Loop struct {
 	// Metrics is shared with the API, which serves it.
 	Metrics *metrics.Set
 
-	committer committer
-	handoffs  handoffs
-	profiles  profileCache
+	changes group[*request]
+	// These two serve the webhook workers together.
+	readParcel   func(*parcel) error
+	saveDelivery func(*store.Delivery) error
+	handoffs     handoffs
+	profiles     profileCache
 	// working is set once this process works jobs.
 	working atomic.Bool
 
@@ -75,6 +78,10 @@ func New(config Config) (*Loop, error) {
 		config: config, store: config.Store, Metrics: metrics.NewSet(), sender: newSender(),
 		recordBytes: semaphore.NewWeighted(2 * int64(config.MaxRunSize)),
 	}
+	l.changes.work, l.readParcel = l.commitTogether, together(l.readParcels)
+	l.saveDelivery = together(func(deliveries []*store.Delivery) error {
+		return l.store.SaveDeliveries(context.Background(), deliveries)
+	})
 	var err error
 	l.jobs, err = l.newRiver()
 	return l, err

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 )
 
 // micros is a time kept as microseconds since 1970; the zero time is NULL.
@@ -36,16 +36,16 @@ func (j asJSON) Scan(value any) error {
 	return json.Unmarshal(data, j.value)
 }
 
-// packedS2 is the first byte of a packed value: it names the compression, so that another can follow.
-const packedS2 = 1
+// packedSnappy is the first byte of a packed value: it names the compression, so that another can follow.
+const packedSnappy = 1
 
 // packed is JSON kept compressed. NULL reads as nil.
 type packed struct{ json *[]byte }
 
 func (p packed) Value() (driver.Value, error) {
-	data := make([]byte, 1+s2.MaxEncodedLen(len(*p.json)))
-	data[0] = packedS2
-	return data[:1+len(s2.Encode(data[1:], *p.json))], nil
+	data := make([]byte, 1+snappy.MaxEncodedLen(len(*p.json)))
+	data[0] = packedSnappy
+	return data[:1+len(snappy.Encode(data[1:], *p.json))], nil
 }
 
 func (p packed) Scan(value any) (err error) {
@@ -53,9 +53,9 @@ func (p packed) Scan(value any) (err error) {
 	if len(data) == 0 {
 		return nil
 	}
-	if data[0] != packedS2 {
+	if data[0] != packedSnappy {
 		return fmt.Errorf("a newer Lacuna stored this value (packing %d)", data[0])
 	}
-	*p.json, err = s2.Decode(nil, data[1:])
+	*p.json, err = snappy.Decode(nil, data[1:])
 	return err
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 )
 
@@ -88,12 +89,37 @@ func (tx *Tx) AddDeliveries(ctx context.Context, deliveries []*Delivery) error {
 	return insertAll(ctx, tx.db, `INSERT INTO deliveries (`+deliveryColumns+`)`, deliveries, func(d *Delivery) []any { return d.fields()[1:] }, "")
 }
 
-// SaveDelivery writes how far a delivery has got, unless it has been replayed since it was read.
-func (s *Store) SaveDelivery(ctx context.Context, d *Delivery) error {
-	defer s.changes.publish(ProjectTopic(d.Project))
-	return exec(context.WithoutCancel(ctx), s.writers,
-		`UPDATE deliveries SET state = $3, failures = $4, tries = $5, next_try_at = $6 WHERE seq = $1 AND replays = $2`,
-		d.Seq, d.Replays, string(d.State), d.Failures, asJSON{d.Tries}, micros{&d.NextTryAt})
+// DeliveriesByKey returns a row for each key whose delivery exists.
+func (s *Store) DeliveriesByKey(ctx context.Context, keys []Key) ([]*Delivery, error) {
+	return each(ctx, s, s.db, (*Delivery).fields, selectDeliveries+byKey, keys)
+}
+
+// SaveDeliveries writes how far each has got, unless it has been deleted or replayed since it was read.
+func (s *Store) SaveDeliveries(ctx context.Context, deliveries []*Delivery) error {
+	type version struct {
+		id      string
+		replays int
+	}
+	keys, sent := make([]Key, len(deliveries)), map[version]*Delivery{}
+	for i, d := range deliveries {
+		keys[i], sent[version{d.ID, d.Replays}] = Key{d.Project, d.ID}, d
+	}
+	slices.SortFunc(keys, compareKeys)
+	return s.Update(ctx, func(ctx context.Context, tx *Tx) error {
+		locked, err := each(ctx, s, tx.db, func(v *version) []any { return []any{&v.id, &v.replays} }, `SELECT id, replays FROM deliveries`+byKey+s.forUpdate, slices.Compact(keys))
+		if err != nil {
+			return err
+		}
+		var current []*Delivery
+		for _, stored := range locked {
+			if d := sent[*stored]; d != nil {
+				current = append(current, d)
+				tx.signal(ProjectTopic(d.Project))
+			}
+		}
+		return insertAll(ctx, tx.db, `INSERT INTO deliveries (seq, `+deliveryColumns+`)`, current, (*Delivery).fields,
+			`ON CONFLICT (seq) DO UPDATE SET `+assignAll("state, failures, tries, next_try_at"))
+	})
 }
 
 // ReplayDelivery makes a delivery pending again, with a fresh schedule.

@@ -109,7 +109,7 @@ func (q Queries) GapsOf(ctx context.Context, run *Run) ([]*Gap, error) {
 
 // RunsOfGaps maps each of the gaps that exists to its run.
 func (tx *Tx) RunsOfGaps(ctx context.Context, gaps []Key) (map[Key]Key, error) {
-	found, err := each(ctx, tx, func(g *Gap) []any { return []any{&g.Project, &g.ID, &g.RunID} }, `SELECT project, id, run_id FROM gaps`+byKey, gaps)
+	found, err := each(ctx, tx.store, tx.db, func(g *Gap) []any { return []any{&g.Project, &g.ID, &g.RunID} }, `SELECT project, id, run_id FROM gaps`+byKey, gaps)
 	runs := make(map[Key]Key, len(found))
 	for _, gap := range found {
 		runs[Key{gap.Project, gap.ID}] = Key{gap.Project, gap.RunID}
@@ -119,7 +119,7 @@ func (tx *Tx) RunsOfGaps(ctx context.Context, gaps []Key) (map[Key]Key, error) {
 
 // GapsByKey returns those of the gaps that exist.
 func (tx *Tx) GapsByKey(ctx context.Context, gaps []Key) ([]*Gap, error) {
-	return each(ctx, tx, (*Gap).fields, selectGaps+byKey, gaps)
+	return each(ctx, tx.store, tx.db, (*Gap).fields, selectGaps+byKey, gaps)
 }
 
 // GapFilter selects gaps. An empty field matches all.

@@ -131,17 +131,17 @@ const byKey = ` WHERE project || '' = $1 AND id = $2`
 // each returns the rows that query finds for each key, which it has as $1 and
 // $2, in the keys' order. On Postgres that is one round trip, and unlike an IN
 // list it is planned as index look-ups however small the table once was.
-func each[T any](ctx context.Context, tx *Tx, fields func(*T) []any, query string, keys []Key) (found []*T, err error) {
-	if len(keys) > 1 && tx.store.forUpdate != "" {
+func each[T any](ctx context.Context, s *Store, db querier, fields func(*T) []any, query string, keys []Key) (found []*T, err error) {
+	if len(keys) > 1 && s.forUpdate != "" {
 		projects, ids := make([]string, len(keys)), make([]string, len(keys))
 		for i, key := range keys {
 			projects[i], ids[i] = key.Project, key.ID
 		}
 		query = strings.ReplaceAll(strings.ReplaceAll(query, "$1", "wanted.project"), "$2", "wanted.id")
-		return all(ctx, tx.db, fields, `SELECT found.* FROM unnest($1::text[], $2::text[]) wanted (project, id), LATERAL (`+query+` OFFSET 0) found`, projects, ids)
+		return all(ctx, db, fields, `SELECT found.* FROM unnest($1::text[], $2::text[]) wanted (project, id), LATERAL (`+query+` OFFSET 0) found`, projects, ids)
 	}
 	for _, key := range keys {
-		rows, err := all(ctx, tx.db, fields, query, key.Project, key.ID)
+		rows, err := all(ctx, db, fields, query, key.Project, key.ID)
 		if err != nil {
 			return nil, err
 		}

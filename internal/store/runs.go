@@ -141,7 +141,7 @@ func compareKeys(a, b Key) int {
 // LockRuns returns those of the runs that exist, and keeps every other writer
 // from them until the transaction ends. It locks in one order, so two cannot deadlock.
 func (tx *Tx) LockRuns(ctx context.Context, keys ...Key) ([]*Run, error) {
-	return each(ctx, tx, (*Run).fields, selectRuns+` WHERE project = $1 AND id = $2`+tx.store.forUpdate, slices.SortedFunc(slices.Values(keys), compareKeys))
+	return each(ctx, tx.store, tx.db, (*Run).fields, selectRuns+` WHERE project = $1 AND id = $2`+tx.store.forUpdate, slices.SortedFunc(slices.Values(keys), compareKeys))
 }
 
 // SaveRuns writes locked runs, and inserts those that have no Seq and gives them one.

@@ -82,7 +82,7 @@ func (s *Store) Update(ctx context.Context, change func(context.Context, *Tx) er
 	if err != nil {
 		return err
 	}
-	defer conn.Close()
+	defer func() { _ = conn.Close() }()
 	ctx = context.WithoutCancel(ctx)
 	sqlTx, err := conn.BeginTx(ctx, nil)
 	if err != nil {

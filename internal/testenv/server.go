@@ -28,7 +28,7 @@ func Serve(t testing.TB, db Database, env ...string) *Server {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer log.Close()
+	defer func() { _ = log.Close() }()
 	s.process = Command(t, slices.Concat(db.Env(), []string{"LACUNA_ADDR=127.0.0.1:0", "LACUNA_TOKEN=" + token}, env), "serve")
 	s.process.Stdout, s.process.Stderr = log, log
 	if err := s.process.Start(); err != nil {
