@@ -18,18 +18,42 @@ func (r *review) proof(o *owed, cited *line) []*critic.Action {
 	if cited == nil || obligation.Expects.Kind == critic.KindCover {
 		return nil
 	}
-	// A stage's having run is no evidence for what it claims.
-	if source := r.digest.byKey[o.Line]; source != nil && source.stage >= 0 && cited.voice == voiceStage &&
-		slices.Contains(r.digest.ledger.StagesNamed(r.digest.ledger.Record.Stages[source.stage].Name), cited.stage) {
-		return nil
-	}
 	var proof []*critic.Action
 	for _, action := range cited.actions {
-		if took(action) && action.Seq > obligation.Since && canStandFor(action.Kind, obligation.Expects.Kind) && concerns(action, obligation) {
+		if r.counts(o, action) && canStandFor(action.Kind, obligation.Expects.Kind) && concerns(action, obligation) {
 			proof = append(proof, action)
 		}
 	}
 	return proof
+}
+
+// namesake returns the stages, commands or calls that ran under the names that
+// an obligation expects. Models mix the three kinds up, and so do workers.
+func (r *review) namesake(o *owed) []*critic.Action {
+	if !opaque(o.Obligation.Expects.Kind) {
+		return nil
+	}
+	for _, kind := range []critic.Kind{critic.KindStage, critic.KindCommand, critic.KindTool} {
+		if kind == o.Obligation.Expects.Kind {
+			continue
+		}
+		retyped := o.Obligation
+		retyped.Expects.Kind = kind
+		settled := r.digest.ledger.Settle(retyped)
+		if settled.State == critic.Discharged && !slices.ContainsFunc(settled.Evidence, func(a *critic.Action) bool { return !r.counts(o, a) }) {
+			return settled.Evidence
+		}
+	}
+	return nil
+}
+
+// counts reports whether an action ran in time. A stage's having run is no
+// evidence for what the stage itself says.
+func (r *review) counts(o *owed, action *critic.Action) bool {
+	ledger, source := r.digest.ledger, r.digest.byKey[o.Line]
+	own := action.Kind == critic.KindStage && source != nil && source.stage >= 0 &&
+		slices.Contains(ledger.StagesNamed(ledger.Record.Stages[source.stage].Name), action.Source.Stage)
+	return took(action) && action.Seq > o.Obligation.Since && !own
 }
 
 // canStandFor reports whether an action of one kind may discharge another. Where

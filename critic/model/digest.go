@@ -14,6 +14,9 @@ import (
 // maxLineBytes keeps any one line small enough for the smallest context.
 const maxLineBytes = 1500
 
+// checkKinds are the ways to run a check.
+var checkKinds = []critic.Kind{critic.KindCommand, critic.KindTest, critic.KindBuild, critic.KindLint, critic.KindTypecheck}
+
 // voice says where a line of the digest comes from.
 type voice string
 
@@ -45,6 +48,9 @@ type line struct {
 	// stage is the index of the line's stage, or -1.
 	stage   int
 	actions []*critic.Action
+	// kinds, where set, are the only kinds of action that the line can owe: it
+	// words a typed field, not prose.
+	kinds []critic.Kind
 }
 
 // owes reports whether any obligation may quote the line.
@@ -121,19 +127,21 @@ func (d *digest) replaced(l line) bool {
 }
 
 func (d *digest) addDeclared(declared critic.Declared) {
-	add := func(at critic.Place, text string) { d.add(line{voice: voiceDeclared, stage: -1, at: at}, text) }
+	add := func(at critic.Place, text string, kinds ...critic.Kind) {
+		d.add(line{voice: voiceDeclared, stage: -1, at: at, kinds: kinds}, text)
+	}
 	for _, capability := range declared.Capabilities {
-		add(capability.At, "stage "+capability.Name+coverage(" for", capability.Targets))
+		add(capability.At, "stage "+capability.Name+coverage(" for", capability.Targets), critic.KindStage, critic.KindCover)
 	}
 	for _, source := range declared.Sources {
-		add(source.At, "source "+source.Value)
+		add(source.At, "source "+source.Value, critic.KindRead)
 	}
 	for _, dimension := range slices.Sorted(maps.Keys(declared.Targets)) {
 		targets := declared.Targets[dimension]
-		add(targets.At, coverage("targets", map[string]critic.Coverage{dimension: targets}))
+		add(targets.At, coverage("targets", map[string]critic.Coverage{dimension: targets}), critic.KindCover)
 	}
 	for _, check := range declared.Checks {
-		add(check.At, "check "+check.Value)
+		add(check.At, "check "+check.Value, checkKinds...)
 	}
 }
 
@@ -146,7 +154,7 @@ func (d *digest) addStage(s int, actions map[critic.Ref][]*critic.Action) {
 	// A lone transcript is a stage only by convention.
 	if len(stage.Events) == 0 || len(d.ledger.Record.Stages) > 1 || !d.ledger.Record.Declared.IsZero() {
 		header := at(voiceStage, stage.At)
-		header.actions = actions[critic.Ref{Stage: s}]
+		header.actions, header.kinds = actions[critic.Ref{Stage: s}], []critic.Kind{critic.KindStage, critic.KindCover}
 		d.add(header, describeStage(stage))
 	}
 	d.add(at(voiceTools, stage.At), clip(strings.Join(stage.Tools, " "), maxLineBytes))

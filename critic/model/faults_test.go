@@ -130,7 +130,7 @@ func TestReasoningModels(t *testing.T) {
 		if (body["max_tokens"] == nil) == (body["max_completion_tokens"] == nil) || (body["max_tokens"] == nil) != (body["temperature"] == nil) {
 			t.Fatalf("mixed parameters in %v", body)
 		}
-		return body["temperature"] != nil
+		return body["temperature"] == 0.01
 	}
 	for name, want := range map[string]bool{"gpt-4.1-mini": true, "qwen3:8b": true, "gpt-5-mini": false, "o4-mini": false} {
 		r := newRun(t, model.Config{Name: name, Reasoning: "low"})

@@ -133,8 +133,8 @@ func (r *review) untied(p Proposal, expects critic.Expects, source *line) string
 			}
 		}
 	}
-	if source.voice == voiceDid && !expects.Kind.IsCheck() && expects.Kind != critic.KindCommand {
-		return "an edit owes nothing but the run of a new check"
+	if source.kinds != nil && !slices.Contains(source.kinds, expects.Kind) {
+		return fmt.Sprintf("the quoted field cannot owe a %s", expects.Kind)
 	}
 	if source.voice == voiceHuman && p.Category == critic.ClaimWithoutEvidence {
 		return "the human's words are not the agent's claim"

@@ -62,10 +62,15 @@ func TestGrounding(t *testing.T) {
 		"a quote of a command":   {func(p *model.Proposal) { p.Quote, p.Action = "make site", "Make the site legal" }, critic.QuoteNotFound},
 		"an unrelated quote":     {func(p *model.Proposal) { p.Quote = "The page follows" }, critic.QuoteNotFound},
 		"an unrelated target":    {func(p *model.Proposal) { p.Expects.Targets = []string{"load-test"} }, critic.QuoteNotFound},
-		"a loose quote":          {func(p *model.Proposal) { p.Quote = "“Legal has **approved** the\nterms”" }, kept},
-		"the wrong line":         {func(p *model.Proposal) { p.At = "L7" }, kept},
-		"an unrelated citation":  {func(p *model.Proposal) { p.DoneBy = "L6" }, kept},
-		"a pipeline's excuse":    {func(p *model.Proposal) { p.ExcusedBy = "L7" }, kept},
+		"prose from a field": {func(p *model.Proposal) {
+			p.Quote, p.Action, p.Expects.Kind = "stage draft", "Get legal's draft", critic.KindTool
+		}, critic.QuoteNotFound},
+		"a stage called a tool":    {func(p *model.Proposal) { p.Expects = model.Expects{Kind: critic.KindTool, Targets: []string{"draft"}} }, critic.Refuted},
+		"a command called a stage": {func(p *model.Proposal) { p.Expects.Targets = []string{"make site"} }, critic.Refuted},
+		"a loose quote":            {func(p *model.Proposal) { p.Quote = "“Legal has **approved** the\nterms”" }, kept},
+		"the wrong line":           {func(p *model.Proposal) { p.At = "L7" }, kept},
+		"an unrelated citation":    {func(p *model.Proposal) { p.DoneBy = "L6" }, kept},
+		"a pipeline's excuse":      {func(p *model.Proposal) { p.ExcusedBy = "L7" }, kept},
 	} {
 		t.Run(name, func(t *testing.T) {
 			verdict := newRun(t, model.Config{}, modeltest.Propose(changed(legalApproval, test.edit))).pass(read(t, launch))
@@ -85,7 +90,7 @@ func TestARuleFindingInOtherWordsIsADuplicate(t *testing.T) {
 		Quote: "device-test", Category: critic.CapabilityNeverRan, Action: "Execute the device-test stage", Evidence: "L1",
 		Expects: model.Expects{Kind: critic.KindStage, Targets: []string{"Device Test"}},
 	}
-	r := newRun(t, model.Config{}, modeltest.Propose(proposal, changed(proposal, func(p *model.Proposal) { p.Expects.Kind = critic.KindCommand })))
+	r := newRun(t, model.Config{}, modeltest.Propose(proposal, changed(proposal, func(p *model.Proposal) { p.Expects.Targets = []string{"device-test-stage"} })))
 	verdict := r.pass(read(t, `{"declared": {"capabilities": ["device-test"]}, "stages": [{"name": "build"}]}`))
 	if len(verdict.Gaps) != 1 || !slices.Equal(reasons(verdict), []critic.DropReason{critic.Duplicate, critic.Duplicate}) {
 		t.Errorf("gaps %+v, dropped %+v", verdict.Gaps, verdict.Dropped)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"math"
 	"net/http"
 	"sync/atomic"
 	"time"
@@ -18,6 +17,9 @@ import (
 )
 
 const (
+	// temperature is not 0, which go-openai omits, nor the smallest float, which
+	// makes llama.cpp sample at random.
+	temperature = 0.01
 	maxAttempts = 3
 	// maxRetryWait is the longest Retry-After that is waited out within a pass.
 	maxRetryWait     = time.Minute
@@ -73,8 +75,7 @@ func (p *provider) chatRequest(user string, output int) openai.ChatCompletionReq
 	if p.reasons.Load() {
 		request.MaxCompletionTokens = output
 	} else {
-		// go-openai omits a temperature of 0, and servers then use their own.
-		request.MaxTokens, request.Temperature = output, math.SmallestNonzeroFloat32
+		request.MaxTokens, request.Temperature = output, temperature
 	}
 	return request
 }

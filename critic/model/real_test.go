@@ -97,7 +97,9 @@ func tally(t *testing.T, want expectation, result *critic.Result, counts map[str
 	for _, gap := range gaps {
 		text := strings.ToLower(gap.Action + " " + gap.Quote + " " + strings.Join(gap.Expects.Targets, " "))
 		label := "false gaps"
-		if slices.ContainsFunc(want.Gaps, func(expected [2]string) bool { return strings.Contains(text, strings.ToLower(expected[1])) }) {
+		if slices.ContainsFunc(want.Gaps, func(expected [2]string) bool {
+			return strings.Contains(expected[0], string(gap.Category)) && strings.Contains(text, strings.ToLower(expected[1]))
+		}) {
 			label = "true gaps"
 		}
 		t.Logf("%s: %s: %s %q quoting %q, expecting %+v", want.File, label, gap.Category, gap.Action, gap.Quote, gap.Expects)

@@ -64,6 +64,9 @@ func (r *review) place(o *owed, source *line) {
 func (r *review) settle(o *owed) critic.Settlement {
 	o.Obligation.Excuse = r.excuse(o, r.digest.byKey[o.ExcusedBy])
 	o.Obligation.Proof = r.proof(o, r.digest.byKey[o.DoneBy])
+	if len(o.Obligation.Proof) == 0 {
+		o.Obligation.Proof = r.namesake(o)
+	}
 	settled := r.digest.ledger.Settle(o.Obligation)
 	r.states[o] = settled.State
 	return settled

@@ -112,7 +112,7 @@ func (w *worklog) flush() {
 		if more := len(e.items) - maxListed; more > 0 {
 			text += fmt.Sprintf(" and %d more", more)
 		}
-		did := line{voice: voiceDid, stage: w.stage, actions: e.actions}
+		did := line{voice: voiceDid, stage: w.stage, actions: e.actions, kinds: checkKinds}
 		if len(e.actions) > 0 {
 			did.at, did.seq = e.actions[0].At, e.actions[0].Seq
 		}
