@@ -93,7 +93,7 @@ func TestGeminisFolderIsFoundEvenAfterAScanByPath(t *testing.T) {
 	m.write(filepath.Join(project, ".project_root"), m.repo)
 	m.write(filepath.Join(project, "chats", "session-1.json"), `{"sessionId": "g", "projectHash": "h", "messages": [
 		{"type": "user", "content": "Fix the parser."},
-		{"type": "gemini", "content": "Looking.", "toolCalls": [{"name": "replace", "args": {"file_path": "parse.go"}, "status": "success"}]},
+		{"type": "gemini", "content": "", "toolCalls": [{"name": "replace", "args": {"file_path": "parse.go"}, "status": "success"}]},
 		{"type": "gemini", "content": "`+promise+`"}]}`)
 	if gaps := m.scan(Query{Paths: []string{project}}).Gaps; len(gaps) != 1 {
 		t.Fatalf("got %d gaps", len(gaps))
