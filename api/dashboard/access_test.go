@@ -172,6 +172,7 @@ func TestSignInEnds(t *testing.T) {
 		v = s.signIn(token.Text("secret"))
 		s.Want(204, "DELETE /v1/tokens/"+token.Text("id"), "")
 		v.get(303, "/")
+		v.send(401, "GET", "/live", "", "Accept", "text/event-stream")
 
 		expired, err := s.db.Open(t).SignIn(t.Context(), store.FirstTokenID, store.Now())
 		if err != nil {

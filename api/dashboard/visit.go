@@ -101,6 +101,9 @@ func (d *Dashboard) open(pattern string, handle handler) {
 func (d *Dashboard) signedIn(pattern string, role store.Role, handle handler) {
 	d.open(pattern, func(v *visit) (err error) {
 		if err = d.identify(v); errors.Is(err, store.ErrNotFound) {
+			if v.Header.Get("Accept") == "text/event-stream" {
+				return refuse(http.StatusUnauthorized, "the sign-in has ended")
+			}
 			next := ""
 			if v.Method == http.MethodGet && v.URL.RequestURI() != "/" {
 				next = v.URL.RequestURI()
