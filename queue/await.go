@@ -40,7 +40,7 @@ func (l *Loop) Await(ctx, patience context.Context, project, id string, until fu
 // AwaitChange is Await for a run that the caller has just changed.
 func (l *Loop) AwaitChange(ctx, patience context.Context, run *store.Run, until func(critic.Status) bool) (*store.Verdict, error) {
 	if run.Pass == 0 && patience.Err() != nil {
-		return run.Verdict(critic.NewVerdict(run.ID, run.Status)), nil
+		return run.Verdict(critic.NewVerdict(run.ID, run.Status)), nil //nolint:nilerr // A caller that will not wait is no error.
 	}
 	if left := l.handoffs.of(run.Loop.JobID); left != nil && left.run == run {
 		watcher := l.store.Watch(store.RunTopic(run.Project, run.ID))

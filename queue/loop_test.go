@@ -149,3 +149,31 @@ func TestARuleThatPanicsGivesError(t *testing.T) {
 		}
 	})
 }
+
+// Two replicas take the same runs in opposite orders, with refusals among them, so that their batches collide.
+func TestChangesInOneBatchStandAlone(t *testing.T) {
+	t.Parallel()
+	testenv.EachDatabase(t, func(t *testing.T, db testenv.Database) {
+		const runs = 100
+		loops := []*queue.Loop{startLoop(t, queue.Config{Store: db.Open(t)}), startLoop(t, queue.Config{Store: db.Open(t)})}
+		var posting sync.WaitGroup
+		for i := range runs {
+			for replica, run := range []int{i, runs - 1 - i} {
+				posting.Go(func() {
+					record := declaring("a")
+					record.ID = fmt.Sprint(run)
+					_, err := loops[replica].Submit(t.Context(), "p", record, queue.Submission{})
+					if _, refused := loops[replica].Retry(t.Context(), "p", fmt.Sprint(run)); err != nil || !errors.Is(refused, queue.ErrConflict) {
+						t.Errorf("run %d: %v, %v", run, err, refused)
+					}
+				})
+			}
+		}
+		posting.Wait()
+		for run := range runs {
+			if verdict := awaitStatus(t, loops[0], "p", fmt.Sprint(run), critic.StatusIncomplete); verdict.Revision != 1 || verdict.Pass != 1 {
+				t.Errorf("run %d is at revision %d and pass %d", run, verdict.Revision, verdict.Pass)
+			}
+		}
+	})
+}

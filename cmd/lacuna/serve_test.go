@@ -139,3 +139,19 @@ func TestShutdownAnswersWaitersAndLosesNothing(t *testing.T) {
 		}
 	})
 }
+
+// Only the choice of token is tested: nothing is sent.
+func TestTheLocalTokenStaysOnThisMachine(t *testing.T) {
+	t.Setenv("LACUNA_DATA", t.TempDir())
+	t.Setenv("LACUNA_TOKEN", "")
+	kept, err := keptSecret(filepath.Join(os.Getenv("LACUNA_DATA"), tokenFile))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for url, local := range map[string]bool{"": true, "http://localhost:8080": true, "http://[::1]:8080/": true, "https://lacuna.example": false} {
+		t.Setenv("LACUNA_URL", url)
+		if token, err := serverToken(); (token == kept) != local {
+			t.Errorf("%q: %v", url, err)
+		}
+	}
+}

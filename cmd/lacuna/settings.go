@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -53,8 +54,8 @@ func readSecret(path string) (string, error) {
 
 // serverURL returns LACUNA_URL, or else where `lacuna serve` listens on this machine.
 func serverURL() string {
-	if url := os.Getenv("LACUNA_URL"); url != "" {
-		return strings.TrimRight(url, "/")
+	if named := os.Getenv("LACUNA_URL"); named != "" {
+		return strings.TrimRight(named, "/")
 	}
 	return localURL(cmp.Or(os.Getenv("LACUNA_ADDR"), defaultAddr))
 }
@@ -69,10 +70,13 @@ func localURL(addr string) string {
 }
 
 // serverToken returns LACUNA_TOKEN, or else the token that the first start left
-// in the data folder.
+// in the data folder. That one is never sent to another machine.
 func serverToken() (string, error) {
 	if token, err := secretSetting("LACUNA_TOKEN"); token != "" || err != nil {
 		return token, err
+	}
+	if named := os.Getenv("LACUNA_URL"); named != "" && !isLoopback(named) {
+		return "", errors.New("no token for the server at LACUNA_URL: set LACUNA_TOKEN")
 	}
 	dir, err := dataDir()
 	if err != nil {
@@ -80,7 +84,12 @@ func serverToken() (string, error) {
 	}
 	token, err := readSecret(filepath.Join(dir, tokenFile))
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", errors.New("no token: set LACUNA_TOKEN, or run `lacuna serve` on this machine first")
+		return "", errors.New("no token: set LACUNA_TOKEN, which `lacuna token create` or the first `lacuna serve` makes")
 	}
 	return token, err
+}
+
+func isLoopback(address string) bool {
+	parsed, err := url.Parse(address)
+	return err == nil && (strings.EqualFold(parsed.Hostname(), "localhost") || net.ParseIP(parsed.Hostname()).IsLoopback())
 }
