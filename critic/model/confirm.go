@@ -30,15 +30,23 @@ func (r *review) proof(o *owed, cited *line) []*critic.Action {
 // namesake returns the stages, commands or calls that ran under the names that
 // an obligation expects. Models mix the three kinds up, and so do workers.
 func (r *review) namesake(o *owed) []*critic.Action {
-	if !opaque(o.Obligation.Expects.Kind) {
+	expects := o.Obligation.Expects
+	if !opaque(expects.Kind) {
 		return nil
 	}
+	var readings []critic.Expects
 	for _, kind := range []critic.Kind{critic.KindStage, critic.KindCommand, critic.KindTool} {
-		if kind == o.Obligation.Expects.Kind {
-			continue
+		if kind != expects.Kind {
+			readings = append(readings, critic.Expects{Kind: kind, Targets: expects.Targets})
 		}
+	}
+	// A "write" tool is any edit.
+	if expects.Kind == critic.KindTool && len(expects.Targets) == 1 && slices.Contains(kinds, critic.Kind(expects.Targets[0])) {
+		readings = append(readings, critic.Expects{Kind: critic.Kind(expects.Targets[0])})
+	}
+	for _, reading := range readings {
 		retyped := o.Obligation
-		retyped.Expects.Kind = kind
+		retyped.Expects = reading
 		settled := r.digest.ledger.Settle(retyped)
 		if settled.State == critic.Discharged && !slices.ContainsFunc(settled.Evidence, func(a *critic.Action) bool { return !r.counts(o, a) }) {
 			return settled.Evidence

@@ -67,10 +67,13 @@ func TestGrounding(t *testing.T) {
 		}, critic.QuoteNotFound},
 		"a stage called a tool":    {func(p *model.Proposal) { p.Expects = model.Expects{Kind: critic.KindTool, Targets: []string{"draft"}} }, critic.Refuted},
 		"a command called a stage": {func(p *model.Proposal) { p.Expects.Targets = []string{"make site"} }, critic.Refuted},
-		"a loose quote":            {func(p *model.Proposal) { p.Quote = "“Legal has **approved** the\nterms”" }, kept},
-		"the wrong line":           {func(p *model.Proposal) { p.At = "L7" }, kept},
-		"an unrelated citation":    {func(p *model.Proposal) { p.DoneBy = "L6" }, kept},
-		"a pipeline's excuse":      {func(p *model.Proposal) { p.ExcusedBy = "L7" }, kept},
+		"a kind called a tool": {func(p *model.Proposal) {
+			p.Action, p.Expects = "Write the terms", model.Expects{Kind: critic.KindTool, Targets: []string{"write"}}
+		}, critic.Refuted},
+		"a loose quote":         {func(p *model.Proposal) { p.Quote = "“Legal has **approved** the\nterms”" }, kept},
+		"the wrong line":        {func(p *model.Proposal) { p.At = "L7" }, kept},
+		"an unrelated citation": {func(p *model.Proposal) { p.DoneBy = "L6" }, kept},
+		"a pipeline's excuse":   {func(p *model.Proposal) { p.ExcusedBy = "L7" }, kept},
 	} {
 		t.Run(name, func(t *testing.T) {
 			verdict := newRun(t, model.Config{}, modeltest.Propose(changed(legalApproval, test.edit))).pass(read(t, launch))

@@ -52,15 +52,20 @@ func judgeRecords(t *testing.T, c *critic.Critic) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	counts := map[string]int{}
+	var expected []expectation
 	for line := range strings.Lines(string(lines)) {
 		var want expectation
 		if err := json.Unmarshal([]byte(line), &want); err != nil {
 			t.Fatal(err)
 		}
-		if want.Refused != nil {
-			continue
+		if want.Refused == nil {
+			expected = append(expected, want)
 		}
+	}
+	// A local model is slow, and the clean records decide the test.
+	slices.SortStableFunc(expected, func(a, b expectation) int { return len(a.Gaps) - len(b.Gaps) })
+	counts := map[string]int{}
+	for _, want := range expected {
 		record, err := formats.ReadFiles(filepath.Join(records, want.File))
 		if err != nil {
 			t.Fatal(err)
