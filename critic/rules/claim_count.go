@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -44,8 +45,7 @@ func wordsCoverage(l *critic.Ledger, words stageWords) []critic.Obligation {
 		switch {
 		case l.HasDimension(noun):
 		case len(words.stage.Covered) == 1 && coverageNouns.Has(noun):
-			for dimension = range words.stage.Covered {
-			}
+			dimension = slices.Collect(maps.Keys(words.stage.Covered))[0]
 		case noun == "file" || noun == "source" || noun == "document":
 			if slices.ContainsFunc(words.statements, func(s statement) bool { return s.Sentence == sentence && s.Sense == prose.Look }) {
 				owed = append(owed, words.owe(nil, sentence, critic.ClaimWithoutEvidence, critic.Expects{Kind: critic.KindRead, Count: count}))

@@ -33,27 +33,6 @@ type statement struct {
 	deeds []critic.Expects
 }
 
-// turn is a critic.Turn with its messages read.
-type turn struct {
-	critic.Turn
-	messages []*message
-	// closing is the agent's last message, where the turn ended with one.
-	closing *message
-	// since and until bound the turn in the ledger's timeline.
-	since, until int
-	model        string
-	previous     *turn
-	next         *turn
-	// serves is set where the agent works through a business's tools rather than on code.
-	serves bool
-	// toolless is set where nothing shows that the agent had any tool.
-	toolless bool
-	// editedBefore is set once the session has changed a file.
-	editedBefore bool
-	// undertaken caches where each kind of action was first requested or promised.
-	undertaken map[critic.Kind]int
-}
-
 // readTurns parses every conversation of the record. Rules share it through turnsOf.
 func readTurns(l *critic.Ledger) []*turn {
 	turns := make([]*turn, len(l.Turns))
@@ -107,11 +86,17 @@ func readTurns(l *critic.Ledger) []*turn {
 
 func turnsOf(l *critic.Ledger) []*turn { return critic.Shared(l, readTurns) }
 
+// mostSentences is several times the longest reply that agents write. Past it a
+// message is a paste, with its author's own words at the two ends.
+const mostSentences = 1000
+
 func (m *message) read(l *critic.Ledger, text string, serves bool) {
 	if m.role == critic.RoleBrief && !isPlan(text) {
 		return
 	}
-	m.Document = prose.Parse(text)
+	if m.Document = prose.Parse(text); len(m.Sentences) > mostSentences {
+		m.Sentences = slices.Concat(m.Sentences[:mostSentences/2], m.Sentences[len(m.Sentences)-mostSentences/2:])
+	}
 	if m.role == critic.RoleBrief {
 		return
 	}
@@ -163,17 +148,6 @@ func severityOf(expects critic.Expects) critic.Severity {
 		return critic.Medium
 	default:
 		return critic.High
-	}
-}
-
-// said visits the statements of the turn's messages in one role.
-func (t *turn) said(role critic.Role, visit func(*message, *statement)) {
-	for _, m := range t.messages {
-		if m.role == role {
-			for i := range m.statements {
-				visit(m, &m.statements[i])
-			}
-		}
 	}
 }
 

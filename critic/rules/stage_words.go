@@ -51,3 +51,37 @@ func readStageWords(l *critic.Ledger) []stageWords {
 func claimKey(claim *critic.Claim) string {
 	return strings.TrimRight(strings.Join(strings.Fields(strings.ToLower(claim.Text)), " "), ".")
 }
+
+// countsInStage keeps the claims that a run record has a field to back. A stage
+// named for the deed, such as "deploy", is its own evidence.
+func (c claimed) countsInStage(l *critic.Ledger) bool {
+	switch kind := c.deed.Kind; {
+	case c.deed.Vague() || c.statement.State:
+		return false
+	case kind == critic.KindRead || kind == critic.KindWrite || kind == critic.KindTest || kind == critic.KindLint || kind == critic.KindTypecheck:
+		return true
+	case kind == critic.KindCommit || kind == critic.KindPush || kind == critic.KindPullRequest || kind == critic.KindDeploy:
+		return !critic.Shared(l, namedStages)[kind]
+	default:
+		return false
+	}
+}
+
+// stageKinds holds the kinds of action for which some stage is named.
+type stageKinds map[critic.Kind]bool
+
+func namedStages(l *critic.Ledger) stageKinds {
+	kinds := stageKinds{}
+	for _, stage := range l.Between(critic.KindStage, 0, critic.Never) {
+		if len(l.Record.Stages[stage.Source.Stage].Ran) > 0 {
+			continue
+		}
+		for _, word := range critic.Words(stage.Targets[0]) {
+			kinds[nounKinds()[word]] = true
+			if word == "release" || word == "publish" || word == "ship" {
+				kinds[critic.KindDeploy], kinds[critic.KindPush], kinds[critic.KindCommit] = true, true, true
+			}
+		}
+	}
+	return kinds
+}

@@ -77,11 +77,7 @@ var (
 	// headFollowers may come after a noun that is still the head of its phrase.
 	headFollowers = prose.NewSet(`suite suites run runs case cases pass passes passed check checks step steps again now first too once one still all both also next
 		errors error issues warnings failures locally here yourself please directly properly real quick afterwards and or then plus compiles succeeds is are`)
-	pronouns     = prose.NewSet("it them this that these those everything all both")
-	gitNouns     = prose.NewSet("change changes commit commits branch branches pr prs main master origin upstream remote latest parent fix fixes work tag tags repo update updates develop code edits files")
-	programNouns = prose.NewSet("statement conditional switch function functions method loop array queue stack transaction dict struct")
-	removables   = prose.NewSet("file files branch branches worktree worktrees directory directories folder folders")
-	codeNouns    = prose.NewSet("project app binary code everything package image site extension workspace solution cli")
+	pronouns = prose.NewSet("it them this that these those everything all both")
 	// chatNouns are things that an agent makes in its reply or its to-do list, not with a tool.
 	chatNouns = prose.NewSet(`todo todos to-do task tasks plan plans summary overview answer response explanation understanding recommendation recommendations
 		analysis assessment review report comparison breakdown table list approach proposal options question questions findings mind thinking point note notes

@@ -77,8 +77,15 @@ func (m *message) saysDone() bool {
 // offers returns what a sentence offers to do. open is set when the question is
 // rather whether, or how, to go on.
 func (t *turn) offers(sentence *prose.Sentence) (deeds []critic.Expects, open bool) {
-	for _, said := range t.closing.statements {
-		if said.Sentence == sentence && (said.Mood == prose.Offer && sentence.Question() || said.Mood != prose.Claim && said.Conditional) {
+	if t.closingStatements == nil {
+		t.closingStatements = map[*prose.Sentence][]*statement{}
+		for i := range t.closing.statements {
+			said := &t.closing.statements[i]
+			t.closingStatements[said.Sentence] = append(t.closingStatements[said.Sentence], said)
+		}
+	}
+	for _, said := range t.closingStatements[sentence] {
+		if said.Mood == prose.Offer && sentence.Question() || said.Mood != prose.Claim && said.Conditional {
 			deeds = append(deeds, said.deeds...)
 			open = open || said.Verb == "proceed" || said.Verb == "continue" || t.serves
 		}

@@ -159,7 +159,7 @@ var (
 		{Promise, progressive}: "i am",
 		{Claim, past}:          "i, i have, we have",
 		{Offer, base}: `want me to, do you want me to, would you like me to, would you like to, shall i, shall we, should i, should we, can i, may i, i can, i could, i would,
-			we can, we could, we should, i should, i need to, we need to, we will, happy to, i recommend, i suggest, you can, you could, you should, you will, you may, you need to, to`,
+			we can, we could, we should, i should, i need to, we need to, we will, happy to, i will help, let me help, i recommend, i suggest, you can, you could, you should, you will, you may, you need to, to`,
 	}
 	humanOpeners = map[opening]string{
 		{Request, base}: `can you, could you, would you, will you, can u, can we, could we, let us, i want you to, i need you to, i would like you to, i would like to ask you to,

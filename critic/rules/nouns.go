@@ -13,6 +13,10 @@ func hasWord(tokens []prose.Token, words ...string) bool {
 	return slices.ContainsFunc(tokens, func(t prose.Token) bool { return slices.Contains(words, t.Text) })
 }
 
+func hasCode(tokens []prose.Token) bool {
+	return slices.ContainsFunc(tokens, func(t prose.Token) bool { return t.Code })
+}
+
 // afterLast returns what follows the last of the words, or nothing.
 func afterLast(tokens []prose.Token, words ...string) []prose.Token {
 	for i, token := range slices.Backward(tokens) {
