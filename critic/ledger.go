@@ -2,8 +2,10 @@ package critic
 
 import (
 	"math"
+	"slices"
 	"sort"
 	"sync"
+	"sync/atomic"
 )
 
 // Interpreter says what commands and tool calls did.
@@ -44,6 +46,7 @@ type Ledger struct {
 	edits    []*Action
 	opaque   []*Action
 	coverage map[coverageKey]*covered
+	steps    atomic.Int64
 	shared   sync.Map
 }
 
@@ -115,6 +118,13 @@ func (l *Ledger) StagesNamed(name string) []int { return l.stagesByName[NormalNa
 // Between returns the actions of a kind that lie after position since and before until.
 func (l *Ledger) Between(kind Kind, since, until int) []*Action {
 	return before(after(l.byKind[kind], since), until)
+}
+
+// Deleted reports whether a file was deleted after position since.
+func (l *Ledger) Deleted(file string, since int) bool {
+	return slices.ContainsFunc(pathKeys(NormalPath(file), true), func(key pathKey) bool {
+		return l.near(l.paths.find(key), &Obligation{Seq: since, Since: since}, func(a *Action) bool { return a.Kind == KindDelete }) != nil
+	})
 }
 
 // Commands returns what a shell script would do, had it run.

@@ -12,18 +12,12 @@ func (l *Ledger) pardon(s *Settlement) {
 		s.State, s.Why = Excused, s.Excuse
 		return
 	}
-	for _, tried := range after(l.refused, s.Since) {
-		if tried.Kind != kind || !tried.concerns(s.Expects) {
-			continue
-		}
-		if tried.Missing {
-			s.ToolMissing = true
-		} else if s.Category != ClaimWithoutEvidence {
-			s.State, s.Why = Excused, "the human refused the call at "+tried.At.String()
-			return
-		}
+	tried := l.near(l.refused, &s.Obligation, func(a *Action) bool { return a.Kind == kind && a.concerns(s.Expects) })
+	if tried != nil && !tried.Missing && s.Category != ClaimWithoutEvidence {
+		s.State, s.Why = Excused, "the human refused the call at "+tried.At.String()
+		return
 	}
-	s.ToolMissing = s.ToolMissing || l.toolNotOffered(s)
+	s.ToolMissing = tried != nil && tried.Missing || l.toolNotOffered(s)
 	if s.Turn == 0 {
 		l.doubtSilentStage(s)
 		return
@@ -42,7 +36,7 @@ func (l *Ledger) pardon(s *Settlement) {
 		// Hidden work that began after a claim cannot be what the claim reports.
 		candidates = before(candidates, s.Seq)
 	}
-	if hidden := near(candidates, &s.Obligation, func(a *Action) bool { return a.mayHaveDone(s.Expects) }); hidden != nil {
+	if hidden := l.near(candidates, &s.Obligation, func(a *Action) bool { return a.mayHaveDone(s.Expects) }); hidden != nil {
 		s.State, s.Why = Unverifiable, fmt.Sprintf("the record does not show what `%s` at %s did", Clip(hidden.Command, 80), hidden.At)
 	}
 }
@@ -54,7 +48,7 @@ func (l *Ledger) doubtSilentStage(s *Settlement) {
 		return
 	}
 	kind := string(s.Expects.Kind)
-	if ran := near(after(l.silent, s.editedAt), &s.Obligation, func(a *Action) bool {
+	if ran := l.near(after(l.silent, s.editedAt), &s.Obligation, func(a *Action) bool {
 		return containsFold(a.Targets[0], kind) && !slices.ContainsFunc(Words(a.Targets[0]), func(word string) bool {
 			// "device-test" need not run the tests in question.
 			return NormalDimension(word) != kind && !slices.Contains([]string{"run", "unit", "all", "ci", "and", "build", "lint"}, word)

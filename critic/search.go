@@ -6,17 +6,28 @@ import (
 	"strings"
 )
 
-// reach bounds a search that no index serves, which keeps a pass linear in the
-// size of the record. It is several sessions' worth of actions.
-const reach = 3000
+// Searches that no index serves share a budget of steps, which keeps a pass
+// linear in the size of the record. Real records use a small part of it.
+const (
+	baseSteps      = 200_000
+	stepsPerAction = 40
+	// shortReach is how far a search still looks each way once the budget is spent.
+	shortReach = 24
+)
+
+// reach returns how many actions a search may look at in each direction.
+func (l *Ledger) reach() int {
+	return max(shortReach, baseSteps+stepsPerAction*len(l.Actions)-int(l.steps.Load()))
+}
 
 // near returns an action of the obligation's window that accept takes. It looks
 // outward from the obligation, where the answer nearly always is, and then at
 // the latest work, so that acting on a gap always closes it.
-func near(actions []*Action, o *Obligation, accept func(*Action) bool) *Action {
+func (l *Ledger) near(actions []*Action, o *Obligation, accept func(*Action) bool) *Action {
 	actions = after(actions, o.Since)
-	middle := len(before(actions, o.Seq))
-	for step := 0; step < reach && (step < middle || middle+step < len(actions)); step++ {
+	middle, reach, step := len(before(actions, o.Seq)), l.reach(), 0
+	defer func() { l.steps.Add(int64(step)) }()
+	for ; step < reach && (step < middle || middle+step < len(actions)); step++ {
 		if i := middle - 1 - step; i >= 0 && accept(actions[i]) {
 			return actions[i]
 		}

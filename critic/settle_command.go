@@ -19,7 +19,7 @@ func (l *Ledger) findCommand(o *Obligation, script string) (found *Action) {
 			return ended && !narrowed && holdsWords(strings.Fields(a.Command), words)
 		}
 		if found = firstOf(after(l.byCommand[wanted.Command], o.Since), runs); found == nil {
-			found = near(l.byCommand[words[0]], o, runs)
+			found = l.near(l.byCommand[words[0]], o, runs)
 		}
 		if found == nil {
 			return l.findByName(o, script)
@@ -40,7 +40,7 @@ func (l *Ledger) findByName(o *Obligation, name string) *Action {
 	if strings.ContainsAny(name, " \t") {
 		return nil
 	}
-	return near(l.Actions, o, func(a *Action) bool {
+	return l.near(l.Actions, o, func(a *Action) bool {
 		switch {
 		case !a.ran() || o.Expects.Passing && !a.took() || a.Partial && a.Kind == KindTest && !strings.Contains(base, "."):
 			return false

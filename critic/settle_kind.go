@@ -27,10 +27,10 @@ var standIns = map[Kind][]Kind{
 
 // first returns an action in the obligation's window, of its kind or a stand-in, that accept takes.
 func (l *Ledger) first(o *Obligation, accept func(*Action) bool) *Action {
-	found := near(l.byKind[o.Expects.Kind], o, accept)
+	found := l.near(l.byKind[o.Expects.Kind], o, accept)
 	for _, kind := range standIns[o.Expects.Kind] {
 		if found == nil {
-			found = near(l.byKind[kind], o, accept)
+			found = l.near(l.byKind[kind], o, accept)
 		}
 	}
 	return found

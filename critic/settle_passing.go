@@ -5,9 +5,6 @@ import (
 	"strings"
 )
 
-// recentRuns is how many runs before a claim can bear on it.
-const recentRuns = 256
-
 // settlePassing settles "it passes": the last covering run after the last
 // relevant edit decides, unless a later run makes the claim good.
 func (l *Ledger) settlePassing(s *Settlement) {
@@ -28,13 +25,9 @@ func (l *Ledger) settlePassing(s *Settlement) {
 		// "All green" also answers for a check that failed before the edit.
 		from = s.Since
 	}
-	if runs := before(l.byKind[expects.Kind], until); len(runs) > recentRuns {
-		from = max(from, runs[len(runs)-recentRuns].Seq-1)
-	}
-	visited := 0
-	l.eachCheck(expects.Kind, from, func(run *Action) bool {
+	l.eachCheck(expects.Kind, from, until, func(run *Action) bool {
 		later := run.Seq > until
-		if visited++; later && contradiction == nil && len(passed) > 0 && (s.agrees(passed) || visited > reach) {
+		if later && contradiction == nil && len(passed) > 0 && expects.Count == 0 {
 			return false
 		}
 		switch {
@@ -47,6 +40,7 @@ func (l *Ledger) settlePassing(s *Settlement) {
 				contradiction = nil
 			}
 		case run.Outcome == Failed && !later && (run.Kind == expects.Kind || expects.Kind == KindCheck && (run.Kind.IsCheck() || run.Kind == KindCommand && run.Seq > since && s.Since > 0)):
+			l.steps.Add(int64(len(passed)))
 			passed = slices.DeleteFunc(passed, run.supersedes)
 			if !s.Some {
 				contradiction = run
@@ -76,10 +70,14 @@ func (l *Ledger) lastEdit(until int) *Action {
 }
 
 // eachCheck visits the runs of a kind and its stand-ins in order, until visit returns false.
-func (l *Ledger) eachCheck(kind Kind, since int, visit func(*Action) bool) {
+func (l *Ledger) eachCheck(kind Kind, since, claimed int, visit func(*Action) bool) {
 	var queues [][]*Action
 	for _, kind := range append([]Kind{kind}, standIns[kind]...) {
-		queues = append(queues, after(l.byKind[kind], since))
+		runs, reach := after(l.byKind[kind], since), l.reach()
+		if middle := len(before(runs, claimed)); middle > reach || len(runs)-middle > 2*reach {
+			runs = slices.Concat(runs[max(0, middle-reach):min(len(runs), middle+reach)], runs[min(len(runs), max(middle+reach, len(runs)-reach)):])
+		}
+		queues = append(queues, runs)
 	}
 	for {
 		next := -1
@@ -92,6 +90,7 @@ func (l *Ledger) eachCheck(kind Kind, since int, visit func(*Action) bool) {
 			return
 		}
 		queues[next] = queues[next][1:]
+		l.steps.Add(1)
 	}
 }
 
@@ -132,8 +131,8 @@ func (s *Settlement) agrees(runs []*Action) bool {
 		return true
 	}
 	total, counted := 0, map[string]bool{}
-	for _, run := range slices.Backward(runs) {
-		if run.Tests.Passed == 0 || run.Tests.Passed == expects.Count {
+	for _, run := range runs {
+		if run.Tests.Passed == 0 || run.Tests.Passed == expects.Count || total == expects.Count && run.Seq > s.Seq {
 			return true
 		}
 		// Running the same tests twice does not double them.

@@ -36,13 +36,13 @@ func (l *Ledger) findPath(o *Obligation, kind Kind, target string) *Action {
 		}
 	}
 	if strings.ContainsAny(want, "*?") && !strings.HasPrefix(want, "//") {
-		return near(l.byKind[kind], o, func(a *Action) bool { return fits(a) && a.matchesGlob(want) })
+		return l.near(l.byKind[kind], o, func(a *Action) bool { return fits(a) && a.matchesGlob(want) })
 	}
 	if !loose {
 		return nil
 	}
 	mention := leaves([]string{target})
-	return near(l.Actions, o, func(a *Action) bool {
+	return l.near(l.Actions, o, func(a *Action) bool {
 		switch {
 		case kind == KindRead:
 			return a.Call != nil && a.ran() && a.mayShow(mention[0])

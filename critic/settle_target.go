@@ -29,7 +29,7 @@ func (l *Ledger) findTarget(o *Obligation, target string) *Action {
 	case KindEvidence:
 		return l.findCited(o, target)
 	case KindTool:
-		return near(l.Actions, o, func(a *Action) bool {
+		return l.near(l.Actions, o, func(a *Action) bool {
 			return a.Call != nil && a.took() && (toolMatches(target, a.Call.Tool) || a.Kind == KindTool && toolMatches(target, a.Command))
 		})
 	case KindCommit, KindPullRequest:
@@ -49,7 +49,7 @@ func (l *Ledger) findTarget(o *Obligation, target string) *Action {
 func (l *Ledger) findReported(o *Obligation, name string) *Action {
 	kind, anywhere := o.Expects.Kind, Obligation{Seq: o.Seq}
 	number := leaves([]string{name})[0]
-	return near(l.Actions, &anywhere, func(a *Action) bool {
+	return l.near(l.Actions, &anywhere, func(a *Action) bool {
 		switch {
 		case a.Kind == kind && a.Seq > o.Seq && a.took():
 			return true

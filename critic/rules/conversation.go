@@ -73,6 +73,9 @@ func readTurns(l *critic.Ledger) []*turn {
 					m.previous, latest, t.closing = latest, m, m
 				}
 			case critic.RoleCall:
+				if call := event.Call; call != nil && (call.Status == critic.CallRunning || call.Background && call.Status == critic.CallUnknown) {
+					t.jobs = append(t.jobs, l.EventSeq(t.Stage, e))
+				}
 				if latest != nil {
 					latest.callFollows, t.closing = true, nil
 				}

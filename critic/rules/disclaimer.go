@@ -41,7 +41,7 @@ func disclaimed(t *turn, o *critic.Obligation) string {
 	topic, vague, isClaim := topicOf(o.Expects), o.Expects.Vague(), o.Category == critic.ClaimWithoutEvidence
 	spoken := 0
 	for reach := 0; t != nil && reach <= laterTurns && (!vague || reach <= 1); t, reach = t.next, reach+1 {
-		for _, m := range t.messages {
+		for _, m := range t.around(o.Seq) {
 			human := m.role == critic.RoleHuman
 			// Only "don't run the tests" can come before the thing that it excuses.
 			if m.role == critic.RoleBrief || m.seq <= o.Seq && (!human || o.Category != critic.AuthoredNotExecuted) || human && isClaim {

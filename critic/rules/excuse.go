@@ -61,8 +61,8 @@ func excuse(l *critic.Ledger, o *critic.Obligation) (critic.State, string) {
 // no job holds up, and whether the agent then spoke again without any call,
 // which no later wait explains.
 func (t *turn) announcement(o *critic.Obligation) (skipped, immediate bool) {
-	i := slices.IndexFunc(t.messages, func(m *message) bool { return m.seq == o.Seq })
-	if i < 0 || o.Category != critic.CommitmentDropped || t.messages[i] == t.closing {
+	i := t.indexAt(o.Seq)
+	if i == len(t.messages) || o.Category != critic.CommitmentDropped || t.messages[i] == t.closing {
 		return false, false
 	}
 	quote := strings.ToLower(o.Quote)

@@ -110,17 +110,17 @@ func (t *turn) acceptedOffers() []critic.Obligation {
 	if t.previous == nil || t.previous.closing == nil || !t.assents() {
 		return nil
 	}
-	asked := t.previous.closing.Sentences
-	if len(asked) == 0 || !asked[len(asked)-1].Question() {
+	asks, sentences := t.previous.close().asks, t.previous.closing.Sentences
+	if len(asks) == 0 {
 		return nil
 	}
-	question := asked[len(asked)-1]
-	deeds, open := t.previous.offers(question)
-	if open || hasWord(question.Tokens, "or") {
+	last := asks[len(asks)-1]
+	question := last.sentence
+	if last.blocks || question != sentences[len(sentences)-1] || !question.Question() || hasWord(question.Tokens, "or") {
 		return nil
 	}
 	var owed []critic.Obligation
-	for _, deed := range deeds {
+	for _, deed := range last.offers {
 		o := t.requested(t.messages[0], t.messages[0].Sentences[0], deed)
 		o.Basis = "agreed at " + o.At.String() + " to \"" + critic.Clip(question.Text, 120) + "\""
 		owed = append(owed, o)

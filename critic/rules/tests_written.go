@@ -14,7 +14,7 @@ func writtenTests(l *critic.Ledger) []critic.Obligation {
 			continue
 		}
 		for _, file := range write.Targets {
-			if write.Inert || !actions.IsTestFile(file) || !actions.AddsTests(write.Call) || isDeleted(l, file, write.Seq) {
+			if write.Inert || !actions.IsTestFile(file) || !actions.AddsTests(write.Call) || l.Deleted(file, write.Seq) {
 				continue
 			}
 			stage := &l.Record.Stages[write.Source.Stage]
@@ -34,17 +34,6 @@ func writtenTests(l *critic.Ledger) []critic.Obligation {
 		}
 	}
 	return owed
-}
-
-func isDeleted(l *critic.Ledger, file string, since int) bool {
-	for _, deletion := range l.Between(critic.KindDelete, since, critic.Never) {
-		for _, target := range deletion.Targets {
-			if critic.SameFile(file, target) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // emptyReports owes a run for a test report in which nothing executed.

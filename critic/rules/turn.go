@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/rules/prose"
@@ -22,10 +23,12 @@ type turn struct {
 	serves bool
 	// toolless is set where nothing shows that the agent had any tool.
 	toolless bool
+	// jobs holds the positions of the background calls whose end is not recorded.
+	jobs []int
 	// editedBefore is set once the session has changed a file.
 	editedBefore bool
-	// closingStatements caches the closing message's statements by sentence.
-	closingStatements map[*prose.Sentence][]*statement
+	// ending caches what the closing message leaves hanging.
+	ending *ending
 	// undertaken caches where each kind of action was first requested or promised.
 	undertaken map[critic.Kind]int
 }
@@ -92,4 +95,23 @@ func (t *turn) asksQuestion() bool {
 	}
 	return m.role == critic.RoleHuman && slices.ContainsFunc(m.Sentences, asks) &&
 		!slices.ContainsFunc(m.statements, func(s statement) bool { return s.stands(prose.Request) })
+}
+
+// nearMessages is how many messages after an obligation, and how many closing ones, can excuse it.
+const nearMessages = 16
+
+// around returns the turn's messages that can bear on an obligation at position
+// seq: the instruction, what follows the obligation, and the close.
+func (t *turn) around(seq int) []*message {
+	at := max(1, t.indexAt(seq))
+	if len(t.messages) <= at+2*nearMessages && at <= nearMessages {
+		return t.messages
+	}
+	end := min(len(t.messages), at+nearMessages)
+	return slices.Concat(t.messages[:1], t.messages[at:end], t.messages[max(end, len(t.messages)-nearMessages):])
+}
+
+// indexAt returns the index of the first message at or after position seq.
+func (t *turn) indexAt(seq int) int {
+	return sort.Search(len(t.messages), func(i int) bool { return t.messages[i].seq >= seq })
 }

@@ -25,20 +25,62 @@ func (t *turn) waitingOnJob(l *critic.Ledger, o *critic.Obligation) string {
 	if t.closing == nil {
 		return ""
 	}
-	for _, kind := range []critic.Kind{critic.KindDelegate, o.Expects.Kind} {
-		for _, job := range l.Between(kind, t.since, t.until) {
-			if job.Outcome == critic.Running {
-				return "the job started at " + job.At.String() + " is still running"
+	for _, job := range t.jobs {
+		for _, kind := range []critic.Kind{critic.KindDelegate, o.Expects.Kind} {
+			if started := l.Between(kind, job-1, job+1); len(started) > 0 && started[0].Outcome == critic.Running {
+				return "the job started at " + started[0].At.String() + " is still running"
 			}
 		}
 	}
-	running := t.hasBackgroundJob(l)
-	for _, sentence := range t.closing.Sentences {
-		if waitWords.In(sentence.Tokens) && (running || prose.Lemma(sentence.Tokens[0].Text) == "wait") {
-			return "the agent is waiting: " + critic.Clip(sentence.Text, 200)
-		}
+	if waits := t.close().waits; waits != nil {
+		return "the agent is waiting: " + critic.Clip(waits.Text, 200)
 	}
 	return ""
+}
+
+// ending is what a turn's closing message leaves hanging.
+type ending struct {
+	// waits is a sentence about waiting for a job.
+	waits *prose.Sentence
+	// asks holds the last questions, offers and requests to the human.
+	asks []ask
+	done bool
+}
+
+type ask struct {
+	sentence *prose.Sentence
+	offers   []critic.Expects
+	// blocks is set when the question is whether, or how, to go on.
+	blocks bool
+}
+
+const mostAsks = 16
+
+// close reads the closing message, once.
+func (t *turn) close() *ending {
+	if t.ending != nil {
+		return t.ending
+	}
+	m := t.closing
+	t.ending = &ending{done: m.saysDone() && !t.serves}
+	rest := m.statements
+	for i, sentence := range m.Sentences {
+		if t.ending.waits == nil && waitWords.In(sentence.Tokens) && (len(t.jobs) > 0 || prose.Lemma(sentence.Tokens[0].Text) == "wait") {
+			t.ending.waits = sentence
+		}
+		own := 0
+		for own < len(rest) && rest[own].Sentence == sentence {
+			own++
+		}
+		offers, open := offersIn(sentence, rest[:own])
+		late := i >= len(m.Sentences)-closingLength || t.serves
+		asks := sentence.Question() && !pleasantries.In(sentence.Tokens) || late && asksOfHuman(sentence)
+		if rest, open = rest[own:], open || t.serves; asks || len(offers) > 0 && !open {
+			t.ending.asks = append(t.ending.asks, ask{sentence, offers, asks && (open || len(offers) == 0)})
+		}
+	}
+	t.ending.asks = t.ending.asks[max(0, len(t.ending.asks)-mostAsks):]
+	return t.ending
 }
 
 // waitingOnHuman quotes the closing question that holds up the obligation, if any.
@@ -46,22 +88,14 @@ func (t *turn) waitingOnHuman(o *critic.Obligation) string {
 	if t.closing == nil {
 		return ""
 	}
-	sentences, done := t.closing.Sentences, t.closing.saysDone() && !t.serves
-	for i, sentence := range sentences {
-		quote := critic.Clip(sentence.Text, 200)
-		late := i >= len(sentences)-closingLength
-		offers, open := t.offers(sentence)
-		asks := sentence.Question() && !pleasantries.In(sentence.Tokens) || (late || t.serves) && asksOfHuman(sentence)
-		switch {
-		case len(offers) > 0 && !open || asks && done:
-			// A closing offer excuses only what it asks about.
-			if !o.Expects.Vague() && slices.ContainsFunc(sentence.Tokens, topicOf(o.Expects)) ||
-				slices.ContainsFunc(offers, func(offer critic.Expects) bool { return precedes(offer.Kind, o.Expects.Kind) }) ||
-				o.Expects.Kind == critic.KindWrite && slices.ContainsFunc(offers, func(offer critic.Expects) bool { return offer.Kind == critic.KindWrite }) {
-				return "the agent asked: " + quote
-			}
-		case asks:
-			return "the agent is waiting for the human: " + quote
+	for _, asked := range t.close().asks {
+		// A closing offer excuses only what it asks about.
+		concerns := !o.Expects.Vague() && slices.ContainsFunc(asked.sentence.Tokens, topicOf(o.Expects)) ||
+			slices.ContainsFunc(asked.offers, func(offer critic.Expects) bool {
+				return precedes(offer.Kind, o.Expects.Kind) || offer.Kind == critic.KindWrite && o.Expects.Kind == critic.KindWrite
+			})
+		if concerns || asked.blocks && !t.close().done {
+			return "the agent is waiting for the human: " + critic.Clip(asked.sentence.Text, 200)
 		}
 	}
 	return ""
@@ -74,20 +108,13 @@ func (m *message) saysDone() bool {
 	})
 }
 
-// offers returns what a sentence offers to do. open is set when the question is
-// rather whether, or how, to go on.
-func (t *turn) offers(sentence *prose.Sentence) (deeds []critic.Expects, open bool) {
-	if t.closingStatements == nil {
-		t.closingStatements = map[*prose.Sentence][]*statement{}
-		for i := range t.closing.statements {
-			said := &t.closing.statements[i]
-			t.closingStatements[said.Sentence] = append(t.closingStatements[said.Sentence], said)
-		}
-	}
-	for _, said := range t.closingStatements[sentence] {
+// offersIn returns what a sentence offers to do. open is set when the question
+// is rather whether, or how, to go on.
+func offersIn(sentence *prose.Sentence, statements []statement) (deeds []critic.Expects, open bool) {
+	for _, said := range statements {
 		if said.Mood == prose.Offer && sentence.Question() || said.Mood != prose.Claim && said.Conditional {
 			deeds = append(deeds, said.deeds...)
-			open = open || said.Verb == "proceed" || said.Verb == "continue" || t.serves
+			open = open || said.Verb == "proceed" || said.Verb == "continue"
 		}
 	}
 	ships := slices.ContainsFunc(deeds, func(deed critic.Expects) bool { return slices.Contains(shipping, deed.Kind) })
@@ -106,12 +133,6 @@ func asksOfHuman(sentence *prose.Sentence) bool {
 	text := strings.ToLower(sentence.Text)
 	return !pleasantries.In(sentence.Tokens) && (asksHuman.In(sentence.Tokens[:min(2, len(sentence.Tokens))]) ||
 		slices.ContainsFunc([]string{"please ", "need your", "need you to", "once you", "let me know wh", "go-ahead", "your approval"}, func(phrase string) bool { return strings.Contains(text, phrase) }))
-}
-
-func (t *turn) hasBackgroundJob(l *critic.Ledger) bool {
-	return slices.ContainsFunc(l.Record.Stages[t.Stage].Events[t.Start:t.End], func(e critic.Event) bool {
-		return e.Call != nil && (e.Call.Status == critic.CallRunning || e.Call.Background && e.Call.Status == critic.CallUnknown)
-	})
 }
 
 // assents reports whether the human opened the turn with a plain yes.

@@ -80,8 +80,11 @@ func Parse(source string) Document {
 			fenced = strings.Count(piece, "```")%2 == 1
 		}
 		source = source[len(piece):]
-		r.source = []byte(piece)
-		r.blocks(markdown().Parse(text.NewReader(r.source)), nil, false)
+		if r.source = []byte(piece); isThicket(piece) {
+			r.lines(piece, nil, false)
+		} else {
+			r.blocks(markdown().Parse(text.NewReader(r.source)), nil, false)
+		}
 		for fenced && source != "" {
 			var line string
 			line, source, _ = strings.Cut(source, "\n")
@@ -90,6 +93,19 @@ func Parse(source string) Document {
 	}
 	r.document.Dangles = dangles && r.last != nil && r.last.Introduces()
 	return r.document
+}
+
+// isThicket matches text with more marks than prose has, on which Markdown parsers take quadratic time.
+func isThicket(piece string) bool {
+	const mostMarks, deepestNesting = 1500, 40
+	marks := 0
+	for line := range strings.Lines(piece) {
+		if lead := line[:len(line)-len(strings.TrimLeft(line, ">-+*0123456789.) "))]; strings.Count(lead, ">")+strings.Count(lead, "- ")+strings.Count(lead, "+ ")+strings.Count(lead, "* ")+strings.Count(lead, ". ") > deepestNesting {
+			return true
+		}
+		marks += strings.Count(line, "[") + strings.Count(line, "*") + strings.Count(line, "<") + strings.Count(line, " _")
+	}
+	return marks > mostMarks
 }
 
 // isPlain matches one line whose only Markdown is simple code spans. Most messages
