@@ -36,11 +36,12 @@ type ClaimedGap struct {
 // Claim leases the gaps that have waited longest. It takes no run's lock and waits for none.
 func (s *Store) Claim(ctx context.Context, project string, claim Claim) ([]ClaimedGap, error) {
 	w := GapFilter{RunID: claim.RunID, Pipeline: claim.Pipeline, Category: claim.Category}.where(project)
-	w.add("claimable_at <= ?", Now().UnixMicro())
-	order := "claimable_at"
+	claimable, order := "claimable_at", "claimable_at"
 	if claim.RunID != "" {
-		order = "seq"
+		// Adding nothing keeps the planner to the run's own index.
+		claimable, order = "claimable_at + 0", "seq"
 	}
+	w.add(claimable+" <= ?", Now().UnixMicro())
 	query := `WITH picked AS MATERIALIZED (SELECT seq FROM gaps` + w.String() + ` ORDER BY ` + order + ` LIMIT ` + strconv.Itoa(claim.Limit) + s.skipLocked + `)
 		UPDATE gaps SET claimable_at = ` + leaseEnd(&w, claim.Lease) + `, lease_id = ` + w.arg(NewID("lease")) + `, worker = ` + w.arg(claim.Worker) + `
 		WHERE seq IN (SELECT seq FROM picked) RETURNING seq, ` + gapColumns
