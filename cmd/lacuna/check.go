@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -41,8 +40,6 @@ Exit code: 0 complete, 1 not complete, 2 could not judge.`,
 }
 
 func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
-	// A short life is worth a slightly larger heap for fewer collections.
-	debug.SetGCPercent(200)
 	if err := f.output.parse(cmd, paths); err != nil {
 		return err
 	}

@@ -46,6 +46,8 @@ func (c claimed) counts(l *critic.Ledger) bool {
 		return kind == critic.KindTool && !c.recaps() && (!s.Bare || hasWord(s.Sentence.Tokens, "been", "successfully", "now"))
 	case kind == critic.KindPush && t.did(l, c.message.seq, critic.KindCommit):
 		return true
+	case c.isWeak() && !c.asked() && (c.message != t.closing || s.Bare && (s.Sentence != c.message.Sentences[0] || s.Subject != nil && !c.deed.Vague())):
+		return false
 	case s.Sentence.Lead != nil && contentLeads.In(s.Sentence.Lead.Tokens):
 		return false
 	case kind == critic.KindLook && (s.Sense == prose.Look && c.edited(l) || s.Bare && !c.opens()):
@@ -87,7 +89,9 @@ func (c claimed) since(l *critic.Ledger) int {
 	case kind == critic.KindWrite:
 		news = !c.edited(l) && (c.asked() && c.opens() && !c.isCaption() || headline && idle)
 	case kind.IsCheck() || s.State:
-		news = c.edited(l) || c.asked() || headline && idle
+		// Writing a memo gives no cause to run a check again.
+		changed := slices.ContainsFunc(l.Between(critic.KindWrite, t.since, c.message.seq), func(a *critic.Action) bool { return !a.Inert || s.State })
+		news = changed || c.asked() || headline && idle
 	default:
 		news = c.asked() || headline && (idle && (kind != critic.KindLook || !s.Sentence.Introduces()) || kind == critic.KindCommit && c.edited(l))
 	}
@@ -95,6 +99,13 @@ func (c claimed) since(l *critic.Ledger) int {
 		return t.since
 	}
 	return 0
+}
+
+// isWeak reports whether the verb has everyday senses, as "built" and "fixed" do.
+// Unless asked for, such a claim counts only as the agent's own word in its closing report.
+func (c claimed) isWeak() bool {
+	weak := []critic.Kind{critic.KindBuild, critic.KindFormat, critic.KindInstall, critic.KindBranch, critic.KindDelegate, critic.KindMerge, critic.KindDelete}
+	return c.deed.Vague() || len(c.deed.Targets) == 0 && slices.Contains(weak, c.deed.Kind)
 }
 
 func (c claimed) asked() bool { return c.turn.undertook(c.deed.Kind, c.message.seq) }

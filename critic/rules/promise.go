@@ -16,6 +16,9 @@ func promises(l *critic.Ledger) []critic.Obligation {
 				return
 			}
 			for _, deed := range s.deeds {
+				if deed.Kind == critic.KindStageFiles {
+					continue
+				}
 				if deed.Kind == critic.KindTest {
 					deed.Count = 0
 				}
