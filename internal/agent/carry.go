@@ -72,7 +72,7 @@ func gapsOf(sessions []*Session) []*Gap {
 
 // startBytes bounds what a session's start reads of transcripts that have no
 // current summary, as after an upgrade. Each start reads further back.
-const startBytes = 6 << 20
+const startBytes = 4 << 20
 
 // Carry returns what the sessions of dir's repository left open and has not
 // expired. The gaps of the sessions that own picks out are left out.
