@@ -70,7 +70,7 @@ func (q Queries) Verdict(ctx context.Context, project, id string) (*Verdict, err
 	var encoded []byte
 	run, err := one(ctx, q.db, func(r *Run) []any { return append(r.fields(), packed{&encoded}) },
 		`SELECT seq, `+runColumns+`, (SELECT verdict FROM passes WHERE run_seq = runs.seq AND passes.pass = runs.pass)
-		FROM runs WHERE project = $1 AND id = $2`, project, id)
+		FROM runs`+byKey, project, id)
 	if err != nil {
 		return nil, err
 	}

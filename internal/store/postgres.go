@@ -39,25 +39,20 @@ func openPostgres(ctx context.Context, config Config) (*Store, error) {
 	if config.PgBouncer {
 		connConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	}
-	db := stdlib.OpenDB(*connConfig, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
-		if config.PgBouncer {
-			return nil // The setting would stay on a connection that others then use.
-		}
-		// A replica whose machine vanishes would hold its runs' locks until TCP gave up, hours later.
-		_, err := conn.Exec(ctx, `SET idle_in_transaction_session_timeout = '1min'`)
-		return err
-	}))
-	// Migrating holds one connection for the lock and works on another.
-	connections := max(cmp.Or(config.Connections, 20), 2)
-	db.SetMaxOpenConns(connections)
-	db.SetMaxIdleConns(connections)
-	db.SetConnMaxLifetime(time.Hour)
+	// A pool needs two: migrating holds a lock on one connection and works on another.
+	connections := max(cmp.Or(config.Connections, 20), 4)
+	forJobs := max(connections/5, 2)
+	// A replica whose machine vanishes would hold its runs' locks until TCP gave up, hours later.
+	db := openPool(connConfig, config, connections-forJobs, `SET idle_in_transaction_session_timeout = '1min'`)
+	// Jobs are added through db. River need not wait for the disk to take or finish
+	// one: if a crash forgets that, the job runs again, as any job may.
+	jobs := openPool(connConfig, config, forJobs, `SET synchronous_commit = off`)
 	s := &Store{
-		Queries: Queries{postgresPool{db}}, readers: db, writers: db, river: riverdatabasesql.New(db),
+		Queries: Queries{postgresPool{db}}, readers: db, writers: db, pools: []*sql.DB{db, jobs}, river: riverdatabasesql.New(jobs),
 		forUpdate: " FOR UPDATE", skipLocked: " FOR UPDATE SKIP LOCKED",
 	}
 	if err := s.migratePostgres(ctx); err != nil {
-		_ = db.Close()
+		_, _ = db.Close(), jobs.Close()
 		return nil, fmt.Errorf("open Postgres: %w", err)
 	}
 	if config.PgBouncer {
@@ -67,6 +62,20 @@ func openPostgres(ctx context.Context, config Config) (*Store, error) {
 		s.changes.relay(db, connConfig, config.Logger)
 	}
 	return s, nil
+}
+
+// openPool runs setUp on each new connection, unless PgBouncer would pass its effect on to other clients.
+func openPool(connConfig *pgx.ConnConfig, config Config, size int, setUp string) *sql.DB {
+	db := stdlib.OpenDB(*connConfig, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) (err error) {
+		if !config.PgBouncer {
+			_, err = conn.Exec(ctx, setUp)
+		}
+		return err
+	}))
+	db.SetMaxOpenConns(size)
+	db.SetMaxIdleConns(size)
+	db.SetConnMaxLifetime(time.Hour)
+	return db
 }
 
 // migratePostgres holds a transaction's lock, which unlike a session's survives PgBouncer.

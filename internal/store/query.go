@@ -124,7 +124,7 @@ func plain(fields []any) []any {
 // Key names a run or a gap.
 type Key struct{ Project, ID string }
 
-// byKey finds a row whose id is unique. Appending nothing hides the project from the
+// byKey finds a row by the index that starts with its id. Appending nothing hides the project from the
 // planner, which on a young table could take that index for the id's.
 const byKey = ` WHERE project || '' = $1 AND id = $2`
 
@@ -193,7 +193,7 @@ func (w *where) within(project, runID string) {
 		w.add("project = ?", project)
 		return
 	}
-	w.add("run_seq = (SELECT seq FROM runs WHERE project = ? AND id = ?)", project, runID)
+	w.add("run_seq = (SELECT seq FROM runs WHERE project || '' = ? AND id = ?)", project, runID)
 }
 
 func (w *where) arg(value any) string {

@@ -99,7 +99,7 @@ func (r *Run) fields() []any {
 
 // Run returns one run of a project.
 func (q Queries) Run(ctx context.Context, project, id string) (*Run, error) {
-	return one(ctx, q.db, (*Run).fields, selectRuns+` WHERE project = $1 AND id = $2`, project, id)
+	return one(ctx, q.db, (*Run).fields, selectRuns+byKey, project, id)
 }
 
 // RunFilter selects runs. An empty field matches all.
@@ -141,7 +141,7 @@ func compareKeys(a, b Key) int {
 // LockRuns returns those of the runs that exist, and keeps every other writer
 // from them until the transaction ends. It locks in one order, so two cannot deadlock.
 func (tx *Tx) LockRuns(ctx context.Context, keys ...Key) ([]*Run, error) {
-	return each(ctx, tx.store, tx.db, (*Run).fields, selectRuns+` WHERE project = $1 AND id = $2`+tx.store.forUpdate, slices.SortedFunc(slices.Values(keys), compareKeys))
+	return each(ctx, tx.store, tx.db, (*Run).fields, selectRuns+byKey+tx.store.forUpdate, slices.SortedFunc(slices.Values(keys), compareKeys))
 }
 
 // SaveRuns writes locked runs, and inserts those that have no Seq and gives them one.

@@ -34,7 +34,7 @@ func openSQLite(ctx context.Context, path string) (*Store, error) {
 	}
 	readers.SetMaxOpenConns(sqliteReaders)
 	readers.SetMaxIdleConns(sqliteReaders)
-	s := &Store{Queries: Queries{readers}, readers: readers, writers: writers, river: riversqlite.New(writers), changes: newChanges(idlePoll)}
+	s := &Store{Queries: Queries{readers}, readers: readers, writers: writers, pools: []*sql.DB{readers, writers}, river: riversqlite.New(writers), changes: newChanges(idlePoll)}
 	if err := s.migrateSQLite(ctx, path); err != nil {
 		_ = s.Close()
 		return nil, fmt.Errorf("open %s: %w", path, err)

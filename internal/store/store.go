@@ -34,6 +34,7 @@ type Store struct {
 	// On Postgres, reads and writes share a pool. SQLite has one writer, so
 	// only its Tx may write inside Update.
 	readers, writers *sql.DB
+	pools            []*sql.DB
 	// forUpdate and skipLocked are empty on SQLite, whose writer holds the whole file.
 	forUpdate, skipLocked string
 	river                 riverdriver.Driver[*sql.Tx]
@@ -53,9 +54,12 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 }
 
 // Close releases the database.
-func (s *Store) Close() error {
+func (s *Store) Close() (err error) {
 	s.changes.stop()
-	return errors.Join(s.readers.Close(), s.writers.Close())
+	for _, pool := range s.pools {
+		err = errors.Join(err, pool.Close())
+	}
+	return err
 }
 
 // Ping reports whether the database answers.
