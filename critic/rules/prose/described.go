@@ -23,6 +23,10 @@ func (p *parser) described(at, end int) bool {
 		p.add(Statement{Mood: Claim, Sense: Pass, Word: first, Subject: tokens[at+1 : end]}, end, end)
 		return true
 	}
+	// "Verifying that it builds" announces; "linting passes" reports.
+	if tokens[at].verb().tense == progressive && at+1 < end && (determiners.Holds(tokens[at+1]) || hearsay.Holds(tokens[at+1])) {
+		return false
+	}
 	if tokens[at].verb().tense == past && !passWords.Holds(tokens[at]) && (at+1 == end || !passWords.In(tokens[at+1:min(end, at+4)])) {
 		return false
 	}
