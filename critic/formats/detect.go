@@ -198,5 +198,8 @@ func (s *source) readDocument(document value) (*critic.Record, error) {
 			return format.read(s, document)
 		}
 	}
+	if document.Has("name") && document.Any("status", "ran", "read", "wrote", "covered").Exists() {
+		return nil, errors.New(`this looks like one stage; a run record lists it, as {"stages": [...]}`)
+	}
 	return nil, errUnknown
 }

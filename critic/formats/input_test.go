@@ -76,6 +76,7 @@ func TestRefusals(t *testing.T) {
 	for _, test := range []struct{ input, want string }{
 		{"", "in.json: the input is empty"},
 		{"[]", "empty list"},
+		{`{"name": "build", "status": "success"}`, "looks like one stage"},
 		{"just some words", "not a run record"},
 		{`{"name": "left-pad", "version": "1.0.0"}`, "not a run record"},
 		{"{\"stages\": [\n {\"name\": \"a\"},\n]}", `line 3, column 1: expected a value, found ']'`},
