@@ -95,7 +95,7 @@ func (d *doctor) checkDatabase(ctx context.Context) {
 		d.fail("database", "%v; %s", err, advice)
 		return
 	}
-	defer db.Close()
+	defer func() { _ = db.Close() }()
 	endpoints, err := db.AllEndpoints(ctx)
 	if err != nil {
 		d.fail("database", "%v; %s", err, advice)

@@ -119,7 +119,7 @@ func same(proposed, known *critic.Obligation, state critic.State) bool {
 	if differ(proposed.Expects, known.Expects) {
 		return false
 	}
-	return mentions(known.Action, proposed.Action) || mentions(proposed.Action, known.Action) ||
+	return mentions(proposed.Action, known.Quote) || mentions(known.Action, proposed.Action) || mentions(proposed.Action, known.Action) ||
 		related(strings.Join(proposed.Expects.Targets, " "), strings.Join(known.Expects.Targets, " "))
 }
 

@@ -19,6 +19,9 @@ var hedges = []string{
 	"keep an eye", "take a look", "closer look", "could be", "may need", "may be", "seems", "improve",
 }
 
+// reportOpeners start a statement and never an instruction: subjects, and irregular past tenses.
+const reportOpeners = " i we you he she it they there the a an this that wrote written ran made did done sent built found took gave got told left kept understood "
+
 // kindWords holds, for each kind that needs no target, the stems by which an action names it.
 var kindWords = map[critic.Kind]string{
 	critic.KindSearch:      "search find look grep query",
@@ -101,6 +104,9 @@ func vague(action string, expects critic.Expects) string {
 	if len(stems(action)) == 0 {
 		return "it names no action"
 	}
+	if opensReport(words(action)[0]) {
+		return "it is a report, not an instruction"
+	}
 	for _, hedge := range hedges {
 		if hasPhrase(folded, hedge) {
 			return fmt.Sprintf("%q is advice, not an action", hedge)
@@ -118,6 +124,12 @@ func vague(action string, expects critic.Expects) string {
 		return fmt.Sprintf("it expects a %s and does not say of what", expects.Kind)
 	}
 	return ""
+}
+
+// opensReport reports whether an action that starts with word says what happened.
+func opensReport(word string) bool {
+	regularPast := strings.HasSuffix(word, "ed") && !strings.HasSuffix(word, "eed") && word != "embed" && word != "shred" && word != "shed"
+	return regularPast || strings.Contains(reportOpeners, " "+word+" ")
 }
 
 // untied says why an action does not follow from the words that it quotes.

@@ -75,7 +75,7 @@ func (p *provider) chatRequest(user string, output int) openai.ChatCompletionReq
 	if p.reasons.Load() {
 		request.MaxCompletionTokens = output
 	} else {
-		request.MaxTokens, request.Temperature = output, temperature
+		request.MaxTokens, request.Temperature = output, temperature //nolint:staticcheck // Ollama reads only max_tokens
 	}
 	return request
 }
@@ -160,7 +160,7 @@ func (p *provider) complete(ctx context.Context, request Request, account *accou
 	account.usage.Requests++
 	account.usage.LatencyMS += time.Since(start).Milliseconds()
 	if err != nil {
-		if chat.MaxTokens > 0 && refusesSampling(err) {
+		if chat.Temperature > 0 && refusesSampling(err) {
 			// A deployment's name does not say that a reasoning model is behind it.
 			p.reasons.Store(true)
 			return "", retryAfter(errors.New("the model refuses max_tokens or temperature"), 0)

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/lacuna-critic/lacuna/critic/model"
+	"github.com/lacuna-critic/lacuna/critic/model" //nolint:depguard // a package's test helper imports it
 )
 
 // Request is a chat request that the endpoint received.
