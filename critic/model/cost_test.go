@@ -77,30 +77,35 @@ func TestCost(t *testing.T) {
 		t.Error("more than a twentieth was sent")
 	}
 
-	slices.SortFunc(sessions, func(a, b session) int { return b.size - a.size })
-	var passes, turns, beforeLast, lasts int
-	for _, s := range sessions[:min(10, len(sessions))] {
-		cuts := turnEnds(s.record)
-		if len(cuts) < 2 {
-			t.Log("a single turn")
-			continue
-		}
-		r, later := newRun(t, model.Config{}), 0
-		sent(r, cuts[0])
-		for i, cut := range cuts[1:] {
-			cost := sent(r, cut)
-			if later += cost; i == len(cuts)-2 {
-				beforeLast, lasts = beforeLast+sent(newRun(t, model.Config{}), cuts[i]), lasts+cost
+	for measure, length := range map[string]func(session) int{
+		"bytes": func(s session) int { return s.size },
+		"turns": func(s session) int { return len(turnEnds(s.record)) },
+	} {
+		slices.SortStableFunc(sessions, func(a, b session) int { return length(b) - length(a) })
+		var passes, turns, beforeLast, lasts int
+		for _, s := range sessions[:min(10, len(sessions))] {
+			cuts := turnEnds(s.record)
+			if len(cuts) < 2 {
+				t.Log("a single turn")
+				continue
 			}
+			r, later := newRun(t, model.Config{}), 0
+			sent(r, cuts[0])
+			for i, cut := range cuts[1:] {
+				cost := sent(r, cut)
+				if later += cost; i == len(cuts)-2 {
+					beforeLast, lasts = beforeLast+sent(newRun(t, model.Config{}), cuts[i]), lasts+cost
+				}
+			}
+			first, turn := sent(newRun(t, model.Config{}), s.record), later/(len(cuts)-1)
+			t.Logf("%d turns: a first pass %d, a pass after its mean turn %d: %.2f", len(cuts), first, turn, float64(turn)/float64(first))
+			passes, turns = passes+first, turns+turn
 		}
-		first, turn := sent(newRun(t, model.Config{}), s.record), later/(len(cuts)-1)
-		t.Logf("%d turns: a first pass %d, a pass after its mean turn %d: %.2f", len(cuts), first, turn, float64(turn)/float64(first))
-		passes, turns = passes+first, turns+turn
-	}
-	t.Logf("the longest, a mean turn: %d after %d: %.3f", turns, passes, float64(turns)/float64(passes))
-	t.Logf("the longest, their last turn: %d after %d: %.3f", lasts, beforeLast, float64(lasts)/float64(beforeLast))
-	if turns*5 > passes {
-		t.Error("one more turn cost more than a fifth")
+		t.Logf("the longest in %s, a mean turn: %d after %d: %.3f", measure, turns, passes, float64(turns)/float64(passes))
+		t.Logf("the longest in %s, their last turn: %d after %d: %.3f", measure, lasts, beforeLast, float64(lasts)/float64(beforeLast))
+		if turns*5 > passes {
+			t.Error("one more turn cost more than a fifth")
+		}
 	}
 }
 
