@@ -3,6 +3,7 @@ package critic
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 )
@@ -113,7 +114,7 @@ func (p Place) String() string {
 	case p.Line > 0 && p.File != "":
 		return fmt.Sprintf("%s:%d", p.File, p.Line)
 	case p.Line > 1 || p.Line == 1 && p.Pointer == "":
-		return fmt.Sprintf("line %d", p.Line)
+		return "line " + strconv.Itoa(p.Line)
 	default:
 		// A record on one line is better told by its pointer.
 		return cmp.Or(p.Pointer, "the start")

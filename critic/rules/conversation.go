@@ -94,8 +94,8 @@ func turnsOf(l *critic.Ledger) []*turn { return critic.Shared(l, readTurns) }
 const mostSentences = 1000
 
 func (m *message) read(l *critic.Ledger, text string, serves bool) {
-	if m.role == critic.RoleBrief && !isPlan(text) {
-		return
+	if m.role == critic.RoleBrief {
+		text = verificationOf(text)
 	}
 	if m.Document = prose.Parse(text); len(m.Sentences) > mostSentences {
 		m.Sentences = slices.Concat(m.Sentences[:mostSentences/2], m.Sentences[len(m.Sentences)-mostSentences/2:])

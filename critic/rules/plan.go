@@ -62,9 +62,24 @@ func (t *turn) oweItem(l *critic.Ledger, list *message, item actions.PlanItem) [
 	return owed
 }
 
-// isPlan tells an approved plan from a skill's or a command's text, whose steps may not apply.
-func isPlan(brief string) bool {
-	return strings.Contains(strings.ToLower(brief[:min(len(brief), 200)]), "plan")
+// verificationOf returns an approved plan from its heading about verification on.
+// A skill's or a command's text gives nothing, as its steps may not apply.
+func verificationOf(brief string) string {
+	if !strings.Contains(strings.ToLower(brief[:min(len(brief), 200)]), "plan") {
+		return ""
+	}
+	at := 0
+	for line := range strings.Lines(brief) {
+		if strings.HasPrefix(line, "##") && isVerification(strings.ToLower(line)) {
+			break
+		}
+		at += len(line)
+	}
+	return brief[at:]
+}
+
+func isVerification(heading string) bool {
+	return strings.Contains(heading, "verif") || strings.Contains(heading, "testing") || strings.Contains(heading, "validat")
 }
 
 // plannedChecks owes the checks that an approved plan lists under verification.
@@ -78,7 +93,7 @@ func plannedChecks(l *critic.Ledger) []critic.Obligation {
 			}
 			owe := func(section, quote string, deeds []critic.Expects) {
 				for _, deed := range deeds {
-					if deed.Kind.IsCheck() && (strings.Contains(section, "verif") || strings.Contains(section, "testing") || strings.Contains(section, "validat")) {
+					if deed.Kind.IsCheck() && isVerification(section) {
 						o := t.requested(m, &prose.Sentence{Text: quote}, critic.Expects{Kind: deed.Kind})
 						o.Basis = "listed in the plan at " + m.at.String()
 						owed = append(owed, o)
