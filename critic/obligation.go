@@ -87,7 +87,7 @@ type Obligation struct {
 	// Some is set on a claim about only some of the tests, which a failure
 	// elsewhere does not contradict.
 	Some bool `json:"some,omitempty"`
-	// Exact is set where Expects.Count is the size of the whole suite.
+	// Exact is set on a stage's "all tests pass", where Expects.Count is the size of the suite.
 	Exact bool `json:"exact,omitempty"`
 	// Key, where set, identifies the absence in place of Expects.
 	Key string `json:"key,omitempty"`

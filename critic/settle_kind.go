@@ -65,7 +65,10 @@ func (l *Ledger) settleKind(s *Settlement) {
 			return false
 		}
 		s.Evidence = append(s.Evidence, a)
-		count += cmp.Or(a.Tests.Executed(), max(1, len(a.Targets)))
+		if count += cmp.Or(a.Tests.Executed(), max(1, len(a.Targets))); s.Some {
+			// A partial pass is claimed, so only what passed counts.
+			count -= a.Tests.Failed
+		}
 		// A loop, or a run that prints no total, stands for any number.
 		return count >= expects.Count || a.Repeated || expects.Kind == KindTest && a.Tests == Tally{}
 	}
@@ -77,7 +80,7 @@ func (l *Ledger) settleKind(s *Settlement) {
 	}
 	switch {
 	case enough != nil:
-	case count > 0:
+	case len(s.Evidence) > 0:
 		s.open("the record shows %d of %d%s", count, expects.Count, l.window(s))
 	default:
 		s.open("%s", l.absent(s))

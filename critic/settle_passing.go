@@ -32,6 +32,8 @@ func (l *Ledger) settlePassing(s *Settlement) {
 		}
 		switch {
 		case !run.coversAll(expects.Targets) || expects.Whole && run.Partial:
+		case s.Exact && expects.Count == 0 && run.Partial && len(run.Targets) == 0:
+			// Tests picked by name are not "all tests".
 		case run.took():
 			if run.Seq > since {
 				passed = append(passed, run)

@@ -16,7 +16,7 @@ func actionClaims(l *critic.Ledger) []critic.Obligation {
 			return
 		}
 		o := c.owe()
-		if o.Since = c.since(l); c.deed.Kind == critic.KindTest {
+		if o.Since = c.since(l); c.deed.Kind == critic.KindTest && c.turn != nil {
 			o.Expects.Count = 0
 		}
 		// A terse, vague line that is no news says nothing to hold the agent to.

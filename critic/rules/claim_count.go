@@ -13,7 +13,7 @@ import (
 var coverageNouns = prose.NewSet("target platform locale language region device browser shard partition architecture environment tenant")
 
 // hedges mark a sentence that does not assert "all".
-var hedges = prose.NewSet("not no never will should would could if except but only remaining to-do")
+var hedges = prose.NewSet("not no never will should would could if except but only remaining to-do skipped failed missing")
 
 func countClaims(l *critic.Ledger) []critic.Obligation {
 	var owed []critic.Obligation
@@ -22,7 +22,7 @@ func countClaims(l *critic.Ledger) []critic.Obligation {
 	}
 	for _, t := range turnsOf(l) {
 		t.said(critic.RoleAgent, func(m *message, s *statement) {
-			count, noun := allOf(s.Object)
+			count, noun := allOf(s.Object, nil)
 			if s.stands(prose.Claim) && s.Sense == prose.Look && noun == "file" && !t.serves {
 				o := m.owe(t, s.Sentence, critic.SubsetCoverage, critic.Expects{Kind: critic.KindRead, Count: count})
 				o.Action, o.Basis = "Read the rest of the files, or correct the count", "claimed at "+m.at.String()
@@ -37,7 +37,7 @@ func countClaims(l *critic.Ledger) []critic.Obligation {
 func wordsCoverage(l *critic.Ledger, words stageWords) []critic.Obligation {
 	var owed []critic.Obligation
 	for _, sentence := range words.Sentences {
-		count, noun := allOf(sentence.Tokens)
+		count, noun := allOf(sentence.Tokens, words.stage.Covered)
 		if count == 0 || hedges.In(sentence.Tokens) || nounKinds()[noun] != "" {
 			continue
 		}
@@ -61,17 +61,23 @@ func wordsCoverage(l *critic.Ledger, words stageWords) []critic.Obligation {
 	return owed
 }
 
-// allOf finds "all five targets" or "both locales", and returns the count and the singular noun.
-func allOf(tokens []prose.Token) (int, string) {
+// allOf finds "all five targets" or "both locales", and returns the count and the
+// singular noun. For a dimension that the stage reports, a bare number will do.
+func allOf(tokens []prose.Token, covered map[string]critic.Coverage) (int, string) {
 	for i, token := range tokens {
 		count, counted := token.Number()
-		if !counted || token.Text != "both" && !slices.ContainsFunc(tokens[max(0, i-3):i], func(t prose.Token) bool { return t.Text == "all" }) {
+		if !counted {
 			continue
 		}
-		for _, noun := range tokens[i+1 : min(len(tokens), i+4)] {
-			if strings.HasSuffix(noun.Text, "s") {
-				return count, critic.NormalDimension(noun.Text)
-			}
+		phrase := tokens[i+1 : min(len(tokens), i+4)]
+		plural := slices.IndexFunc(phrase, func(t prose.Token) bool { return strings.HasSuffix(t.Text, "s") })
+		if plural < 0 {
+			continue
+		}
+		noun := critic.NormalDimension(phrase[plural].Text)
+		reported := slices.ContainsFunc(slices.Collect(maps.Keys(covered)), func(dimension string) bool { return critic.NormalDimension(dimension) == noun })
+		if reported || token.Text == "both" || hasWord(tokens[max(0, i-3):i], "all") {
+			return count, noun
 		}
 	}
 	return 0, ""

@@ -33,7 +33,7 @@ func passClaims(l *critic.Ledger) []critic.Obligation {
 			o.Expects = critic.Expects{Kind: critic.KindLook}
 		case c.deed.Kind != critic.KindBuild && admitsFailure(c.message, s.Sentence) || isShare(s.Subject):
 			// An accurate report of a partial pass needs only the run.
-			if o.Expects.Passing, o.Expects.Whole = false, false; t != nil && t.did(l, o.Seq, critic.KindWrite) {
+			if o.Expects.Passing, o.Expects.Whole, o.Some = false, false, true; t != nil && t.did(l, o.Seq, critic.KindWrite) {
 				o.Since = t.since
 			}
 		case t == nil:

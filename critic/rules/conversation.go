@@ -12,6 +12,7 @@ import (
 // message is what the human or the agent said in one event, or a stage in its summary.
 type message struct {
 	prose.Document
+	// role is empty for a stage's words.
 	role       critic.Role
 	statements []statement
 	seq        int
@@ -106,6 +107,8 @@ func (m *message) read(l *critic.Ledger, text string, serves bool) {
 	speaker := prose.Agent
 	if m.role == critic.RoleHuman {
 		speaker = prose.Human
+	} else if m.role == "" {
+		speaker = prose.Reporter
 	}
 	for _, sentence := range m.Sentences {
 		for _, said := range prose.Statements(sentence, speaker) {

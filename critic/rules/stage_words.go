@@ -24,7 +24,7 @@ func readStageWords(l *critic.Ledger) []stageWords {
 	spoke, claimed := map[[2]string]bool{}, map[string]bool{}
 	add := func(s int, text string, at critic.Place, claim *critic.Claim) {
 		stage := &l.Record.Stages[s]
-		m := &message{role: critic.RoleAgent, seq: l.StageEndSeq(s), at: at, by: stage.By}
+		m := &message{seq: l.StageEndSeq(s), at: at, by: stage.By}
 		words, texts = append(words, stageWords{m, stage, claim}), append(texts, text)
 	}
 	for s := len(l.Record.Stages) - 1; s >= 0; s-- {

@@ -21,6 +21,8 @@ type Speaker int
 const (
 	Agent Speaker = iota
 	Human
+	// Reporter is a stage's summary, which gives no orders: its "Read a.md" is past.
+	Reporter
 )
 
 // Statement is a verb with what it applies to.
@@ -49,6 +51,7 @@ type parser struct {
 	sentence   *Sentence
 	speaker    Speaker
 	statements []Statement
+	reports    bool
 	// carried is the mood that a following verb of the same form continues.
 	carried opening
 	negated bool
@@ -74,6 +77,9 @@ type parser struct {
 // Statements returns what the sentence asks, promises, asserts or offers.
 func Statements(sentence *Sentence, speaker Speaker) []Statement {
 	p := parser{sentence: sentence, speaker: speaker, nouns: -1}
+	if speaker == Reporter {
+		p.speaker, speaker, p.reports = Agent, Agent, true
+	}
 	tokens := sentence.Tokens
 	start := 0
 	for i := 0; i <= len(tokens); i++ {
@@ -264,7 +270,7 @@ func (p *parser) continued(start, at, end int) bool {
 	case found.tense == past && (p.nouns >= 0 || p.aside || p.describing):
 		// "PR 46, merged as abc" describes a noun.
 		return false
-	case found.tense == past:
+	case found.tense == past || p.reports && found.lemma == "read" && at == 0:
 		p.carried, p.bare = opening{Claim, past}, true
 	case found.tense == progressive && found.lemma == "look" && finiteVerbs.In(tokens[end:]):
 		// "Looking at it, the fix is in place" announces nothing.
