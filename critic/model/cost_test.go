@@ -1,6 +1,7 @@
 package model_test
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"os"
@@ -11,7 +12,6 @@ import (
 	"github.com/tiktoken-go/tokenizer/codec"
 
 	"github.com/lacuna-critic/lacuna/critic"
-	"github.com/lacuna-critic/lacuna/critic/actions"
 	"github.com/lacuna-critic/lacuna/critic/formats"
 	"github.com/lacuna-critic/lacuna/critic/model"
 )
@@ -56,8 +56,10 @@ func TestCost(t *testing.T) {
 	type session struct {
 		record *critic.Record
 		size   int
+		ends   []int
 	}
 	var sessions []session
+	ends := labelledEnds(t, corpus)
 	whole, digested := 0, 0
 	for _, file := range files {
 		data, err := os.ReadFile(file)
@@ -70,7 +72,7 @@ func TestCost(t *testing.T) {
 		}
 		whole += count(string(data))
 		digested += sent(newRun(t, model.Config{}), record)
-		sessions = append(sessions, session{record, len(data)})
+		sessions = append(sessions, session{record, len(data), ends[file]})
 	}
 	t.Logf("%d sessions: %d %s whole, %d sent: 1/%.1f", len(files), whole, unit, digested, float64(whole)/float64(digested))
 	if digested*20 > whole {
@@ -79,12 +81,12 @@ func TestCost(t *testing.T) {
 
 	for measure, length := range map[string]func(session) int{
 		"bytes": func(s session) int { return s.size },
-		"turns": func(s session) int { return len(turnEnds(s.record)) },
+		"turns": func(s session) int { return len(s.ends) },
 	} {
 		slices.SortStableFunc(sessions, func(a, b session) int { return length(b) - length(a) })
 		var passes, turns, beforeLast, lasts int
 		for _, s := range sessions[:min(10, len(sessions))] {
-			cuts := turnEnds(s.record)
+			cuts := turnEnds(s.record, s.ends)
 			if len(cuts) < 2 {
 				t.Log("a single turn")
 				continue
@@ -103,22 +105,42 @@ func TestCost(t *testing.T) {
 		}
 		t.Logf("the longest in %s, a mean turn: %d after %d: %.3f", measure, turns, passes, float64(turns)/float64(passes))
 		t.Logf("the longest in %s, their last turn: %d after %d: %.3f", measure, lasts, beforeLast, float64(lasts)/float64(beforeLast))
-		if turns*5 > passes {
+		if turns*5 > passes || lasts*5 > beforeLast {
 			t.Error("one more turn cost more than a fifth")
 		}
 	}
 }
 
-// turnEnds returns a session as it stood at the end of each turn that the agent finished.
-func turnEnds(record *critic.Record) []*critic.Record {
-	var cuts []*critic.Record
-	for _, turn := range critic.NewLedger(record, &actions.Interpreter{}).Turns {
-		if turn.Ended {
-			cut, stage := *record, record.Stages[0]
-			stage.Events = stage.Events[:turn.End]
-			cut.Stages = []critic.Stage{stage}
-			cuts = append(cuts, &cut)
+// labelledEnds returns, for each session, the lines at which LABELS.jsonl says that a turn ends.
+func labelledEnds(t *testing.T, corpus string) map[string][]int {
+	labels, err := os.ReadFile(filepath.Join(corpus, "LABELS.jsonl"))
+	if err != nil {
+		t.Skip(err)
+	}
+	ends := map[string][]int{}
+	for line := range bytes.Lines(labels) {
+		var label struct {
+			File string
+			End  int
 		}
+		if err := json.Unmarshal(line, &label); err != nil {
+			t.Fatal(err)
+		}
+		ends[filepath.Join(corpus, label.File)] = append(ends[filepath.Join(corpus, label.File)], label.End)
+	}
+	return ends
+}
+
+// turnEnds returns a session as it stood at each of the lines.
+func turnEnds(record *critic.Record, lines []int) []*critic.Record {
+	var cuts []*critic.Record
+	for _, line := range lines {
+		cut, stage := *record, record.Stages[0]
+		if end := slices.IndexFunc(stage.Events, func(e critic.Event) bool { return e.At.Line > line }); end >= 0 {
+			stage.Events = stage.Events[:end]
+		}
+		cut.Stages = []critic.Stage{stage}
+		cuts = append(cuts, &cut)
 	}
 	return cuts
 }
