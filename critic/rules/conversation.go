@@ -101,14 +101,15 @@ func (m *message) read(l *critic.Ledger, text string, serves bool) {
 	if m.Document = prose.Parse(text); len(m.Sentences) > mostSentences {
 		m.Sentences = slices.Concat(m.Sentences[:mostSentences/2], m.Sentences[len(m.Sentences)-mostSentences/2:])
 	}
-	if m.role == critic.RoleBrief {
+	speaker := prose.Reporter
+	switch m.role {
+	case critic.RoleBrief:
 		return
-	}
-	speaker := prose.Agent
-	if m.role == critic.RoleHuman {
+	case critic.RoleHuman:
 		speaker = prose.Human
-	} else if m.role == "" {
-		speaker = prose.Reporter
+	case critic.RoleAgent:
+		speaker = prose.Agent
+	default:
 	}
 	for _, sentence := range m.Sentences {
 		for _, said := range prose.Statements(sentence, speaker) {
