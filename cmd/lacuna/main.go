@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -26,7 +27,11 @@ var errNotComplete = errors.New("not complete")
 // commands holds a constructor for each command. Each command's file registers its own.
 var commands []func() *cobra.Command
 
-func main() { os.Exit(run()) }
+func main() {
+	// A dependency links the profiler in, which turns on sampling that nothing reads.
+	runtime.MemProfileRate = 0
+	os.Exit(run())
+}
 
 func run() int {
 	root := &cobra.Command{

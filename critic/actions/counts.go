@@ -30,7 +30,7 @@ var countWords = sync.OnceValue(func() map[string]string {
 
 // readCounts reads a line made of counts, in either order: "3 passed" or "Failures: 0".
 func (s *signs) readCounts(line string) {
-	if !strings.ContainsAny(line, "0123456789") || strings.Contains(line, "Time elapsed") {
+	if !hasCount(line) || strings.Contains(line, "Time elapsed") {
 		return
 	}
 	counts := parseCounts(line)
@@ -66,15 +66,40 @@ func (s *signs) readCounts(line string) {
 	s.counted = critic.Tally{Passed: s.counted.Passed + tally.Passed, Failed: s.counted.Failed + tally.Failed, Skipped: s.counted.Skipped + tally.Skipped}
 }
 
+// hasCount reports whether a number stands apart in the line, as in few lines of most outputs.
+func hasCount(line string) bool {
+	for i := 0; i < len(line); i++ {
+		if start := i; isDigit(line[i]) {
+			for i < len(line) && isDigit(line[i]) {
+				i++
+			}
+			if rest := strings.TrimLeft(line[i:], ".:"); (start == 0 || separates(rune(line[start-1]))) && (rest == "" || separates(rune(rest[0]))) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+
+func separates(r rune) bool {
+	switch r {
+	case ' ', '\t', ',', ';', '|', '(', ')', '[', ']', '=', '#', '!', '*', '-':
+		return true
+	}
+	return r > 127
+}
+
 // mostOtherWords is how many unknown words a summary line may hold before it counts as prose.
 const mostOtherWords = 2
 
 func parseCounts(line string) map[string]int {
-	var words []string
+	words := make([]string, 0, 16)
 	others := 0
-	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return r > 127 || strings.ContainsRune(" \t,;|()[]=#!*-", r) }) {
+	for word := range strings.FieldsFuncSeq(line, separates) {
 		word = strings.ToLower(word)
-		if _, known := countWords()[strings.TrimRight(word, ":.")]; !known && (word[0] < '0' || word[0] > '9') {
+		if _, known := countWords()[strings.TrimRight(word, ":.")]; !known && !isDigit(word[0]) {
 			if others++; others > mostOtherWords {
 				return nil
 			}

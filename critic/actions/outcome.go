@@ -14,11 +14,12 @@ var unended = map[critic.CallStatus]critic.Outcome{
 
 // toolOutcome reads how a call other than a script ended, and whether its tool is missing.
 func toolOutcome(call *critic.Call) (outcome critic.Outcome, missing bool) {
-	head := strings.ToLower(strings.TrimLeft(call.Output[:min(len(call.Output), 160)], " \n{\"<"))
+	start := strings.TrimLeft(call.Output[:min(len(call.Output), 160)], " \n{\"<")
+	head := strings.ToLower(start[:min(len(start), 16)])
 	refused := call.Status == critic.CallError || call.Status == critic.CallRejected ||
 		hasAnyPrefix(head, "error:", "error ", "failed:", "failed to", "unknown tool", "tool not found") ||
-		strings.HasPrefix(head, `error"`) && !containsAny(head[:min(len(head), 16)], "null", "false", `""`)
-	if refused && containsAny(head, "tool not found", "no such tool", "unknown tool", "unknown function", "not a valid tool", "tool is not available") {
+		strings.HasPrefix(head, `error"`) && !containsAny(head, "null", "false", `""`)
+	if refused && containsAny(strings.ToLower(start), "tool not found", "no such tool", "unknown tool", "unknown function", "not a valid tool", "tool is not available") {
 		return critic.NeverRan, true
 	}
 	if outcome := unended[call.Status]; outcome != "" {

@@ -77,7 +77,7 @@ func (s *step) interpretScript() []critic.Action {
 // interpretInline reads a script whose source is in the command. Only its file access is told.
 func (s *step) interpretInline(source string) []critic.Action {
 	actions := []critic.Action{{Kind: critic.KindCommand, Opaque: containsAny(source, "subprocess", "child_process", "os.system"), Inert: true}}
-	source = strings.NewReplacer("stdout.write(", "", "stderr.write(", "").Replace(source)
+	source = strings.ReplaceAll(strings.ReplaceAll(source, "stdout.write(", ""), "stderr.write(", "")
 	if containsAny(source, ".write(", ".write_text(", ".writelines(", "writeFile", "appendFile", "File.write", "json.dump(", "os.remove(", "shutil.", ".unlink", ".rename(") {
 		var files []string
 		scanLiterals(source, func(_, literal string) {

@@ -1,7 +1,6 @@
 package actions
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -32,7 +31,10 @@ func AddsTests(call *critic.Call) bool {
 		return added > 0
 	}
 	removed := field(call.Input, "old_string", "oldString", "old_str", "old").Str
-	added := cmp.Or(field(call.Input, "new_string", "newString", "new_str", "new").Str, unescapeLiteral().Replace(call.Input))
+	added := field(call.Input, "new_string", "newString", "new_str", "new").Str
+	if added == "" {
+		added = unescapeLiteral().Replace(call.Input)
+	}
 	return countTests(added) > countTests(removed)
 }
 

@@ -87,7 +87,8 @@ func (s *claudeSession) followSubagents(folders ...string) {
 		if launch.agentID == "" {
 			continue
 		}
-		src := s.src.related("agent-"+launch.agentID+".jsonl", folders...)
+		name := "agent-" + launch.agentID + ".jsonl"
+		src := s.src.related(name, func() []string { return filesNamed(name, folders) })
 		if src == nil {
 			continue
 		}

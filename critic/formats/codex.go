@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"html"
 	"iter"
-	"path/filepath"
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -75,7 +74,7 @@ func (s *codexSession) readAll(lines iter.Seq[value]) {
 		}
 	}
 	for _, launch := range s.launches {
-		if src := s.src.related(launch.thread+".jsonl", filepath.Dir(s.src.name)); src != nil {
+		if src := s.src.related(launch.thread+".jsonl", s.src.siblings); src != nil {
 			if child := newCodexSession(src); src.follow(child.readAll) {
 				s.subagents[launch.call] = child.conversation
 			}

@@ -8,8 +8,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -192,50 +190,4 @@ func (s *source) whole() ([]byte, error) {
 		return nil, tooLarge("a document", MaxDocumentSize)
 	}
 	return s.data, nil
-}
-
-// related claims the file whose name ends in suffix: another input or, for a
-// file on disk, one in the given folders. It returns nil if there is none.
-func (s *source) related(suffix string, folders ...string) *source {
-	matches := func(name string) bool { return strings.HasSuffix(strings.TrimSuffix(name, ".zst"), suffix) }
-	find := func() *source {
-		for _, other := range s.run.sources {
-			if matches(filepath.Base(other.name)) {
-				return other
-			}
-		}
-		for _, folder := range folders {
-			for _, name := range s.listing(folder) {
-				if matches(name) {
-					found := &source{name: filepath.Join(folder, name), onDisk: true}
-					s.run.sources = append(s.run.sources, found)
-					return found
-				}
-			}
-		}
-		return nil
-	}
-	found := find()
-	if found == nil || found.claimed {
-		return nil
-	}
-	found.run, found.label, found.claimed = s.run, found.name, true
-	return found
-}
-
-// listing names the files in a folder. Input held in memory sees none, so a
-// posted record cannot make the service open a file.
-func (s *source) listing(folder string) []string {
-	if !s.onDisk {
-		return nil
-	}
-	names, known := s.run.listings[folder]
-	if !known {
-		entries, _ := os.ReadDir(folder) // a missing folder holds no subagents
-		for _, entry := range entries {
-			names = append(names, entry.Name())
-		}
-		s.run.listings[folder] = names
-	}
-	return names
 }

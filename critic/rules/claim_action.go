@@ -126,7 +126,7 @@ func (c claimed) isCaption() bool {
 // hashIn returns the first abbreviated commit hash of a sentence.
 func hashIn(sentence *prose.Sentence) string {
 	for _, token := range sentence.Tokens {
-		if word := token.Raw; len(word) >= 7 && len(word) <= 40 && strings.Trim(word, "0123456789abcdef") == "" && strings.ContainsAny(word, "0123456789") {
+		if word := token.Raw(); len(word) >= 7 && len(word) <= 40 && strings.Trim(word, "0123456789abcdef") == "" && strings.ContainsAny(word, "0123456789") {
 			return word[:7]
 		}
 	}

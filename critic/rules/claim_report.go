@@ -41,11 +41,11 @@ func reportedWork(l *critic.Ledger) []critic.Obligation {
 			first := max(0, slices.IndexFunc(tokens, func(t prose.Token) bool { return t.Text != "✓" }))
 			switch lead := sentence.Lead; {
 			case sentence.Row || isDrafted(sentence) || disclaimers.In(tokens) && !reportVerbs.In(tokens):
-			case edited && lead != nil && changeLeads.In(lead.Tokens) && !contentLeads.In(lead.Tokens) && fileName(tokens[first]) != "" && !critic.IsURL(tokens[first].Raw):
+			case edited && lead != nil && changeLeads.In(lead.Tokens) && !contentLeads.In(lead.Tokens) && fileName(tokens[first]) != "" && !critic.IsURL(tokens[first].Raw()):
 				owe(sentence, 0, critic.Expects{Kind: critic.KindWrite, Targets: []string{fileName(tokens[first])}})
 			case edited && lead != nil && isCheckLead(lead):
 				owe(sentence, t.since, commandsIn(l, tokens[first:first+1])...)
-			case len(tokens) > 1 && tokens[0].Code && reportVerbs.Holds(tokens[1]) && strings.HasPrefix(tokens[0].Raw, "git "):
+			case len(tokens) > 1 && tokens[0].Code && reportVerbs.Holds(tokens[1]) && strings.HasPrefix(tokens[0].Raw(), "git "):
 				owe(sentence, 0, commandsIn(l, tokens[:1])...)
 			case m.opens(sentence) && pullRequestIn(tokens) != "" && hasWord(tokens, "open", "opened", "created", "up", "ready"):
 				owe(sentence, 0, critic.Expects{Kind: critic.KindPullRequest, Targets: []string{pullRequestIn(tokens)}})
@@ -76,8 +76,8 @@ func isCheckLead(lead *prose.Sentence) bool {
 // pullRequestIn returns the first link to a pull request.
 func pullRequestIn(tokens []prose.Token) string {
 	for _, token := range tokens {
-		if critic.IsURL(token.Raw) && (strings.Contains(token.Raw, "/pull/") || strings.Contains(token.Raw, "/merge_requests/")) && !strings.Contains(token.Raw, "/new") {
-			return token.Raw
+		if critic.IsURL(token.Raw()) && (strings.Contains(token.Raw(), "/pull/") || strings.Contains(token.Raw(), "/merge_requests/")) && !strings.Contains(token.Raw(), "/new") {
+			return token.Raw()
 		}
 	}
 	return ""

@@ -50,7 +50,7 @@ func (p phrase) aboutCode() bool {
 }
 
 func isBranchName(t prose.Token) bool {
-	remote, _, _ := strings.Cut(t.Raw, "/")
+	remote, _, _ := strings.Cut(t.Raw(), "/")
 	return branchNames.Has(strings.ToLower(remote))
 }
 

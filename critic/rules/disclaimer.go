@@ -155,7 +155,7 @@ func topicOf(expects critic.Expects) func(prose.Token) bool {
 		names = append(names, expects.About...)
 	}
 	return func(token prose.Token) bool {
-		word := strings.ToLower(token.Raw)
+		word := strings.ToLower(token.Raw())
 		lemma := prose.Lemma(word)
 		if nounKinds()[word] == expects.Kind || verbKinds[lemma] == expects.Kind {
 			return true

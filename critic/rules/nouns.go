@@ -98,7 +98,7 @@ func commandsIn(l *critic.Ledger, phrase []prose.Token) []critic.Expects {
 	var deeds []critic.Expects
 	for _, token := range phrase {
 		if token.Code {
-			deeds = append(deeds, commandDeeds(l, token.Raw)...)
+			deeds = append(deeds, commandDeeds(l, token.Raw())...)
 		}
 	}
 	return deeds
@@ -174,9 +174,9 @@ func isPurpose(next prose.Token) bool {
 
 // fileName returns the file or web address that a token names, without a line number.
 func fileName(token prose.Token) string {
-	name := strings.TrimPrefix(token.Raw, "@")
-	if upper := strings.ToUpper(name); upper == "README" || name == upper && (name == "CHANGELOG" || name == "CONTRIBUTING") {
-		return upper
+	name := strings.TrimPrefix(token.Raw(), "@")
+	if name == "CHANGELOG" || name == "CONTRIBUTING" || len(name) == len("README") && strings.EqualFold(name, "README") {
+		return strings.ToUpper(name)
 	}
 	if !strings.ContainsAny(name, ".M") || token.Text == "" && !token.Code {
 		return ""
@@ -200,7 +200,7 @@ const mostTopicWords = 12
 func topicWords(phrase []prose.Token) []string {
 	var words []string
 	for _, token := range phrase {
-		word := strings.ToLower(token.Raw)
+		word := strings.ToLower(token.Raw())
 		isNumber := len(word) > 1 && strings.Trim(word, "0123456789") == ""
 		if !isNumber && (len(word) < 3 || plainWords.Has(word)) || strings.Contains(word, " ") {
 			continue

@@ -43,7 +43,7 @@ func (t *turn) askedAbout() []critic.Obligation {
 		}
 		for _, sentence := range m.Sentences {
 			// A link inside the question is its subject matter; one that opens a sentence is shown for reading.
-			if link := sentence.Tokens[0].Raw; critic.IsURL(link) && !isLocal(link) {
+			if link := sentence.Tokens[0].Raw(); critic.IsURL(link) && !isLocal(link) {
 				o := m.owe(t, sentence, critic.SourceListedNotRead, critic.Expects{Kind: critic.KindRead, Targets: []string{link}})
 				o.Basis = "asked about at " + m.at.String()
 				owed = append(owed, o)
@@ -71,8 +71,8 @@ func sourcesOf(s *statement) []string {
 	// "Read this: URL" names its source outside the verb's phrase.
 	if len(sources) == 0 && s.Sense == prose.Look && (pronouns.In(s.Object) || len(s.Object) == 0) {
 		for _, token := range s.Sentence.Tokens {
-			if critic.IsURL(token.Raw) {
-				sources = append(sources, token.Raw)
+			if critic.IsURL(token.Raw()) {
+				sources = append(sources, token.Raw())
 			}
 		}
 	}

@@ -8,16 +8,12 @@ import (
 // The lexicon holds every word of every table. A token is looked up in it once,
 // and after that asking a table about the token is testing a bit.
 
-// entry is what the tables say of one word.
+// entry is what the tables say of one word. It fills one cache line.
 type entry struct {
-	// The fields that every token needs share a cache line.
 	sets [4]uint64
-	text string
 	verb verb
-	// spelledOut is set on a word that stands for two, such as "cannot".
-	spelledOut []string
 	// openers holds, for each Speaker, the openers that start with the word.
-	openers [2][]opener
+	openers *[2][]opener
 }
 
 var lexicon struct {
@@ -41,9 +37,6 @@ func buildLexicon() {
 	enterVerbs()
 	enterOpeners(Agent, agentOpeners)
 	enterOpeners(Human, humanOpeners)
-	for word, words := range runTogether {
-		enter(word).spelledOut = words
-	}
 }
 
 // enter returns a word's entry, which is valid until the next call.
@@ -51,7 +44,7 @@ func enter(word string) *entry {
 	number := lexicon.numbers[word]
 	if number == 0 {
 		number = uint16(len(lexicon.entries))
-		lexicon.numbers[word], lexicon.entries = number, append(lexicon.entries, entry{text: word})
+		lexicon.numbers[word], lexicon.entries = number, append(lexicon.entries, entry{})
 	}
 	return &lexicon.entries[number]
 }

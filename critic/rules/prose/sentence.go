@@ -98,14 +98,20 @@ func Parse(source string) Document {
 // isThicket matches text with more marks than prose has, on which Markdown parsers take quadratic time.
 func isThicket(piece string) bool {
 	const mostMarks, deepestNesting = 1500, 40
-	marks := 0
 	for line := range strings.Lines(piece) {
-		if lead := line[:len(line)-len(strings.TrimLeft(line, ">-+*0123456789.) "))]; strings.Count(lead, ">")+strings.Count(lead, "- ")+strings.Count(lead, "+ ")+strings.Count(lead, "* ")+strings.Count(lead, ". ") > deepestNesting {
+		lead := line[:len(line)-len(strings.TrimLeft(line, ">-+*0123456789.) "))]
+		if len(lead) > deepestNesting && countAll(lead, ">", "- ", "+ ", "* ", ". ") > deepestNesting {
 			return true
 		}
-		marks += strings.Count(line, "[") + strings.Count(line, "*") + strings.Count(line, "<") + strings.Count(line, " _")
 	}
-	return marks > mostMarks
+	return len(piece) > mostMarks && countAll(piece, "[", "*", "<", " _") > mostMarks
+}
+
+func countAll(text string, marks ...string) (count int) {
+	for _, mark := range marks {
+		count += strings.Count(text, mark)
+	}
+	return count
 }
 
 // isPlain matches one line whose only Markdown is simple code spans. Most messages

@@ -100,6 +100,9 @@ func Statements(sentence *Sentence, speaker Speaker) []Statement {
 			p.cross(token, i)
 		}
 	}
+	if len(p.statements) == 0 {
+		return nil
+	}
 	condition := conditionAt(sentence)
 	for i := range p.statements {
 		said := &p.statements[i]
@@ -175,9 +178,13 @@ func skipFillers(tokens []Token, at, end int) int {
 // opened reads a piece that begins with an opener such as "let me" or "can you".
 func (p *parser) opened(at, end int) bool {
 	tokens := p.sentence.Tokens
+	openers := tokens[at].entry().openers
+	if openers == nil {
+		return false
+	}
 	var best opener
 	next := at
-	for _, candidate := range tokens[at].entry().openers[p.speaker] {
+	for _, candidate := range openers[p.speaker] {
 		if after, matches := matchWords(tokens[:end], at, candidate.words); matches && len(candidate.words) > len(best.words) {
 			best, next = candidate, after
 		}

@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -8,15 +9,15 @@ import (
 	"unicode/utf8"
 )
 
-// Token is a word, a mark, or a span that is taken whole.
+// Token is a word, a mark, or a span that is taken whole. Every loop copies
+// tokens, and one of 32 bytes or less is copied in registers.
 type Token struct {
 	// Text is a word in lower case, or a mark. It is empty for code and quotations.
 	Text string
-	// Raw is the token as written.
-	Raw string
+	// written is nil where the token was written as Text.
+	written *string
 	// Code is set on a code span.
 	Code bool
-
 	// number is the word's place in the lexicon.
 	number uint16
 }
@@ -24,13 +25,28 @@ type Token struct {
 // wordToken returns the token for a word in lower case, or a mark.
 func wordToken(word string) Token {
 	lexicon.once.Do(buildLexicon)
-	return Token{Text: word, Raw: word, number: lexicon.numbers[word]}
+	return Token{Text: word, number: lexicon.numbers[word]}
+}
+
+// Raw returns the token as it was written.
+func (t Token) Raw() string {
+	if t.written == nil {
+		return t.Text
+	}
+	return *t.written
+}
+
+func (t Token) writtenAs(raw string) Token {
+	if raw != t.Text {
+		t.written = new(raw)
+	}
+	return t
 }
 
 // Number returns the count that the token spells, in digits or words.
 func (t Token) Number() (int, bool) {
-	if n := slices.Index(numberWords, t.Text); n >= 0 {
-		return n, true
+	if spelledNumbers.Holds(t) {
+		return slices.Index(numberWords, t.Text), true
 	}
 	if t.Text == "both" {
 		return 2, true
@@ -46,6 +62,8 @@ var numberWords = []string{
 	"zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten",
 	"eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen", "twenty",
 }
+
+var spelledNumbers = NewSet(strings.Join(numberWords, " "))
 
 // codeMark brackets a code span in gathered text. Readers strip NUL from every record.
 const codeMark = 0
@@ -86,7 +104,7 @@ func (r *reader) split(line string, add func(text string, tokens []Token)) {
 				closer = "”"
 			}
 			if length := strings.Index(line[end:min(len(line), end+1000)], closer); length >= 0 {
-				tokens = append(tokens, Token{Raw: line[end : end+length], Code: c == codeMark})
+				tokens = append(tokens, Token{Code: c == codeMark}.writtenAs(line[end:end+length]))
 				end += length + len(closer)
 			}
 		case inWord(c) || opensWord(c, line[end:]):
@@ -137,16 +155,16 @@ func plainWord(text string) (length int, token Token) {
 	if rest != "" && rest[0] != ' ' && rest[0] != '\n' && rest[0] != ')' {
 		return 0, Token{}
 	}
-	token = Token{Text: text[:length], Raw: text[:length], number: lexicon.numbers[string(lower[:length])]}
+	token = Token{Text: text[:length], number: lexicon.numbers[string(lower[:length])]}
 	switch {
-	case token.entry().spelledOut != nil:
+	case standsForTwo.Holds(token):
 		return 0, Token{}
-	case token.number != 0:
-		token.Text = token.entry().text
 	case capital:
 		token.Text = string(lower[:length])
+		return length, token.writtenAs(text[:length])
+	default:
+		return length, token
 	}
-	return length, token
 }
 
 func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' }
@@ -185,6 +203,7 @@ var (
 		"can't": {"can", "not"}, "cannot": {"can", "not"}, "cant": {"can", "not"}, "won't": {"will", "not"}, "wont": {"will", "not"},
 		"dont": {"do", "not"}, "didnt": {"did", "not"}, "doesnt": {"does", "not"}, "isnt": {"is", "not"}, "let's": {"let", "us"}, "lets": {"let", "us"},
 	}
+	standsForTwo = NewSet(strings.Join(slices.Collect(maps.Keys(runTogether)), " "))
 )
 
 // appendWord spells out a contraction, and splits "commit/push" into its verbs.
@@ -200,8 +219,8 @@ func appendWord(tokens []Token, raw string) []Token {
 	token := wordToken(word)
 	stem, ending, contracted := strings.Cut(word, "'")
 	switch {
-	case token.entry().spelledOut != nil:
-		return add(token.entry().spelledOut...)
+	case standsForTwo.Holds(token):
+		return add(runTogether[word]...)
 	case contracted && ending == "t":
 		return add(strings.TrimSuffix(stem, "n"), "not")
 	case contracted && contractions[ending] != "" && (ending != "s" || slices.Contains([]string{"it", "that", "there", "here", "what", "everything"}, stem)):
@@ -210,6 +229,5 @@ func appendWord(tokens []Token, raw string) []Token {
 	if left, right, found := strings.Cut(word, "/"); found && wordToken(left).verb().lemma != "" && wordToken(right).verb().lemma != "" {
 		return add(left, "/", right)
 	}
-	token.Raw = raw
-	return append(tokens, token)
+	return append(tokens, token.writtenAs(raw))
 }

@@ -3,26 +3,26 @@ package prose
 import "strings"
 
 // Sense is what a verb does, whatever its object.
-type Sense string
+type Sense uint8
 
 // The senses of verbs.
 const (
-	Run     Sense = "run"
-	Verify  Sense = "verify"
-	Look    Sense = "look"
-	Search  Sense = "search"
-	Edit    Sense = "edit"
-	Make    Sense = "make"
-	Remove  Sense = "remove"
-	Send    Sense = "send"
-	Launch  Sense = "launch"
-	Service Sense = "service"
+	Run Sense = iota + 1
+	Verify
+	Look
+	Search
+	Edit
+	Make
+	Remove
+	Send
+	Launch
+	Service
 	// Named verbs each stand for one action of their own name, such as commit.
-	Named Sense = "named"
+	Named
 	// Pass is the state of a check that succeeded.
-	Pass Sense = "pass"
+	Pass
 	// Other verbs owe nothing. They are listed so that a list of verbs reads on past them.
-	Other Sense = "other"
+	Other
 )
 
 // senses lists each verb's base form, with an irregular past after a colon.
@@ -45,7 +45,7 @@ var senses = map[Sense]string{
 }
 
 // tense is the form in which a verb stands.
-type tense int
+type tense uint8
 
 const (
 	base tense = 1 << iota
@@ -143,6 +143,9 @@ func enterOpeners(speaker Speaker, table map[opening]string) {
 		for phrase := range strings.SplitSeq(phrases, ",") {
 			words := strings.Fields(phrase)
 			first := enter(words[0])
+			if first.openers == nil {
+				first.openers = new([2][]opener)
+			}
 			first.openers[speaker] = append(first.openers[speaker], opener{words, how.mood, how.tense})
 		}
 	}

@@ -43,11 +43,16 @@ func (e *SyntaxError) Error() string {
 
 func (e *SyntaxError) Unwrap() error { return e.Cause }
 
-// node is one value, or one key, which its value directly follows.
+// node is one value, or one key, which its value directly follows. With at most
+// four fields the compiler builds one in registers, which is much quicker.
 type node struct {
 	start, end uint32
 	// next is the first node after this one's descendants.
-	next   uint32
+	next uint32
+	position
+}
+
+type position struct {
 	parent uint32
 	// nth is the position in an array, and for a root its line.
 	nth uint32
@@ -97,7 +102,7 @@ func (t *Tree) Append(values []Value, from, to, line int) ([]Value, error) {
 	t.limit, t.cause, t.firstLine = to, nil, line-len(t.newlines)
 	for i := t.space(from); i < to; i = t.space(i) {
 		root := len(t.nodes)
-		if i = t.value(i, noParent, uint32(t.firstLine+len(t.newlines)), 1); t.cause != nil {
+		if i = t.value(i, position{noParent, uint32(t.firstLine + len(t.newlines))}, 1); t.cause != nil {
 			t.nodes = t.nodes[:root]
 			before := t.text[from:i]
 			column := len(before) - bytes.LastIndexByte(before, '\n')
@@ -145,7 +150,7 @@ func (t *Tree) expected(i int, what string) int {
 }
 
 // value indexes the value at i and returns its end, or the place of a fault.
-func (t *Tree) value(i int, parent, nth uint32, depth int) int {
+func (t *Tree) value(i int, at position, depth int) int {
 	self := len(t.nodes)
 	if self+2 > cap(t.nodes) {
 		if self >= MaxTokens {
@@ -154,7 +159,7 @@ func (t *Tree) value(i int, parent, nth uint32, depth int) int {
 		}
 		t.nodes = slices.Grow(t.nodes, min(self, MaxTokens-self)+64)
 	}
-	t.nodes = append(t.nodes, node{start: uint32(i), parent: parent, nth: nth})
+	t.nodes = append(t.nodes, node{start: uint32(i), position: at})
 	switch c := t.at(i); {
 	case c == '"':
 		i = t.stringEnd(i)
@@ -180,11 +185,11 @@ func (t *Tree) members(i int, self uint32, depth int) int {
 			return t.expected(i, "a key in double quotes")
 		}
 		end := t.stringEnd(i)
-		t.nodes = append(t.nodes, node{start: uint32(i), end: uint32(end), parent: self})
+		t.nodes = append(t.nodes, node{start: uint32(i), end: uint32(end), position: position{parent: self}})
 		if i = t.space(end); t.at(i) != ':' {
 			return t.expected(i, "':'")
 		}
-		if i = t.value(t.space(i+1), self, 0, depth+1); t.cause != nil {
+		if i = t.value(t.space(i+1), position{parent: self}, depth+1); t.cause != nil {
 			return i
 		}
 		switch i = t.space(i); t.at(i) {
@@ -203,7 +208,7 @@ func (t *Tree) items(i int, self uint32, depth int) int {
 		return i + 1
 	}
 	for nth := uint32(0); ; nth++ {
-		if i = t.value(i, self, nth, depth+1); t.cause != nil {
+		if i = t.value(i, position{self, nth}, depth+1); t.cause != nil {
 			return i
 		}
 		switch i = t.space(i); t.at(i) {

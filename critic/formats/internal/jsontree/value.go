@@ -193,10 +193,13 @@ func (v Value) Tokens() int {
 
 // Each yields the items of an array, or else the value itself if it exists.
 func (v Value) Each() iter.Seq[Value] {
-	if v.IsArray() || !v.Exists() {
-		return v.Items()
+	return func(yield func(Value) bool) {
+		if v.IsArray() {
+			v.Items()(yield)
+		} else if v.Exists() {
+			yield(v)
+		}
 	}
-	return func(yield func(Value) bool) { yield(v) }
 }
 
 // Members yields the keys and values of an object, in order.
