@@ -22,7 +22,9 @@ const profileLimit = 1000
 
 // Profile summarises the ledger for use in a later Prior.Baseline. What an
 // agent did inside a conversation varies too much to be expected again.
-func (l *Ledger) Profile() Profile {
+func (l *Ledger) Profile() Profile { return Shared(l, profileOf) }
+
+func profileOf(l *Ledger) Profile {
 	var profile Profile
 	var stage *StageProfile
 	for _, action := range l.Actions {

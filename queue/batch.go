@@ -11,14 +11,14 @@ import (
 	"github.com/lacuna-critic/lacuna/internal/store"
 )
 
-// batch is one transaction that makes a change each to several runs.
+// batch is one transaction that makes a change each to several runs, or to several gaps.
 type batch struct {
 	*store.Tx
 	loop *Loop
 	now  time.Time
 	// read holds what the changes have in common, so that it is read once.
 	read map[readKey]any
-	// made were dealt with; later are second changes to a run, which must see the first written.
+	// made were dealt with; later are second changes, which must see the first written.
 	made, later []*request
 }
 
@@ -38,13 +38,21 @@ func (b *batch) make(ctx context.Context, requests []*request) error {
 		if c.run == nil || c.gap == nil && r.gap.ID != "" {
 			continue
 		}
-		if r.err = r.apply(ctx, c); r.err != nil && !isRefusal(r.err) {
+		before := *c.run
+		switch r.err = r.apply(ctx, c); {
+		case r.err == nil && c.saved:
+			r.changed, accepted = c.run, append(accepted, c)
+		case r.err == nil:
+			r.changed = c.run
+		case isRefusal(r.err):
+			// A change to another of its gaps may yet save the run.
+			*c.run = before
+		default:
 			return r.err
 		}
-		if r.err == nil {
-			if r.changed = c.run; c.saved {
-				accepted = append(accepted, c)
-			}
+		if r.changed != nil && c.gap != nil {
+			// Each caller is told of the revision that its own change made.
+			r.changed = new(*c.run)
 		}
 	}
 	return b.write(ctx, accepted)
@@ -56,34 +64,35 @@ func (b *batch) lock(ctx context.Context, requests []*request) ([]*change, error
 	if err != nil {
 		return nil, err
 	}
-	var changes []*change
-	byRun := map[store.Key]*change{}
+	// A batch's requests are all to runs, or all to gaps.
+	taken, runs := map[store.Key]bool{}, map[store.Key]*store.Run{}
 	for _, r := range requests {
+		subject := r.run
 		if r.gap.ID != "" {
-			r.run = runOf[r.gap]
+			subject, r.run = r.gap, runOf[r.gap]
 		}
-		if byRun[r.run] != nil {
+		if taken[subject] {
 			b.later = append(b.later, r)
 			continue
 		}
-		c := &change{batch: b}
-		if b.made, changes = append(b.made, r), append(changes, c); r.run.ID != "" {
-			byRun[r.run] = c
-		}
+		b.made, taken[subject], runs[r.run] = append(b.made, r), true, nil
 	}
-	runs, err := b.LockRuns(ctx, slices.Collect(maps.Keys(byRun))...)
+	locked, err := b.LockRuns(ctx, slices.Collect(maps.Keys(runs))...)
 	if err != nil {
 		return nil, err
 	}
-	for _, run := range runs {
-		byRun[run.Key()].run = run
+	for _, run := range locked {
+		runs[run.Key()] = run
 	}
 	// Only now that its run is locked does a gap stand still.
-	gaps, err := b.GapsByKey(ctx, gapsOf(b.made))
-	for _, gap := range gaps {
-		if c := byRun[store.Key{Project: gap.Project, ID: gap.RunID}]; c != nil {
-			c.gap = gap
-		}
+	found, err := b.GapsByKey(ctx, gapsOf(b.made))
+	gaps := map[store.Key]*store.Gap{}
+	for _, gap := range found {
+		gaps[store.Key{Project: gap.Project, ID: gap.ID}] = gap
+	}
+	changes := make([]*change, len(b.made))
+	for i, r := range b.made {
+		changes[i] = &change{batch: b, run: runs[r.run], gap: gaps[r.gap]}
 	}
 	return changes, err
 }
@@ -102,9 +111,11 @@ func (b *batch) write(ctx context.Context, changes []*change) error {
 	if err := b.queuePasses(ctx, changes); err != nil {
 		return err
 	}
-	runs := make([]*store.Run, len(changes))
-	for i, c := range changes {
-		runs[i] = c.run
+	var runs []*store.Run
+	for _, c := range changes {
+		if !slices.Contains(runs, c.run) {
+			runs = append(runs, c.run)
+		}
 	}
 	if err := b.SaveRuns(ctx, runs...); err != nil {
 		return err

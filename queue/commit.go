@@ -25,9 +25,16 @@ func (l *Loop) commit(ctx context.Context, r *request) (*store.Run, error) {
 		return nil, err
 	}
 	r.done = make(chan struct{})
-	l.changes.add(r)
+	l.groupOf(r).add(r)
 	<-r.done
 	return r.changed, r.err
+}
+
+func (l *Loop) groupOf(r *request) *group[*request] {
+	if r.gap.ID != "" {
+		return &l.gapChanges
+	}
+	return &l.runChanges
 }
 
 // commitTogether is group commit: one transaction for changes that arrived together.
@@ -47,7 +54,7 @@ func (l *Loop) commitTogether(requests []*request) {
 		for _, r := range b.made {
 			close(r.done)
 		}
-		l.changes.add(b.later...)
+		l.groupOf(requests[0]).add(b.later...)
 	case b != nil && !written && len(requests) > 1:
 		// Nothing was committed, and the fault may be one change's alone.
 		for _, r := range requests {

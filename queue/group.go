@@ -7,45 +7,59 @@ import (
 
 const (
 	maxBatch = 64
-	// batchPatience is how long the next batch waits for one that is slow, as on another replica's lock.
+	// backlog is how many items must wait before a further batch starts. Small batches waste statements.
+	backlog = 12
+	// batchPatience is how long a slow batch, as on another replica's lock, keeps its lane.
 	batchPatience = 200 * time.Millisecond
 )
 
 // group hands work the items that arrived while it was busy with the last ones,
 // so that under load they share their statements. An item that comes alone waits for nothing.
 type group[T any] struct {
-	work    func([]T)
+	work func([]T)
+	// spareLanes is how many batches may run beside the first, which leaves the cores idle while it waits for the database.
+	spareLanes int
+
 	mu      sync.Mutex
 	waiting []T
-	running bool
+	lanes   int
 }
 
 func (g *group[T]) add(items ...T) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.waiting = append(g.waiting, items...); !g.running && len(g.waiting) > 0 {
-		g.running = true
-		go g.run()
+	g.waiting = append(g.waiting, items...)
+	if batch := g.take(); batch != nil {
+		go g.run(batch)
 	}
 }
 
-func (g *group[T]) run() {
-	for items := g.take(); len(items) > 0; items = g.take() {
-		relief := time.AfterFunc(batchPatience, g.run)
-		g.work(items)
+func (g *group[T]) run(batch []T) {
+	for ; batch != nil; batch = g.next() {
+		relief := time.AfterFunc(batchPatience, func() { g.run(g.next()) })
+		g.work(batch)
 		if !relief.Stop() {
-			return // Another goroutine has taken over.
+			return // Another goroutine has taken over the lane.
 		}
 	}
 }
 
-// take returns the next batch, or nothing to tell the caller to stop.
-func (g *group[T]) take() (items []T) {
+// next gives up the caller's lane, unless it returns another batch.
+func (g *group[T]) next() []T {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	g.lanes--
+	return g.take()
+}
+
+// take returns a batch with a lane to run it in, or nil. The caller holds the lock.
+func (g *group[T]) take() (batch []T) {
 	count := min(len(g.waiting), maxBatch)
-	items, g.waiting, g.running = g.waiting[:count:count], append([]T(nil), g.waiting[count:]...), count > 0
-	return items
+	if count == 0 || g.lanes > g.spareLanes || g.lanes > 0 && count < backlog {
+		return nil
+	}
+	batch, g.waiting, g.lanes = g.waiting[:count:count], append([]T(nil), g.waiting[count:]...), g.lanes+1
+	return batch
 }
 
 // together returns a function that has work done on its item along with other

@@ -49,7 +49,8 @@ type Loop struct {
 	// Metrics is shared with the API, which serves it.
 	Metrics *metrics.Set
 
-	changes group[*request]
+	// Results come several to a run, so batches of them would only wait for each other's locks.
+	runChanges, gapChanges group[*request]
 	// These two serve the webhook workers together.
 	readParcel   func(*parcel) error
 	saveDelivery func(*store.Delivery) error
@@ -78,7 +79,8 @@ func New(config Config) (*Loop, error) {
 		config: config, store: config.Store, Metrics: metrics.NewSet(), sender: newSender(),
 		recordBytes: semaphore.NewWeighted(2 * int64(config.MaxRunSize)),
 	}
-	l.changes.work, l.readParcel = l.commitTogether, together(l.readParcels)
+	l.runChanges.work, l.runChanges.spareLanes, l.gapChanges.work = l.commitTogether, 2, l.commitTogether
+	l.readParcel = together(l.readParcels)
 	l.saveDelivery = together(func(deliveries []*store.Delivery) error {
 		return l.store.SaveDeliveries(context.Background(), deliveries)
 	})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -174,6 +175,40 @@ func TestChangesInOneBatchStandAlone(t *testing.T) {
 			if verdict := awaitStatus(t, loops[0], "p", fmt.Sprint(run), critic.StatusIncomplete); verdict.Revision != 1 || verdict.Pass != 1 {
 				t.Errorf("run %d is at revision %d and pass %d", run, verdict.Revision, verdict.Pass)
 			}
+		}
+	})
+}
+
+func TestResultsThatArriveTogetherEachMakeOneRevision(t *testing.T) {
+	t.Parallel()
+	testenv.EachDatabase(t, func(t *testing.T, db testenv.Database) {
+		loop := startLoop(t, queue.Config{Store: db.Open(t), MaxRunSize: 64 << 10})
+		stages := strings.Split("abcdefghijklmnopqrst", "")
+		submit(t, loop, "p", "r", declaring(stages...), queue.Submission{})
+		var workers sync.WaitGroup
+		revisions := make(chan int, 2*len(stages))
+		for _, gap := range awaitStatus(t, loop, "p", "r", critic.StatusIncomplete).Gaps {
+			// Beside each result come its repeat, and one that is refused after it has changed the run.
+			for _, summary := range []string{"", "", strings.Repeat("x", 64<<10)} {
+				workers.Go(func() {
+					stage := critic.Stage{Name: gap.Expects.Targets[0], Status: critic.StageSuccess, Summary: critic.Text{Value: summary}}
+					receipt, err := loop.Report(t.Context(), "p", gap.ID, queue.Result{Attempt: 1, Work: critic.Record{Stages: []critic.Stage{stage}}})
+					if errors.Is(err, queue.ErrTooLarge) != (summary != "") {
+						t.Errorf("%d bytes for %s gave %v", len(summary), stage.Name, err)
+					} else if err == nil && !receipt.Duplicate {
+						revisions <- receipt.Revision
+					}
+				})
+			}
+		}
+		workers.Wait()
+		close(revisions)
+		made := map[int]bool{}
+		for revision := range revisions {
+			made[revision] = true
+		}
+		if verdict := awaitStatus(t, loop, "p", "r", critic.StatusComplete); len(made) != len(stages) || verdict.Revision != 1+len(stages) {
+			t.Errorf("the results made revisions %v, and the run is at %d", made, verdict.Revision)
 		}
 	})
 }

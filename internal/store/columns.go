@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/klauspost/compress/snappy"
+	"github.com/klauspost/compress/s2"
 )
 
 // micros is a time kept as microseconds since 1970; the zero time is NULL.
@@ -43,9 +43,9 @@ const packedSnappy = 1
 type packed struct{ json *[]byte }
 
 func (p packed) Value() (driver.Value, error) {
-	data := make([]byte, 1+snappy.MaxEncodedLen(len(*p.json)))
+	data := make([]byte, 1+s2.MaxEncodedLen(len(*p.json)))
 	data[0] = packedSnappy
-	return data[:1+len(snappy.Encode(data[1:], *p.json))], nil
+	return data[:1+len(s2.EncodeSnappy(data[1:], *p.json))], nil
 }
 
 func (p packed) Scan(value any) (err error) {
@@ -56,6 +56,6 @@ func (p packed) Scan(value any) (err error) {
 	if data[0] != packedSnappy {
 		return fmt.Errorf("a newer Lacuna stored this value (packing %d)", data[0])
 	}
-	*p.json, err = snappy.Decode(nil, data[1:])
+	*p.json, err = s2.Decode(nil, data[1:])
 	return err
 }
