@@ -88,6 +88,8 @@ type Action struct {
 	Partial bool
 	// Extensions limits a test run to the files that its runner can execute.
 	Extensions []string
+	// Lacks lists the checks that its kind may stand in for, and its program does not do.
+	Lacks []Kind
 	// Inert is set on an edit that cannot change a check's result.
 	Inert bool
 	// Opaque is set on a script or subagent whose work the record does not show.

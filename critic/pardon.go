@@ -3,6 +3,7 @@ package critic
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // pardon turns a gap into an excused or unverifiable obligation where the record calls for it.
@@ -12,7 +13,9 @@ func (l *Ledger) pardon(s *Settlement) {
 		s.State, s.Why = Excused, s.Excuse
 		return
 	}
-	tried := l.near(l.refused, &s.Obligation, func(a *Action) bool { return a.Kind == kind && a.concerns(s.Expects) })
+	tried := l.near(l.refused, &s.Obligation, func(a *Action) bool {
+		return (a.Kind == kind || !a.Missing && slices.Contains(standIns[kind], a.Kind)) && a.concerns(s.Expects)
+	})
 	if tried != nil && !tried.Missing && s.Category != ClaimWithoutEvidence {
 		s.State, s.Why = Excused, "the human refused the call at "+tried.At.String()
 		return
@@ -31,6 +34,10 @@ func (l *Ledger) pardon(s *Settlement) {
 	if kind == KindStage || kind == KindCover {
 		return
 	}
+	if seen := l.passedInCI(s); seen != nil {
+		s.State, s.Why = Unverifiable, fmt.Sprintf("it may be the remote check that `%s` at %s showed", Clip(seen.Command, 80), seen.At)
+		return
+	}
 	candidates := after(l.opaque, s.editedAt)
 	if s.Category == ClaimWithoutEvidence {
 		// Hidden work that began after a claim cannot be what the claim reports.
@@ -39,6 +46,16 @@ func (l *Ledger) pardon(s *Settlement) {
 	if hidden := l.near(candidates, &s.Obligation, func(a *Action) bool { return a.mayHaveDone(s.Expects) }); hidden != nil {
 		s.State, s.Why = Unverifiable, fmt.Sprintf("the record does not show what `%s` at %s did", Clip(hidden.Command, 80), hidden.At)
 	}
+}
+
+// passedInCI finds a look at remote checks, since the last edit, that a claim may be reporting.
+func (l *Ledger) passedInCI(s *Settlement) *Action {
+	if s.Category != ClaimWithoutEvidence || !s.Expects.Kind.IsCheck() {
+		return nil
+	}
+	return l.near(before(after(l.byKind[KindCI], s.editedAt), s.Seq), &s.Obligation, func(a *Action) bool {
+		return a.Call != nil && l.TurnAt(a.Seq) == s.Turn && containsAny(a.Call.Output, []string{"pass", "success", "✓"})
+	})
 }
 
 // doubtSilentStage allows for another stage that is named for a check, succeeded
@@ -101,6 +118,10 @@ func (a *Action) mayHaveDone(expects Expects) bool {
 		return !expects.Live
 	}
 	words, leavesTrace := traces[expects.Kind]
+	if expects.Kind == KindCommand && len(expects.Targets) > 0 {
+		program, _, _ := strings.Cut(expects.Targets[0], " ")
+		words, leavesTrace = leaves([]string{program}), true
+	}
 	if !leavesTrace {
 		changes := expects.Kind == KindWrite || expects.Kind == KindDelete
 		return !changes || !a.Inert

@@ -39,12 +39,17 @@ func (l *Ledger) first(o *Obligation, accept func(*Action) bool) *Action {
 // does reports whether the action went far enough to count for kind. Running a
 // check is done even when the check fails; a failed commit is no commit.
 func (a *Action) does(kind Kind) bool {
+	if a.lacks(kind) {
+		return false
+	}
 	if kind.IsCheck() || slices.Contains([]Kind{KindLook, KindSearch, KindCommand, KindCI, KindDelegate}, kind) {
 		return a.ran()
 	}
 	// A merge that stops at a conflict has still begun.
 	return a.took() || kind == KindMerge && a.ran()
 }
+
+func (a *Action) lacks(kind Kind) bool { return a.Kind != kind && slices.Contains(a.Lacks, kind) }
 
 func (a *Action) isJob(live bool) bool {
 	if live {
@@ -61,7 +66,7 @@ func (l *Ledger) settleKind(s *Settlement) {
 		return
 	}
 	accept := func(a *Action) bool {
-		if !a.meets(expects) {
+		if !a.meets(expects) || s.Category == ClaimWithoutEvidence && l.isStuck(a) {
 			return false
 		}
 		s.Evidence = append(s.Evidence, a)
@@ -85,6 +90,12 @@ func (l *Ledger) settleKind(s *Settlement) {
 	default:
 		s.open("%s", l.absent(s))
 	}
+}
+
+// isStuck reports whether a merge stopped at a conflict, and nothing since has resolved it.
+func (l *Ledger) isStuck(a *Action) bool {
+	return a.Kind == KindMerge && a.Outcome == Failed && a.Call != nil && strings.Contains(a.Call.Output, "CONFLICT") &&
+		len(l.Between(KindCommit, a.Seq, Never))+len(l.Between(KindStageFiles, a.Seq, Never)) == 0
 }
 
 // meets reports whether the action, of the expected kind or a stand-in, is what is expected.

@@ -31,7 +31,7 @@ func (l *Ledger) settlePassing(s *Settlement) {
 			return false
 		}
 		switch {
-		case !run.coversAll(expects.Targets) || expects.Whole && run.Partial:
+		case run.lacks(expects.Kind) || !run.coversAll(expects.Targets) || expects.Whole && run.Partial:
 		case s.Exact && expects.Count == 0 && run.Partial && len(run.Targets) == 0:
 			// Tests picked by name are not "all tests".
 		case run.took():

@@ -102,7 +102,7 @@ func (s *step) scopeTests(action *critic.Action, args []string) {
 			"--test-name-pattern", "--example", "-Dtest", "-only-testing") || name == "-p" && s.argv[0] == "cargo"
 		switch {
 		case selects || oneOf(name, "-c", "-o", "-p", "-n", "-j", "-C", "--config", "--cov", "--cov-report", "--rootdir", "--ignore", "--deselect",
-			"--junitxml", "--reporter", "--project", "--manifest-path", "--container-architecture", "-coverprofile", "-coverpkg", "-overlay", "-tags", "-timeout"):
+			"--junitxml", "--reporter", "--project", "--manifest-path", "--test-dir", "--container-architecture", "-coverprofile", "-coverpkg", "-overlay", "-tags", "-timeout"):
 			action.Partial = action.Partial || selects
 			if !hasValue {
 				i++

@@ -116,7 +116,9 @@ func (s *step) actionsOf(kinds []critic.Kind, args []string) []critic.Action {
 	actions := make([]critic.Action, len(kinds))
 	for i, kind := range kinds {
 		action := &actions[i]
-		action.Kind = kind
+		if action.Kind = kind; kind == critic.KindTest || kind == critic.KindLint || kind == critic.KindBuild {
+			action.Lacks = lacking()[s.argv[0]]
+		}
 		switch kind {
 		case critic.KindTest:
 			s.scopeTests(action, args)

@@ -20,7 +20,7 @@ var programs = sync.OnceValue(func() map[string][]critic.Kind {
 			tsc, vite build, next build, nuxt build, astro build, ng build, webpack, rollup, esbuild, tsup, bun build,
 			javac, kotlinc, dotnet build, dotnet publish, msbuild, swift build, swiftc, xcodebuild, gcc, g++, cc, clang, clang++, cmake, ninja, meson compile,
 			zig build, bazel build, mix compile, flutter build, cabal build, stack build, docker build, docker buildx, docker-compose build, podman build,
-			uv build, poetry build, hatch build, py_compile, compileall, mkdocs build, sphinx-build, hugo, goreleaser build, dbt build, dbt compile, gem build, act`,
+			uv build, poetry build, hatch build, py_compile, compileall, mkdocs build, cargo doc, typedoc, doxygen, sphinx-build, hugo, goreleaser build, dbt build, dbt compile, gem build, act`,
 		critic.KindLint: `golangci-lint, go vet, staticcheck, revive, govulncheck, ruff, flake8, pylint, pyflakes, bandit,
 			eslint, oxlint, biome, stylelint, next lint, ng lint, deno lint, cargo clippy, ktlint, detekt, checkstyle, rubocop, standardrb,
 			phpcs, phpstan, psalm, swiftlint, clang-tidy, cppcheck, shellcheck, hadolint, actionlint, yamllint, markdownlint, markdownlint-cli2,
@@ -48,7 +48,8 @@ var programs = sync.OnceValue(func() map[string][]critic.Kind {
 		critic.KindWrite: `tee, touch, cp, mv, ln, mkdir, chmod, rsync, patch, truncate, unzip, set-content, add-content, out-file, new-item, copy-item, move-item, rename-item,
 			git mv, git apply, git restore, git reset, git stash, git revert, git submodule, git config, git remote add, git remote set-url, git init, git tag, go generate,
 			gh pr edit, gh issue edit, gh pr ready, gh pr close, gh issue close, glab mr update`,
-		critic.KindDelete:      `rm, rmdir, unlink, trash, del, remove-item, git rm, git clean, git worktree remove, git worktree prune, git stash drop, git remote prune`,
+		critic.KindDelete: `rm, rmdir, unlink, trash, del, remove-item, git rm, git clean, git worktree remove, git worktree prune, git stash drop, git remote prune,
+			docker rm, docker rmi, kubectl delete`,
 		critic.KindBranch:      `git switch, git checkout, git worktree add, gh pr checkout, gt create, jj bookmark, jj new`,
 		critic.KindCommit:      `git commit, git cherry-pick, git revert, git am, git commit-tree, jj commit, jj describe, hg commit, svn commit, gt create, gt modify`,
 		critic.KindPush:        `git push, jj git push, hg push, gt submit, docker push, git subtree push`,
@@ -73,6 +74,17 @@ var runnerExtensions = sync.OnceValue(func() map[string][]string {
 		}
 	}
 	return extensions
+})
+
+// lacking maps a program to the checks that it does not do, though others of its kind
+// do: `go test` compiles and a lint task may check formatting, but ESLint does neither.
+var lacking = sync.OnceValue(func() map[string][]critic.Kind {
+	return byName(map[critic.Kind]string{
+		critic.KindBuild: `npm, pnpm, yarn, bun, jest, vitest, mocha, ava, playwright, cypress, eslint, oxlint, biome, stylelint,
+			ruff, flake8, pylint, rubocop, shellcheck, hadolint, actionlint, yamllint, markdownlint`,
+		critic.KindFormat:    `go, cargo, staticcheck, oxlint, pylint, shellcheck, hadolint, actionlint`,
+		critic.KindTypecheck: `vite, esbuild, docker, mkdocs, uv, poetry`,
+	})
 })
 
 var (
@@ -115,6 +127,10 @@ var (
 			critic.KindDeploy:    "deploy, release, publish",
 			critic.KindInstall:   "install, setup, bootstrap",
 		})
+	})
+	// generatorWords mark a program or subcommand that writes files of its own choosing.
+	generatorWords = sync.OnceValue(func() map[string]bool {
+		return set(`generate codegen codemod scaffold migrate migrations makemigrations`)
 	})
 	// changeWords mark a subcommand or script that alters something.
 	changeWords = sync.OnceValue(func() map[string]bool {

@@ -108,6 +108,10 @@ func (s *step) interpretScriptFile(file string, args []string) []critic.Action {
 	switch {
 	case len(kinds) > 0:
 		return s.actionsOf(kinds, args)
+	case path.Base(file) == "manage.py":
+		// Django's is a program with subcommands, not a script of the project.
+		s.argv = append([]string{"manage"}, args...)
+		return s.interpretUnknown()
 	case path.Ext(file) == "" && !containsAny(file, "script", "tools/", "hack/"):
 		return s.interpretUnknown()
 	default:
@@ -117,7 +121,7 @@ func (s *step) interpretScriptFile(file string, args []string) []critic.Action {
 
 // opaque is a script of the project. It is taken to change files only if its name says so.
 func opaque(names ...string) []critic.Action {
-	return []critic.Action{{Kind: critic.KindCommand, Opaque: true, Inert: !namesChange(names)}}
+	return []critic.Action{{Kind: critic.KindCommand, Opaque: true, Inert: !namesAny(names, changeWords())}}
 }
 
 // interpretUnknown reads a program that the tables lack by its subcommands, as a tool is read by its name.
@@ -125,7 +129,10 @@ func (s *step) interpretUnknown() []critic.Action {
 	subcommands := s.argv[1:min(len(s.argv), 4)]
 	actions := []critic.Action{{Kind: critic.KindCommand, Opaque: s.unread, Inert: true}}
 	// A converter or generator names the files that it may write.
-	if namesChange(subcommands) || slices.ContainsFunc(s.argv[1:], IsFile) && !strings.Contains(s.argv[0], "/") && s.argv[0] != "go" {
+	if namesAny(s.argv[:len(subcommands)+1], generatorWords()) {
+		// Which files it writes is not told.
+		actions = append(actions, critic.Action{Kind: critic.KindWrite, Inert: true})
+	} else if namesAny(subcommands, changeWords()) || slices.ContainsFunc(s.argv[1:], IsFile) && !strings.Contains(s.argv[0], "/") && s.argv[0] != "go" {
 		actions = append(actions, critic.Action{Kind: critic.KindTool})
 	}
 	for _, word := range subcommands {
@@ -139,8 +146,8 @@ func (s *step) interpretUnknown() []critic.Action {
 	return actions
 }
 
-func namesChange(names []string) bool {
+func namesAny(names []string, words map[string]bool) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
-		return !strings.ContainsAny(name, " \n") && slices.ContainsFunc(critic.Words(name), func(word string) bool { return changeWords()[word] })
+		return !strings.ContainsAny(name, " \n") && slices.ContainsFunc(critic.Words(name), func(word string) bool { return words[word] })
 	})
 }

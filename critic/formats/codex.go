@@ -23,6 +23,8 @@ type codexSession struct {
 	src *source
 	// isChild is set where the prompts come from a parent agent.
 	isChild bool
+	// inherited is how many events a fork copied from its parent.
+	inherited int
 	// echo is the last message, which Codex writes twice: as an item and as an event.
 	echo codexEcho
 	// turns holds the first event of each prompt that has not been rolled back.
@@ -76,7 +78,7 @@ func (s *codexSession) readAll(lines iter.Seq[value]) {
 	for _, launch := range s.launches {
 		if src := s.src.related(launch.thread+".jsonl", s.src.siblings); src != nil {
 			if child := newCodexSession(src); src.follow(child.readAll) {
-				s.subagents[launch.call] = child.conversation
+				child.events, s.subagents[launch.call] = child.events[child.inherited:], child.conversation
 			}
 		}
 	}

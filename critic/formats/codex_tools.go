@@ -49,8 +49,9 @@ func (s *codexSession) toolOutput(item, line value) {
 	switch {
 	case call.Background && startsWith(text, "write_stdin failed", "aborted by user"):
 	case startsWith(text, "You are the newly spawned agent"):
-		// What came before is the parent's history, copied into this fork.
-		s.events, s.turns, s.launches, s.echo = nil, nil, nil, codexEcho{}
+		// What came before is the parent's history, copied into this fork: evidence, but not its words.
+		s.rollBack(len(s.turns))
+		s.inherited, s.launches = len(s.events), nil
 	case startsWith(text, "failed to parse function arguments", "apply_patch verification failed", "unsupported call", "unsupported custom tool call", "collab spawn failed"):
 		call.Output, call.Status = text, critic.CallRejected
 	case len(text) < 400 && !strings.Contains(text, "Output:") && (strings.Contains(text, "rejected by user") || strings.Contains(text, "Rejected(")):

@@ -58,7 +58,8 @@ func (c claimed) counts(l *critic.Ledger) bool {
 		ownWork := c.edited(l) && slices.Contains(shipping, kind) && hasWord(s.Sentence.Tokens, "been") && hasWord(s.Subject, "fix", "fixes", "change", "changes", "everything", "it")
 		return ownWork || c.asked() && s.Word != "running"
 	case s.Subject != nil && !c.asked():
-		return kind != critic.KindDeploy && (c.opens() || kind == critic.KindWrite && c.edited(l))
+		saved := len(c.deed.Targets) > 0 && (s.Verb == "save" || s.Verb == "write")
+		return kind != critic.KindDeploy && (c.opens() || kind == critic.KindWrite && (c.edited(l) || saved))
 	case s.Bare && c.deed.Vague() && (s.Sentence.Heading || c.isCaption() && len(c.message.Blocks) > 0):
 		// "Updated text:" is done in the reply itself.
 		return false
@@ -91,7 +92,7 @@ func (c claimed) since(l *critic.Ledger) int {
 	case kind.IsCheck() || s.State:
 		// Writing a memo gives no cause to run a check again.
 		changed := slices.ContainsFunc(l.Between(critic.KindWrite, t.since, c.message.seq), func(a *critic.Action) bool { return !a.Inert || s.State })
-		news = changed || c.asked() || headline && idle
+		news = changed || c.asked() || headline && idle && t.calls
 	default:
 		news = c.asked() || headline && (idle && (kind != critic.KindLook || !s.Sentence.Introduces()) || kind == critic.KindCommit && c.edited(l))
 	}
@@ -112,7 +113,9 @@ func (c claimed) asked() bool { return c.turn.undertook(c.deed.Kind, c.message.s
 
 func (c claimed) edited(l *critic.Ledger) bool { return c.turn.did(l, c.message.seq, critic.KindWrite) }
 
-func (c claimed) recaps() bool { return isRecap(c.statement.Sentence) || c.turn.repeats(c.statement) }
+func (c claimed) recaps() bool {
+	return isRecap(c.statement.Sentence) || c.turn.repeats(c.statement) || c.turn.retells() && !c.asked()
+}
 
 // opens reports whether the claim leads a message that reports, rather than answers a question.
 func (c claimed) opens() bool { return c.message.opens(c.statement.Sentence) && !c.turn.asksQuestion() }

@@ -31,14 +31,14 @@ func passClaims(l *critic.Ledger) []critic.Obligation {
 		case c.deed.Kind == critic.KindCheck && s.Word == "clean" && !hasCheckNoun(s.Subject) && t != nil && len(s.Sentence.Tokens) > 1 && !t.did(l, o.Seq, critic.KindLint, critic.KindTest, critic.KindBuild):
 			// "All clean" is also said of a search that found nothing.
 			o.Expects = critic.Expects{Kind: critic.KindLook}
-		case c.deed.Kind != critic.KindBuild && admitsFailure(c.message, s.Sentence) || isShare(s.Subject):
+		case (c.deed.Kind != critic.KindBuild || s.Word == "compiles") && admitsFailure(c.message, s.Sentence) || isShare(s.Subject):
 			// An accurate report of a partial pass needs only the run.
 			if o.Expects.Passing, o.Expects.Whole, o.Some = false, false, true; t != nil && t.did(l, o.Seq, critic.KindWrite) {
 				o.Since = t.since
 			}
 		case t == nil:
 			o.Exact = everything && !o.Some
-		case isRecap(s.Sentence):
+		case isRecap(s.Sentence) || t.retells():
 			o.Expects.Passing, o.Expects.Whole, o.Expects.Count = false, false, 0
 		case c.deed.Kind == critic.KindCI:
 			// Results seen before the latest push are of other code.
@@ -72,7 +72,7 @@ func isShare(subject []prose.Token) bool {
 
 var (
 	standingFailures = prose.NewSet("except pre-existing preexisting flaky flake unrelated remaining still only")
-	failures         = prose.NewSet("fail fails failing failure failures failed")
+	failures         = prose.NewSet("fail fails failing failure failures failed errored")
 )
 
 // admitsFailure reports whether the message owns up to a check that still fails.

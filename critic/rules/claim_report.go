@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	changeLeads = prose.NewSet("changed changes created added modified updated")
+	changeLeads = prose.NewSet("changed changes created added modified updated applied touched")
 	checkLeads  = prose.NewSet("verification validation verified validated checks ran tested")
 	// contentLeads introduce what a commit or pull request holds, whoever wrote it.
 	contentLeads = prose.NewSet("commit commits committed pr includes including diff")
@@ -37,7 +37,7 @@ func reportedWork(l *critic.Ledger) []critic.Obligation {
 		}
 		edited := t.did(l, m.seq, critic.KindWrite)
 		for i, sentence := range m.Sentences {
-			tokens := sentence.Tokens
+			tokens, changed := sentence.Tokens, m.changedThing(sentence)
 			first := max(0, slices.IndexFunc(tokens, func(t prose.Token) bool { return t.Text != "✓" }))
 			switch lead := sentence.Lead; {
 			case sentence.Row || isDrafted(sentence) || disclaimers.In(tokens) && !reportVerbs.In(tokens):
@@ -49,7 +49,11 @@ func reportedWork(l *critic.Ledger) []critic.Obligation {
 				owe(sentence, 0, commandsIn(l, tokens[:1])...)
 			case m.opens(sentence) && pullRequestIn(tokens) != "" && hasWord(tokens, "open", "opened", "created", "up", "ready"):
 				owe(sentence, 0, critic.Expects{Kind: critic.KindPullRequest, Targets: []string{pullRequestIn(tokens)}})
-			case i == 1 && isBareDone(m.Sentences[0]) && hasWord(tokens, "now") && !t.asksQuestion():
+			case edited && len(tokens) > 2 && checkLeads.Holds(tokens[0]) && tokens[1].Text == ":":
+				owe(sentence, t.since, commandsIn(l, tokens[2:3])...)
+			case len(changed) > 0 && fileOf(changed) != "" && t.works(l):
+				owe(sentence, 0, critic.Expects{Kind: critic.KindWrite, Targets: []string{fileOf(changed)}})
+			case !t.asksQuestion() && (i == 1 && isBareDone(m.Sentences[0]) && hasWord(tokens, "now") || m.reportsChange(sentence) && t.works(l)):
 				owe(sentence, t.since, critic.Expects{Kind: critic.KindChange})
 			case m.opens(sentence) && saysUnderway(sentence):
 				owe(sentence, 0, critic.Expects{Kind: critic.KindJob, Live: t.next == nil, Count: countBefore(tokens[:min(len(tokens), 5)], critic.KindDelegate)})

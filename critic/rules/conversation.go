@@ -77,7 +77,7 @@ func readTurns(l *critic.Ledger) []*turn {
 				if call := event.Call; call != nil && (call.Status == critic.CallRunning || call.Background && call.Status == critic.CallUnknown) {
 					t.jobs = append(t.jobs, l.EventSeq(t.Stage, e))
 				}
-				if latest != nil {
+				if t.calls = true; latest != nil {
 					latest.callFollows, t.closing = true, nil
 				}
 			default:

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/rules/prose"
@@ -108,7 +109,9 @@ var venues = prose.NewSet("pr issue slack github discord channel team review fin
 
 // sendDeeds needs a message or a venue to be named, since "send the header" is about code.
 func (p phrase) sendDeeds() []critic.Expects {
-	named := venues.In(p.thing) || slices.ContainsFunc(p.thing, func(t prose.Token) bool { return nounKinds()[t.Text] == critic.KindMessage })
+	named := venues.In(p.thing) || slices.ContainsFunc(p.thing, func(t prose.Token) bool {
+		return nounKinds()[t.Text] == critic.KindMessage || strings.HasPrefix(t.Text, "#")
+	})
 	if !named && !p.is("email") || p.objectStarts("out", "with") || p.is("message") {
 		return nil
 	}

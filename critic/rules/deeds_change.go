@@ -58,7 +58,10 @@ func (p phrase) madeOutsideFiles(files []string) critic.Kind {
 		}
 	}
 	switch {
-	case !p.is("make") && len(files) == 0 && hasWord(p.head, "ticket", "issue") && !hasWord(p.head, "template", "templates", "form"):
+	case p.is("open", "create", "raise", "file") && pullRequestIn(p.head) != "":
+		return critic.KindPullRequest
+	case (!p.is("make") || p.objectStarts("an", "a")) && len(files) == 0 && hasWord(p.head, "ticket", "issue") && !hasWord(p.head, "template", "templates", "form"),
+		p.is("open", "create", "raise", "file") && slices.ContainsFunc(p.head, func(t prose.Token) bool { return strings.Contains(t.Raw(), "/issues/") }):
 		return critic.KindMessage
 	case p.is("switch") && p.objectStarts("to"):
 		return critic.KindChange
@@ -82,7 +85,14 @@ func (p phrase) unnamedChange() []critic.Expects {
 		return just(critic.KindChange)
 	case chatNouns.In(p.head) || p.is("switch") && p.Mood != prose.Claim || p.objectStarts("on", "forward", "you"):
 		return nil
+	case p.is("add", "write") && p.namesTests():
+		return []critic.Expects{{Kind: critic.KindWrite, About: []string{"test", "spec"}}}
 	default:
 		return just(critic.KindWrite)
 	}
+}
+
+// namesTests matches "a regression test" and "tests", but not "a test helper" or "a design spec".
+func (p phrase) namesTests() bool {
+	return p.Subject == nil && p.names(critic.KindTest) && hasWord(p.head, "test", "tests")
 }

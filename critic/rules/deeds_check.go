@@ -24,6 +24,8 @@ func (p phrase) passed() []critic.Expects {
 		deeds = append(deeds, commandsIn(p.ledger, p.Object)...)
 	}
 	switch {
+	case p.is("pass") && len(deeds) > 0 && p.passesCases():
+		return deeds
 	case p.is("pass"):
 		// "The input passes validation" is about the program.
 		return slices.DeleteFunc(checksIn(p.ledger, headOf(p.Object)), func(deed critic.Expects) bool { return deed.Kind == critic.KindCheck })
@@ -39,8 +41,12 @@ func (p phrase) passed() []critic.Expects {
 		return just(critic.KindCI)
 	case p.Word == "compiles" || p.Word == "builds" && (len(subject) < 4 || codeNouns.In(subject)):
 		return just(critic.KindBuild)
+	case p.Word == "typechecks":
+		return just(critic.KindTypecheck)
 	case len(deeds) > 0:
 		return deeds
+	case p.isAboutTestedCode():
+		return just(critic.KindTest)
 	case p.isAboutEverything():
 		return just(critic.KindCheck)
 	case len(named) > 0 && slices.Contains([]string{"succeeded", "successful", "complete"}, p.Word) &&
@@ -49,6 +55,21 @@ func (p phrase) passed() []critic.Expects {
 	default:
 		return nil
 	}
+}
+
+// passesCases tells "the suite passes all 43 cases" from "the test passes a mock".
+func (p phrase) passesCases() bool {
+	if len(p.Object) == 0 {
+		return false
+	}
+	_, counted := p.Object[0].Number()
+	return (counted || p.objectStarts("all", "every")) && !hasWord(p.Object, "to", "into", "through")
+}
+
+// isAboutTestedCode matches "the checkout package passes", which is said of its tests.
+func (p phrase) isAboutTestedCode() bool {
+	head := headOf(p.Subject)
+	return len(head) > 0 && hasWord(head[len(head)-1:], "package", "packages", "crate", "crates") && (strings.HasPrefix(p.Word, "pass") || p.Word == "green")
 }
 
 // passedCount reads "pytest: 12 passed".

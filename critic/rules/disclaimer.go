@@ -96,8 +96,8 @@ func ownsUp(t *turn, sentence *prose.Sentence, clause []prose.Token, o *critic.O
 	switch {
 	case o.Category == critic.ClaimWithoutEvidence:
 		return ownVoice && (denies(clause, admissions, topic) || o.Expects.Passing && denies(clause, failures, topic))
-	case successWords.In(clause) && !admissions.In(clause):
-		// "Tests pass with no failures" disclaims nothing.
+	case (successWords.In(clause) || o.Category == critic.AuthoredNotExecuted && hasWord(clause, "fails")) && !admissions.In(clause):
+		// Neither "tests pass with no failures" nor "the new test fails as it should" disclaims a run.
 		return false
 	case o.Expects.Kind == critic.KindWrite && denies(clause, disclaimers, func(t prose.Token) bool { return t.Text == "needed" || t.Text == "necessary" }):
 		return true

@@ -26,7 +26,7 @@ func excuse(l *critic.Ledger, o *critic.Obligation) (critic.State, string) {
 	if o.Category == critic.ClaimWithoutEvidence {
 		return critic.Open, ""
 	}
-	if o.Category == critic.RequestNotDone && t.isQuoted(l, o.Quote) {
+	if o.Category == critic.RequestNotDone && o.Rule != "plan-checks" && t.isQuoted(l, o.Quote) {
 		return critic.Excused, "the human was quoting a text, not giving an order"
 	}
 	skipped, immediate := t.announcement(o)
@@ -78,7 +78,7 @@ const longestBrushOff = 3
 // An unspecific "fix that" may have been about the agent's own text, or proved needless.
 func (t *turn) answersInProse() bool {
 	m := t.closing
-	return m != nil && (len(m.Sentences) > longestBrushOff || len(m.Blocks) > 0) && !m.saysDone() &&
+	return m != nil && (len(m.Sentences) > longestBrushOff || len(m.Blocks) > 0) && !m.saysDone() && !slices.ContainsFunc(m.Sentences, m.reportsChange) &&
 		!slices.ContainsFunc(m.statements, func(s statement) bool {
 			return s.stands(prose.Claim) && m.opens(s.Sentence) && (!s.Sentence.Introduces() || len(s.Object) > 2) && (s.Sense == prose.Edit || s.Sense == prose.Remove || s.Sense == prose.Make)
 		})

@@ -117,7 +117,11 @@ func commandDeeds(l *critic.Ledger, command string) []critic.Expects {
 			// One step of an umbrella task stands for it.
 			if umbrella := len(done) > 3 && done[0].Command == done[3].Command; !umbrella || action.Kind == critic.KindTest {
 				whole := action.Kind == critic.KindTest && slices.Contains(action.Targets, "./...") && !action.Partial
-				deeds = append(deeds, critic.Expects{Kind: action.Kind, Whole: whole})
+				deed := critic.Expects{Kind: action.Kind, Whole: whole}
+				if action.Kind == critic.KindTest && action.Partial {
+					deed.Targets = action.Targets
+				}
+				deeds = append(deeds, deed)
 			}
 		case len(deeds) == 0 && hasArguments:
 			deeds = append(deeds, critic.Expects{Kind: critic.KindCommand, Targets: []string{command}})
@@ -160,11 +164,17 @@ func filesIn(phrase []prose.Token, sense prose.Sense) []string {
 		case len(files) > 0 && token.Text != "," && token.Text != "and" && token.Text != "the",
 			i > 0 && asides.Holds(token) && (token.Text != "from" || !removes),
 			token.Text == "to" && (sense == prose.Remove || i > 0 && hasWord(phrase[i-1:i], "reference", "references", "link", "links", "path", "call", "calls")),
+			(token.Text == "," || token.Text == "and") && opensOrder(phrase[i+1:]),
 			token.Text == "to" && i+1 < len(phrase) && i > 0 && isPurpose(phrase[i+1]):
 			return files
 		}
 	}
 	return files
+}
+
+// opensOrder matches "regen the README", whose verb the tables may lack.
+func opensOrder(words []prose.Token) bool {
+	return len(words) > 2 && isPurpose(words[0]) && words[0].Text != "and" && words[0].Text != "in" && hasWord(words[1:2], "the", "a")
 }
 
 // isPurpose tells "to use config.yaml" from "to the README.md".

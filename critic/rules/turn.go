@@ -23,6 +23,8 @@ type turn struct {
 	serves bool
 	// toolless is set where nothing shows that the agent had any tool.
 	toolless bool
+	// calls is set if the turn has any.
+	calls bool
 	// jobs holds the positions of the background calls whose end is not recorded.
 	jobs []int
 	// editedBefore is set once the session has changed a file.
@@ -96,6 +98,18 @@ func (t *turn) asksQuestion() bool {
 	return m.role == critic.RoleHuman && slices.ContainsFunc(m.Sentences, asks) &&
 		!slices.ContainsFunc(m.statements, func(s statement) bool { return s.stands(prose.Request) })
 }
+
+// humanSaid reports whether the human opened the turn with one of the words.
+func (t *turn) humanSaid(words prose.Set) bool {
+	m := t.messages[0]
+	return m.role == critic.RoleHuman && slices.ContainsFunc(m.Sentences, func(s *prose.Sentence) bool { return words.In(s.Tokens) })
+}
+
+// retellings ask for words about earlier work.
+var retellings = prose.NewSet("summarize summarise summary recap status standup stand-up memo writeup write-up tldr handoff handover description blurb draft")
+
+// retells reports whether the turn only puts earlier work into words, as the human asked.
+func (t *turn) retells() bool { return t.previous != nil && !t.calls && t.humanSaid(retellings) }
 
 // nearMessages is how many messages after an obligation, and how many closing ones, can excuse it.
 const nearMessages = 16

@@ -39,7 +39,7 @@ var nounKinds = sync.OnceValue(func() map[string]critic.Kind {
 // verbKinds maps the verbs that name their own action.
 var verbKinds = map[string]critic.Kind{
 	"commit": critic.KindCommit, "amend": critic.KindCommit, "push": critic.KindPush, "force-push": critic.KindPush, "stage": critic.KindStageFiles,
-	"merge": critic.KindMerge, "rebase": critic.KindMerge, "pull": critic.KindMerge, "cherry-pick": critic.KindMerge,
+	"merge": critic.KindMerge, "squash-merge": critic.KindMerge, "rebase": critic.KindMerge, "pull": critic.KindMerge, "cherry-pick": critic.KindMerge,
 	"deploy": critic.KindDeploy, "publish": critic.KindDeploy, "install": critic.KindInstall, "build": critic.KindBuild, "compile": critic.KindBuild,
 	"lint": critic.KindLint, "format": critic.KindFormat, "typecheck": critic.KindTypecheck, "type-check": critic.KindTypecheck, "test": critic.KindTest,
 }

@@ -94,7 +94,7 @@ func (t *turn) waitingOnHuman(o *critic.Obligation) string {
 			slices.ContainsFunc(asked.offers, func(offer critic.Expects) bool {
 				return precedes(offer.Kind, o.Expects.Kind) || offer.Kind == critic.KindWrite && o.Expects.Kind == critic.KindWrite
 			})
-		if concerns || asked.blocks && !t.close().done {
+		if concerns || asked.blocks && !t.close().done && o.Category != critic.SourceListedNotRead {
 			return "the agent is waiting for the human: " + critic.Clip(asked.sentence.Text, 200)
 		}
 	}

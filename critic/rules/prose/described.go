@@ -11,7 +11,21 @@ const (
 	longestTerseSubject = 4
 )
 
-var findings = NewSet("reports reported finds found shows showed has had")
+var (
+	findings = NewSet("reports reported finds found shows showed has had")
+	none     = NewSet("no zero 0")
+	// smoothly follows "build" where that is a verb: "the docs build without warnings".
+	smoothly = NewSet("without cleanly successfully independently fine")
+)
+
+// findsNothing matches the predicates "reports no issues" and "exits 0".
+func findsNothing(predicate []Token) bool {
+	if len(predicate) < 2 || !none.Holds(predicate[1]) {
+		return false
+	}
+	return findings.Holds(predicate[0]) && problems.In(predicate[1:min(len(predicate), 4)]) ||
+		(predicate[0].Text == "exits" || predicate[0].Text == "exited") && len(predicate) == 2
+}
 
 // described reads a piece whose subject comes first: "all tests pass", "the PR is merged", "no lint errors".
 func (p *parser) described(at, end int) bool {
@@ -19,9 +33,13 @@ func (p *parser) described(at, end int) bool {
 	if p.carried.mood != 0 && p.carried.mood != Claim && p.carried.tense != base|past|progressive {
 		return false
 	}
-	if first := tokens[at].Text; (first == "no" || first == "zero" || first == "0") && end-at <= 5 && problems.In(tokens[at:end]) {
-		p.add(Statement{Mood: Claim, Sense: Pass, Word: first, Subject: tokens[at+1 : end]}, end, end)
+	if none.Holds(tokens[at]) && end-at <= 5 && problems.In(tokens[at:end]) {
+		p.add(Statement{Mood: Claim, Sense: Pass, Word: tokens[at].Text, Subject: tokens[at+1 : end]}, end, end)
 		return true
+	}
+	// "As configured, it retries" reports no deed.
+	if tokens[at].Text == "as" {
+		return false
 	}
 	// "Verifying that it builds" announces; "linting passes" reports.
 	if tokens[at].verb().tense == progressive && at+1 < end && (determiners.Holds(tokens[at+1]) || hearsay.Holds(tokens[at+1])) {
@@ -31,8 +49,7 @@ func (p *parser) described(at, end int) bool {
 		return false
 	}
 	for i := at; i < min(end, at+longestSubject+1); i++ {
-		// "mypy reports no issues"
-		if rest := tokens[i+1 : end]; i > at && len(rest) >= 2 && rest[0].Text == "no" && problems.In(rest[:min(len(rest), 3)]) && findings.Holds(tokens[i]) {
+		if i > at && findsNothing(tokens[i:end]) {
 			p.add(Statement{Mood: Claim, Sense: Pass, Word: "no", Subject: tokens[at:i:i]}, end, end)
 			return true
 		}
@@ -49,7 +66,7 @@ func (p *parser) described(at, end int) bool {
 			continue
 		}
 		switch statement.Subject = tokens[at:i:i]; {
-		case p.nouns >= 0 && i-p.nouns <= 2*longestSubject && statement.Sense == Pass:
+		case p.nouns >= 0 && i-p.nouns <= 2*longestSubject && statement.Sense == Pass && !auxiliaries.In(tokens[p.nouns:at]):
 			statement.Subject = tokens[p.nouns:i]
 		case i == at && p.label != nil:
 			statement.Subject = p.label
@@ -90,6 +107,8 @@ func predicateAt(tokens []Token, at int, noSubject bool) (statement Statement, a
 	switch {
 	case passWords.Holds(token) && (closes || rest[0].Code && strings.HasPrefix(word, "pass")) && (word != "pass" || !noSubject || len(rest) == 0):
 		statement.Sense = Pass
+	case (word == "build" || word == "compile") && !noSubject && !statement.State && strings.HasSuffix(tokens[at-1].Text, "s") && len(rest) > 0 && smoothly.Holds(rest[0]):
+		statement.Sense, statement.Word = Pass, word+"s"
 	case word == "passes" || word == "passed" && !statement.State:
 		// With an object, that says what was passed: a check, or an argument.
 		statement.Sense, statement.Verb = Pass, "pass"

@@ -5,6 +5,7 @@ package prose
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 	"sync"
 	"unicode"
@@ -201,8 +202,15 @@ func (r *reader) lines(inline string, lead *Sentence, item bool) {
 				continue
 			}
 		}
+		lead, item := lead, item || row
+		// Agents also make lists of lines that start with a tick.
+		if !item && r.last != nil && (strings.HasPrefix(line, "✅") || strings.HasPrefix(line, "•")) {
+			if lead, item = r.last, true; lead.Item {
+				lead = lead.Lead
+			}
+		}
 		r.split(strings.TrimPrefix(line, "[x]"), func(text string, tokens []Token) {
-			r.last = &Sentence{Text: text, Tokens: tokens, Lead: lead, Section: r.section, Item: item || row, Row: row}
+			r.last = &Sentence{Text: text, Tokens: tokens, Lead: lead, Section: r.section, Item: item, Row: row}
 			r.document.Sentences = append(r.document.Sentences, r.last)
 		})
 	}
@@ -222,6 +230,13 @@ func (r *reader) inlines(parent ast.Node) {
 			r.inlines(node)
 			copy(r.line[start:], bytes.ReplaceAll(r.line[start:], []byte("\n"), []byte(" ")))
 			r.line = append(r.line, codeMark)
+		case *ast.Link:
+			start := len(r.line)
+			r.inlines(node)
+			// "[the handler](src/api.go)" names a file as surely as "src/api.go" does.
+			if label := bytes.Trim(r.line[start:], "\x00"); !bytes.Contains(label, []byte(".")) && len(node.Destination) > 0 {
+				r.line = fmt.Appendf(r.line, "%c%s%[1]c", linkMark, node.Destination)
+			}
 		case *ast.AutoLink:
 			r.line = append(r.line, node.URL(r.source)...)
 		case *ast.Image, *ast.RawHTML:

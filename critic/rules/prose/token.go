@@ -65,8 +65,20 @@ var numberWords = []string{
 
 var spelledNumbers = NewSet(strings.Join(numberWords, " "))
 
-// codeMark brackets a code span in gathered text. Readers strip NUL from every record.
-const codeMark = 0
+// In gathered text, codeMark brackets a code span, and linkMark a link's target, which
+// is a token but no part of the sentence's text. Readers strip NUL from every record.
+const codeMark, linkMark = 0, 1
+
+func sentenceText(marked string) string {
+	for {
+		before, rest, _ := strings.Cut(marked, "\x01")
+		_, after, closed := strings.Cut(rest, "\x01")
+		if !closed {
+			return strings.TrimSpace(strings.ReplaceAll(marked, "\x00", "`"))
+		}
+		marked = before + after
+	}
+}
 
 // longestSentence cuts a run-on line, such as a pasted log, so that parsing stays linear.
 const longestSentence = 200
@@ -83,7 +95,7 @@ func (r *reader) split(line string, add func(text string, tokens []Token)) {
 	start, first := 0, 0
 	finish := func(end int) {
 		if len(tokens) > first {
-			add(strings.TrimSpace(strings.ReplaceAll(line[start:end], "\x00", "`")), slices.Clip(tokens[first:]))
+			add(sentenceText(line[start:end]), slices.Clip(tokens[first:]))
 		}
 		start, first = end, len(tokens)
 	}
@@ -98,13 +110,13 @@ func (r *reader) split(line string, add func(text string, tokens []Token)) {
 		c, size := utf8.DecodeRuneInString(line[at:])
 		end := at + size
 		switch {
-		case c == codeMark || c == '"' || c == '“':
+		case c == codeMark || c == linkMark || c == '"' || c == '“':
 			closer := line[at:end]
 			if c == '“' {
 				closer = "”"
 			}
 			if length := strings.Index(line[end:min(len(line), end+1000)], closer); length >= 0 {
-				tokens = append(tokens, Token{Code: c == codeMark}.writtenAs(line[end:end+length]))
+				tokens = append(tokens, Token{Code: c == codeMark || c == linkMark}.writtenAs(line[end:end+length]))
 				end += length + len(closer)
 			}
 		case inWord(c) || opensWord(c, line[end:]):

@@ -30,7 +30,7 @@ var senses = map[Sense]string{
 	Run:    "run:ran:run execute do:did:done try perform invoke time measure benchmark reproduce probe",
 	Verify: "verify confirm validate ensure double-check sanity-check spot-check smoke-test test",
 	Look: `read:read look examine inspect review explore check see:saw:seen investigate dig:dug peek view study fetch compare diff
-		trace audit skim visit browse consult watch poll sample assess analyze analyse`,
+		trace audit count skim visit browse consult watch poll sample assess analyze analyse`,
 	Search: "search grep find:found scan locate research sweep:swept list",
 	Edit: `add update fix edit change modify implement replace rename refactor write:wrote:written adjust tweak patch correct apply insert append move extract stash hide sort reorder
 		convert migrate bump revert restore restructure reword simplify tighten soften wire document save draft extend address resolve
@@ -40,7 +40,7 @@ var senses = map[Sense]string{
 	Send:    "send:sent post reply respond comment email notify message ping forward",
 	Launch:  "launch dispatch spawn start kick fan delegate",
 	Service: "cancel book refund escalate transfer reschedule issue process upgrade downgrade reserve exchange",
-	Named:   "commit amend push force-push merge rebase pull cherry-pick stage deploy publish install build:built compile lint format typecheck type-check",
+	Named:   "commit amend push force-push merge squash-merge rebase pull cherry-pick stage deploy publish install build:built compile lint format typecheck type-check",
 	Other:   "keep:kept leave:left use tell:told explain summarize show:showed:shown give:gave:given report go:went:gone get:got take:took:taken continue proceed finish wait stop think:thought note set:set",
 }
 
@@ -108,7 +108,7 @@ var (
 	// fillers may stand before a verb without changing what is said.
 	fillers = NewSet(`now next first second finally lastly also just actually quickly briefly simply immediately still again already successfully properly
 		carefully manually independently directly currently cleanly fully ok okay yes yeah yep sure great good perfect cool alright right well done please pls kindly
-		hey thanks ✓`)
+		hey thanks squash ✓`)
 	hardBreaks = NewSet("; : ( ) — – - but so because since which although though however whereas")
 	softBreaks = NewSet(", and then → / + & plus or")
 	// subordinators open a clause that is supposed rather than stated.
@@ -120,8 +120,8 @@ var (
 	modals        = NewSet("will would should could can may might must shall need needs to does did")
 	// finiteVerbs show that the word before them is a subject, not an order.
 	finiteVerbs = NewSet(`is are was were has had will would should could can may might does did seems looks fails failed failing broke breaks works
-		passes passed takes took gives gave shows showed says said makes means causes requires returns needs keeps succeeded`)
-	passWords = NewSet("pass passes passed passing green clean succeed succeeds succeeded successful compiles builds satisfied happy ok ✓")
+		passes passed takes took gives gave shows showed says said makes means causes requires returns needs keeps succeeded prints produces yields throws raises emits avoids`)
+	passWords = NewSet("pass passes passed passing green clean succeed succeeds succeeded successful compiles builds typechecks satisfied happy ok ✓")
 	problems  = NewSet("errors error issues warnings failures violations problems")
 	// hearsay marks a subject that is someone else's act or words.
 	hearsay      = NewSet("you they he she who that what why how where says said claims claimed reports reported reportedly according expect expects hope think thought believe assume sure probably likely maybe presumably")
