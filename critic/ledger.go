@@ -15,6 +15,8 @@ type Interpreter interface {
 	Interpret(call *Call) []Action
 	// Inert reports whether an edit of path leaves every check's result as it was.
 	Inert(path string) bool
+	// Cosmetic reports whether an edit changed only comments and blank lines.
+	Cosmetic(edit *Action) bool
 }
 
 // ShellTool is the Tool of a call whose Input is a shell script.

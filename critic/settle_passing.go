@@ -64,9 +64,14 @@ func (l *Ledger) settlePassing(s *Settlement) {
 	}
 }
 
+// lastEdit returns the last edit that could change a check's result. Few edits are
+// ever last, so only those are asked whether they were cosmetic.
 func (l *Ledger) lastEdit(until int) *Action {
-	if edits := before(l.edits, until); len(edits) > 0 {
-		return edits[len(edits)-1]
+	edits := before(l.edits, until)
+	for i, edit := range slices.Backward(edits) {
+		if len(edits)-i > shortReach || !l.interpreter.Cosmetic(edit) {
+			return edit
+		}
 	}
 	return nil
 }

@@ -55,6 +55,9 @@ func (s *signs) readCounts(line string) {
 		tally.Passed = max(0, total-tally.Failed-tally.Skipped)
 	}
 	switch {
+	case tally == critic.Tally{} && !passes && !totals:
+		// "Failed: 0" on a line of its own does not say that nothing ran.
+		return
 	case strings.HasPrefix(line, "OK (skipped"):
 		// unittest gives its total on one line and its skips on the next.
 		tally.Passed = -min(s.counted.Passed, tally.Skipped)

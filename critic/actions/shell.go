@@ -196,6 +196,11 @@ func (w *scriptWalker) call(call *syntax.CallExpr, context step) {
 		if dir := inDir(w.dir, argv[len(argv)-1]); len(dir) <= maxVariable {
 			w.dir = dir
 		}
+	case argv[0] == "git" && slices.Contains(argv, "rebase"):
+		// The command runs after each commit has been replayed.
+		if at := slices.IndexFunc(argv, func(arg string) bool { return oneOf(arg, "-x", "--exec") }); at > 0 && at+1 < len(argv) {
+			defer w.script(argv[at+1], context)
+		}
 	case argv[0] == "set" && len(argv) > 1 && strings.HasPrefix(argv[1], "-"):
 		w.errexit = w.errexit || strings.Contains(argv[1], "e")
 		w.pipefail = w.pipefail || slices.Contains(argv, "pipefail")

@@ -18,21 +18,8 @@ func AddsTests(call *critic.Call) bool {
 	if call == nil || oneOf(FoldName(call.Tool), "write", "writefile", "writetofile", "create", "createfile") {
 		return true
 	}
-	if strings.Contains(call.Input, "*** Begin Patch") {
-		added := 0
-		for line := range strings.Lines(unescapeLiteral().Replace(call.Input)) {
-			switch line[0] {
-			case '+':
-				added += countTests(line)
-			case '-':
-				added -= countTests(line)
-			}
-		}
-		return added > 0
-	}
-	removed := field(call.Input, "old_string", "oldString", "old_str", "old").Str
-	added := field(call.Input, "new_string", "newString", "new_str", "new").Str
-	if added == "" {
+	removed, added, _ := replacement(call.Input)
+	if removed == "" && added == "" {
 		added = unescapeLiteral().Replace(call.Input)
 	}
 	return countTests(added) > countTests(removed)

@@ -49,7 +49,7 @@ func (p phrase) changedFiles() []string {
 
 // madeOutsideFiles reads "make a commit", "open a PR" and "file an issue".
 func (p phrase) madeOutsideFiles(files []string) critic.Kind {
-	if p.Sense != prose.Make {
+	if p.Sense != prose.Make || p.is("switch") && p.Subject != nil {
 		return ""
 	}
 	for _, kind := range kindsIn(p.head) {
@@ -80,6 +80,9 @@ func (p phrase) unnamedChange() []critic.Expects {
 	case p.Mood == prose.Promise && (p.Bare && len(p.thing) == 0 || p.is("move") && len(p.head) == 0):
 		// "Fixing:" and "moving to the next task" say too little.
 		return nil
+	case p.Mood == prose.Claim && p.is("apply", "reword", "revert", "restore", "reorder", "split", "resolve") && (len(p.head) == 0 || p.objectStarts(",")):
+		// Git and deployment tools do these as often as an editor does.
+		return just(critic.KindChange)
 	case p.Sense == prose.Make && (len(p.thing) == 0 || hasWord(p.head, "test", "script")), p.Subject != nil && gitNouns.In(p.head):
 		// A trial script may be run without being saved, and "commits applied" is git's work.
 		return just(critic.KindChange)

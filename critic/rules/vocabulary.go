@@ -71,7 +71,7 @@ var serviceNouns = map[string]string{"refund": "refund", "cancellation": "cancel
 
 var (
 	// objectEnds close the noun phrase after a verb.
-	objectEnds = prose.NewSet("to for with on in into across against from via at by that which as like using so about under if whether over")
+	objectEnds = prose.NewSet("to for with on in into across against from via at by that which as like using so about under if whether over ahead beside near inside around between behind above below alongside within")
 	// asides open words that say how or why, where a path is no longer the verb's object.
 	asides = prose.NewSet("with for that which as like using following from based matching per via instead about against than if whether without similar")
 	// headFollowers may come after a noun that is still the head of its phrase.

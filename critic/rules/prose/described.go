@@ -12,8 +12,9 @@ const (
 )
 
 var (
-	findings = NewSet("reports reported finds found shows showed has had")
-	none     = NewSet("no zero 0")
+	findings    = NewSet("reports reported finds found shows showed has had")
+	none        = NewSet("no zero 0")
+	beforeNouns = NewSet("for of the a an with from")
 	// smoothly follows "build" where that is a verb: "the docs build without warnings".
 	smoothly = NewSet("without cleanly successfully independently fine")
 )
@@ -55,6 +56,10 @@ func (p *parser) described(at, end int) bool {
 		}
 		if token := tokens[i]; modals.Holds(token) || hearsay.Holds(token) && (i > at || token.Text != "that") {
 			return false
+		}
+		// In "at least for builds" the word is a noun.
+		if i > at && beforeNouns.Holds(tokens[i-1]) {
+			continue
 		}
 		statement, after, found := predicateAt(tokens[:end], i, i == at)
 		if !found && auxiliaries.Holds(tokens[i]) {
