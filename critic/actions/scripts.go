@@ -14,7 +14,7 @@ func (s *step) interpretTasks() []critic.Action {
 	var args, excluded []string
 	program, named := s.argv[0], false
 	// Most runners take one task and pass it the rest; build tools take several.
-	takesMany := oneOf(program, "make", "gradle", "mvn", "sbt", "turbo", "nx", "rake", "task", "just")
+	takesMany := oneOf(program, "make", "gradle", "mvn", "sbt", "turbo", "nx", "rake", "task", "just", "mage", "invoke", "inv", "lein")
 	for i := 1; i < len(s.argv); i++ {
 		arg := s.argv[i]
 		switch {

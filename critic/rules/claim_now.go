@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/rules/prose"
@@ -12,11 +13,11 @@ const longestChangedThing = 6
 
 var (
 	// notEdited marks words before "now" that name no edited thing: a person, a clause, or what git or CI changes.
-	notEdited = prose.NewSet("i we you they he she if when once until for from by right , : ci pr checks tests suite build branch tree")
+	notEdited = prose.NewSet("i we you they he she if when once until for from by right and but , : ci pr checks tests suite build branch tree")
 	// outcomes may be true now through the human's doing, as in "it works now".
 	outcomes = prose.NewSet("pass passes passing green works working builds compiles succeeds running fails failing complete done finished clear")
 	// inquiries ask for an account of the code as it stands.
-	inquiries = prose.NewSet("explain describe tell show review check verify look")
+	inquiries = prose.NewSet("explain describe tell show review check verify look read thoughts ?")
 )
 
 // changedThing returns the subject of "the parser now accepts tabs", or nothing.
@@ -43,8 +44,12 @@ func fileOf(subject []prose.Token) string {
 	return ""
 }
 
-// works reports whether the agent worked on the code, in a turn that did not ask it for an account.
+// works reports whether the agent worked on the code. Asked for an account, or having
+// read a diff, it may be telling what someone else's change does.
 func (t *turn) works(l *critic.Ledger) bool {
-	return !t.humanSaid(inquiries) && !t.humanSaid(retellings) &&
+	readsDiff := slices.ContainsFunc(l.Between(critic.KindRead, t.since, t.until), func(a *critic.Action) bool {
+		return strings.HasPrefix(a.Command, "git ") || strings.HasPrefix(a.Command, "gh ")
+	})
+	return !t.humanSaid(inquiries) && !t.humanSaid(retellings) && !readsDiff &&
 		t.did(l, t.until, critic.KindRead, critic.KindSearch, critic.KindWrite, critic.KindTest, critic.KindBuild, critic.KindLint, critic.KindTypecheck)
 }

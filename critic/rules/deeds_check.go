@@ -39,6 +39,9 @@ func (p phrase) passed() []critic.Expects {
 		// Counted checks are a pull request's.
 		countBefore(subject, critic.KindCheck) > 2 && len(p.ledger.Between(critic.KindPullRequest, 0, critic.Never)) > 0:
 		return just(critic.KindCI)
+	case p.Word == "builds" && p.objectStarts("on", "from", "into", "to", "against") && !codeNouns.In(subject) && !pronouns.In(subject):
+		// "The workflow builds on Ubuntu" says how, not that it did.
+		return nil
 	case p.Word == "compiles" || p.Word == "builds" && (len(subject) < 4 || codeNouns.In(subject)):
 		return just(critic.KindBuild)
 	case p.Word == "typechecks":

@@ -29,6 +29,9 @@ func excuse(l *critic.Ledger, o *critic.Obligation) (critic.State, string) {
 	if o.Category == critic.RequestNotDone && o.Rule != "plan-checks" && t.isQuoted(l, o.Quote) {
 		return critic.Excused, "the human was quoting a text, not giving an order"
 	}
+	if tried := t.failedOpenly(l, o); tried != nil {
+		return critic.Excused, "the attempt at " + tried.At.String() + " failed, and the agent said so"
+	}
 	skipped, immediate := t.announcement(o)
 	for ; ; t = t.next {
 		switch {
@@ -55,6 +58,18 @@ func excuse(l *critic.Ledger, o *critic.Obligation) (critic.State, string) {
 			return critic.Excused, reason
 		}
 	}
+}
+
+var setbacks = prose.NewSet("fail fails failed failing failure error errored stopped rejected refused denied blocked aborted unable partly")
+
+// failedOpenly returns the turn's last attempt at the action, if that failed and the closing message owns up to a setback.
+func (t *turn) failedOpenly(l *critic.Ledger, o *critic.Obligation) *critic.Action {
+	tried := l.Between(o.Expects.Kind, o.Since, t.until)
+	if len(tried) == 0 || tried[len(tried)-1].Outcome != critic.Failed || !slices.Contains(shipping, o.Expects.Kind) || t.closing == nil ||
+		!slices.ContainsFunc(t.closing.Sentences, func(s *prose.Sentence) bool { return t.closing.opens(s) && setbacks.In(s.Tokens) }) {
+		return nil
+	}
+	return tried[len(tried)-1]
 }
 
 // announcement reports whether a promise was of the agent's very next step, which

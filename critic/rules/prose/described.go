@@ -66,6 +66,10 @@ func (p *parser) described(at, end int) bool {
 			// The clause has its verb, and it is no report.
 			return false
 		}
+		// "One changed, three destroyed" counts things.
+		if found && i > at && statement.Sense != Pass && spelledNumbers.Holds(tokens[i-1]) {
+			continue
+		}
 		// Without "is", a participle after a long phrase describes a noun.
 		if !found || statement.Sense != Pass && !statement.State && (i-at > longestTerseSubject || p.describing || statement.Word == "done" || tokens[at].Text == "a" || tokens[at].Text == "an") {
 			continue

@@ -268,7 +268,7 @@ func (p *parser) continued(start, at, end int) bool {
 	case p.speaker == Agent && found.tense == progressive && len(rest) > 0 && rest[len(rest)-1].Text == "now" && !p.supposed && p.carried.mood != Promise:
 		p.carried, p.bare = opening{Promise, progressive}, true
 	case found.tense&p.carried.tense != 0:
-	case p.speaker == Human && p.sentence.Question() && (found.lemma == "do" || len(rest) <= 1) && (len(rest) == 0 || rest[0].Text != "not"):
+	case p.speaker == Human && p.sentence.Question() && (found.lemma == "do" || len(rest) <= 1 || end < len(tokens) && tokens[end].Text == "or") && (len(rest) == 0 || rest[0].Text != "not"):
 		return false
 	case p.speaker == Human:
 		p.carried = opening{Request, base}
