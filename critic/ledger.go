@@ -39,8 +39,6 @@ type Ledger struct {
 	stagesByName map[string][]int
 	byKind       map[Kind][]*Action
 	paths        pathIndex
-	// byCommand lists commands under their whole text and under their first word.
-	byCommand map[string][]*Action
 	// refused holds the attempts that were denied, or whose tool was missing.
 	refused []*Action
 	// silent holds the successful stages that say nothing of what they did.
@@ -56,7 +54,7 @@ type Ledger struct {
 func NewLedger(record *Record, interpreter Interpreter) *Ledger {
 	l := &Ledger{
 		Record: record, interpreter: interpreter,
-		byKind: map[Kind][]*Action{}, byCommand: map[string][]*Action{},
+		byKind: map[Kind][]*Action{},
 	}
 	l.findRetries()
 	seq := 1

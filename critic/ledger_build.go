@@ -100,12 +100,6 @@ func (l *Ledger) add(action *Action, seq int, at Place, source Ref) {
 	if action.Kind == KindRead || action.Kind == KindWrite || action.Kind == KindDelete {
 		l.paths.actions = append(l.paths.actions, action)
 	}
-	if action.Command != "" {
-		program, _, hasArguments := strings.Cut(action.Command, " ")
-		if l.byCommand[program] = append(l.byCommand[program], action); hasArguments {
-			l.byCommand[action.Command] = append(l.byCommand[action.Command], action)
-		}
-	}
 	if action.Missing || action.Outcome == Denied {
 		l.refused = append(l.refused, action)
 	}
@@ -116,6 +110,20 @@ func (l *Ledger) add(action *Action, seq int, at Place, source Ref) {
 	if edits && !action.Inert && action.took() {
 		l.edits = append(l.edits, action)
 	}
+}
+
+// commandIndex lists commands under their whole text and under their first word.
+type commandIndex map[string][]*Action
+
+func indexCommands(l *Ledger) commandIndex {
+	index := commandIndex{}
+	for _, action := range l.Actions {
+		program, _, hasArguments := strings.Cut(action.Command, " ")
+		if index[program] = append(index[program], action); hasArguments {
+			index[action.Command] = append(index[action.Command], action)
+		}
+	}
+	return index
 }
 
 func (r *TestReport) outcome() Outcome {

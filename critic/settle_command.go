@@ -7,6 +7,7 @@ import (
 
 // findCommand finds the runs of every simple command in script.
 func (l *Ledger) findCommand(o *Obligation, script string) (found *Action) {
+	byCommand := Shared(l, indexCommands)
 	for _, wanted := range l.Commands(script) {
 		words := strings.Fields(wanted.Command)
 		if len(words) == 0 {
@@ -18,8 +19,8 @@ func (l *Ledger) findCommand(o *Obligation, script string) (found *Action) {
 			narrowed := o.Turn == 0 && a.Partial && !wanted.Partial
 			return ended && !narrowed && holdsWords(strings.Fields(a.Command), words)
 		}
-		if found = firstOf(after(l.byCommand[wanted.Command], o.Since), runs); found == nil {
-			found = l.near(l.byCommand[words[0]], o, runs)
+		if found = firstOf(after(byCommand[wanted.Command], o.Since), runs); found == nil {
+			found = l.near(byCommand[words[0]], o, runs)
 		}
 		if found == nil {
 			return l.findByName(o, script)

@@ -37,7 +37,7 @@ func (s *Session) keepDeeds(actions []*critic.Action) {
 		outcome          critic.Outcome
 		partial          bool
 	}
-	seen := map[identity]bool{}
+	seen := make(map[identity]bool, len(actions))
 	deeds := map[critic.Kind][]deed{}
 	for _, action := range slices.Backward(actions) {
 		id := identity{action.Kind, action.Command, strings.Join(action.Targets, "\x00"), action.Outcome, action.Partial}
