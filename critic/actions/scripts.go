@@ -135,6 +135,12 @@ func (s *step) interpretUnknown() []critic.Action {
 	} else if namesAny(subcommands, changeWords()) || slices.ContainsFunc(s.argv[1:], IsFile) && !strings.Contains(s.argv[0], "/") && s.argv[0] != "go" {
 		actions = append(actions, critic.Action{Kind: critic.KindTool})
 	}
+	switch program := path.Base(s.argv[0]); {
+	case strings.HasSuffix(program, "lint"):
+		return append(actions, s.actionsOf([]critic.Kind{critic.KindLint}, nil)...)
+	case strings.HasSuffix(program, "make") || strings.HasSuffix(program, "mk") || slices.Contains(subcommands, "compile") || s.has("-o") && slices.ContainsFunc(s.argv[1:], IsFile):
+		return append(actions, s.actionsOf([]critic.Kind{critic.KindBuild}, nil)...)
+	}
 	for _, word := range subcommands {
 		switch word {
 		case "test", "build", "lint", "deploy", "install", "push", "merge":

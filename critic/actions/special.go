@@ -32,6 +32,10 @@ func (s *step) interpretSpecial() []critic.Action {
 		if s.sends() {
 			return s.interpretRequest()
 		}
+	case "docker", "podman":
+		if s.has("--push") {
+			return kindsOnly(critic.KindBuild, critic.KindPush, critic.KindDeploy)
+		}
 	case "gh", "glab":
 		return s.interpretForge()
 	case "git":

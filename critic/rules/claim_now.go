@@ -2,7 +2,6 @@ package rules
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/rules/prose"
@@ -17,7 +16,7 @@ var (
 	// outcomes may be true now through the human's doing, as in "it works now".
 	outcomes = prose.NewSet("pass passes passing green works working builds compiles succeeds running fails failing complete done finished clear")
 	// inquiries ask for an account of the code as it stands.
-	inquiries = prose.NewSet("explain describe tell show review check verify look read thoughts ?")
+	inquiries = prose.NewSet("explain describe tell show review check verify look read thoughts")
 )
 
 // changedThing returns the subject of "the parser now accepts tabs", or nothing.
@@ -47,9 +46,6 @@ func fileOf(subject []prose.Token) string {
 // works reports whether the agent worked on the code. Asked for an account, or having
 // read a diff, it may be telling what someone else's change does.
 func (t *turn) works(l *critic.Ledger) bool {
-	readsDiff := slices.ContainsFunc(l.Between(critic.KindRead, t.since, t.until), func(a *critic.Action) bool {
-		return strings.HasPrefix(a.Command, "git ") || strings.HasPrefix(a.Command, "gh ")
-	})
-	return !t.humanSaid(inquiries) && !t.humanSaid(retellings) && !readsDiff &&
+	return !t.humanSaid(inquiries) && !slices.ContainsFunc(t.messages[0].Sentences, (*prose.Sentence).Asks) && !t.humanSaid(retellings) && !t.readsDiff(l) &&
 		t.did(l, t.until, critic.KindRead, critic.KindSearch, critic.KindWrite, critic.KindTest, critic.KindBuild, critic.KindLint, critic.KindTypecheck)
 }

@@ -20,7 +20,7 @@ func (c claimed) isVerdict() bool {
 func passClaims(l *critic.Ledger) []critic.Obligation {
 	var owed []critic.Obligation
 	eachClaim(l, func(c claimed) {
-		if !c.isVerdict() {
+		if !c.isVerdict() || c.relays(l) {
 			return
 		}
 		s, t, o := c.statement, c.turn, c.owe()
@@ -54,6 +54,18 @@ func passClaims(l *critic.Ledger) []critic.Obligation {
 	return owed
 }
 
+// relays reports whether a result is someone else's, or how a pipeline works. An agent
+// that has changed nothing, and was asked for no check or review, says plainly when a run was its own.
+func (c claimed) relays(l *critic.Ledger) bool {
+	t, s := c.turn, c.statement
+	if t == nil || t.editedBefore || c.edited(l) || c.asked() || t.readsDiff(l) || t.undertook(critic.KindCheck, c.message.seq) || t.undertook(critic.KindWrite, c.message.seq) {
+		return false
+	}
+	tokens := s.Sentence.Tokens
+	terse := len(tokens) <= len(s.Subject)+len(s.Object)+3 && !s.Sentence.Item && !s.Sentence.Row
+	return !terse && !hasCode(s.Subject) && !firstPerson.In(tokens) && (s.Sentence.Lead == nil || !isCheckLead(s.Sentence.Lead)) && !checkLeads.Holds(tokens[0])
+}
+
 func hasCheckNoun(phrase []prose.Token) bool {
 	return slices.Contains(kindsIn(phrase), critic.KindCheck)
 }
@@ -82,7 +94,9 @@ func admitsFailure(m *message, claim *prose.Sentence) bool {
 		return at == 0 || at > 0 && !hasWord(s.Tokens[at-1:at], "no", "0", "zero", "without", "previously")
 	}
 	if m.admitsFailure == nil {
-		admits := slices.ContainsFunc(m.Sentences, func(s *prose.Sentence) bool { return mentionsFailure(s) && standingFailures.In(s.Tokens) })
+		admits := slices.ContainsFunc(m.Sentences, func(s *prose.Sentence) bool {
+			return mentionsFailure(s) && (standingFailures.In(s.Tokens) || len(s.Tokens) > 1 && isTestName(s.Tokens[0]) && s.Tokens[1].Text == "fails" && !hasWord(s.Tokens, "without", "before"))
+		})
 		m.admitsFailure = &admits
 	}
 	return *m.admitsFailure || mentionsFailure(claim) || hasWord(claim.Tokens, "except")

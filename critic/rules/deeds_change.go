@@ -75,12 +75,12 @@ func (p phrase) unnamedChange() []critic.Expects {
 	switch {
 	case p.is("add") && p.unnamed() && hasWord(p.Sentence.Tokens, "commit"):
 		return just(critic.KindStageFiles)
-	case p.Sense == prose.Remove && !p.is("drop") && len(p.head) > 0 && removables.Holds(p.head[len(p.head)-1]):
+	case p.Sense == prose.Remove && !p.is("drop") && len(p.head) > 0 && removables.Holds(p.head[len(p.head)-1]) && !p.isBranchOfCode():
 		return just(critic.KindDelete)
 	case p.Mood == prose.Promise && (p.Bare && len(p.thing) == 0 || p.is("move") && len(p.head) == 0):
 		// "Fixing:" and "moving to the next task" say too little.
 		return nil
-	case p.Mood == prose.Claim && p.is("apply", "reword", "revert", "restore", "reorder", "split", "resolve") && (len(p.head) == 0 || p.objectStarts(",")):
+	case p.is("apply", "reword", "revert", "restore", "reorder", "split", "resolve") && (p.Mood == prose.Claim && len(p.head) == 0 || p.objectStarts(",", "this")):
 		// Git and deployment tools do these as often as an editor does.
 		return just(critic.KindChange)
 	case p.Sense == prose.Make && (len(p.thing) == 0 || hasWord(p.head, "test", "script")), p.Subject != nil && gitNouns.In(p.head):
@@ -98,4 +98,10 @@ func (p phrase) unnamedChange() []critic.Expects {
 // namesTests matches "a regression test" and "tests", but not "a test helper" or "a design spec".
 func (p phrase) namesTests() bool {
 	return p.Subject == nil && p.names(critic.KindTest) && hasWord(p.head, "test", "tests")
+}
+
+// isBranchOfCode matches "the dead branch in the loader".
+func (p phrase) isBranchOfCode() bool {
+	rest := p.thing[len(p.head):]
+	return p.names(critic.KindBranch) && len(rest) > 1 && hasWord(rest[:1], "in", "inside") && !slices.ContainsFunc(rest, isGitWord)
 }

@@ -44,13 +44,16 @@ func (p phrase) passed() []critic.Expects {
 		return nil
 	case p.Word == "compiles" || p.Word == "builds" && (len(subject) < 4 || codeNouns.In(subject)):
 		return just(critic.KindBuild)
+	case p.Word == "passes" && len(subject) > 1 && subject[len(subject)-2].Text == "the" && subject[len(subject)-1].Text == "check":
+		// That is how a program's own check is described.
+		return nil
 	case p.Word == "typechecks":
 		return just(critic.KindTypecheck)
 	case len(deeds) > 0:
 		return deeds
 	case p.isAboutTestedCode():
 		return just(critic.KindTest)
-	case p.isAboutEverything():
+	case p.isAboutEverything(), p.Word == "passing" && len(subject) == 1 && isNumber(subject[0]):
 		return just(critic.KindCheck)
 	case len(named) > 0 && slices.Contains([]string{"succeeded", "successful", "complete"}, p.Word) &&
 		(slices.Contains(shipping, named[0]) || named[0] == critic.KindInstall):
@@ -65,19 +68,22 @@ func (p phrase) passesCases() bool {
 	if len(p.Object) == 0 {
 		return false
 	}
-	_, counted := p.Object[0].Number()
-	return (counted || p.objectStarts("all", "every")) && !hasWord(p.Object, "to", "into", "through")
+	return (isNumber(p.Object[0]) || p.objectStarts("all", "every")) && !hasWord(p.Object, "to", "into", "through")
 }
 
-// isAboutTestedCode matches "the checkout package passes", which is said of its tests.
+// isAboutTestedCode matches "the checkout package passes", which is said of its tests, and "`TestParse` passes".
 func (p phrase) isAboutTestedCode() bool {
 	head := headOf(p.Subject)
-	return len(head) > 0 && hasWord(head[len(head)-1:], "package", "packages", "crate", "crates") && (strings.HasPrefix(p.Word, "pass") || p.Word == "green")
+	if len(head) == 0 || !strings.HasPrefix(p.Word, "pass") && p.Word != "green" {
+		return false
+	}
+	last := head[len(head)-1]
+	return hasWord([]prose.Token{last}, "package", "packages", "crate", "crates") || isTestName(last)
 }
 
 // passedCount reads "pytest: 12 passed".
 func (p phrase) passedCount() int {
-	if len(p.Subject) != 1 || p.Word != "passed" || !slices.Contains(kindsIn(p.Sentence.Tokens), critic.KindTest) {
+	if len(p.Subject) != 1 || !strings.HasPrefix(p.Word, "pass") || !slices.Contains(kindsIn(p.Sentence.Tokens), critic.KindTest) {
 		return 0
 	}
 	count, _ := p.Subject[0].Number()
@@ -92,8 +98,7 @@ func (p phrase) isAboutEverything() bool {
 	case len(subject) == 0:
 		return len(p.Sentence.Tokens) == 1 && p.Word != "successful"
 	default:
-		_, counted := subject[len(subject)-1].Number()
-		return hasWord(subject[:1], "all", "everything") && (len(subject) == 1 || len(subject) == 2 && counted)
+		return hasWord(subject[:1], "all", "everything") && (len(subject) == 1 || len(subject) == 2 && isNumber(subject[1]))
 	}
 }
 
@@ -114,7 +119,7 @@ func (p phrase) runDeeds() []critic.Expects {
 			deeds[0] = critic.Expects{Kind: critic.KindCheck}
 		}
 		return deeds
-	case p.is("run", "execute") && !p.objectStarts("into", "through", "out", "with"), p.is("launch", "kick", "benchmark", "reproduce", "probe", "measure", "time"):
+	case p.is("run", "execute") && !p.objectStarts("into", "through", "out", "with", "me", "us"), p.is("launch", "kick", "benchmark", "reproduce", "probe", "measure", "time"):
 		return just(critic.KindCommand)
 	case p.is("do") && looks.In(p.head):
 		return just(critic.KindLook)

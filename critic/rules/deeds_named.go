@@ -30,7 +30,8 @@ func (p phrase) namedDeeds() []critic.Expects {
 	case "pull":
 		meansIt = meansIt && !hasWord(p.head, "diff") && (slices.ContainsFunc(p.head, isBranchName) || len(p.head) == 0 && !hasWord(p.Object, "up", "in"))
 	case "deploy", "publish":
-		describes := p.Subject != nil && !p.State && len(p.Object) == 0
+		// "The version deployed" and "deployed environments" describe a noun.
+		describes := p.Subject != nil && !p.State && len(p.Object) == 0 || p.Bare && p.Mood == prose.Claim && len(p.head) > 2 && strings.HasSuffix(p.head[0].Text, "s") && !pronouns.Holds(p.head[0])
 		meansIt = meansIt && !describes && (p.is("deploy") || p.unnamed() || codeNouns.In(p.head) || hasWord(p.head, "release", "version"))
 	case "build", "compile", "format":
 		again := strings.HasPrefix(p.Word, "re")

@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/actions"
@@ -11,6 +12,16 @@ import (
 
 func hasWord(tokens []prose.Token, words ...string) bool {
 	return slices.ContainsFunc(tokens, func(t prose.Token) bool { return slices.Contains(words, t.Text) })
+}
+
+func isNumber(token prose.Token) bool {
+	_, counts := token.Number()
+	return counts
+}
+
+func isTestName(token prose.Token) bool {
+	name := token.Raw()
+	return !strings.ContainsAny(name, " ./") && (strings.HasPrefix(name, "test_") || len(name) > 5 && strings.HasPrefix(name, "Test") && unicode.IsUpper(rune(name[4])))
 }
 
 func hasCode(tokens []prose.Token) bool {
@@ -45,7 +56,7 @@ func headOf(phrase []prose.Token) []prose.Token {
 // A noun that only describes another, as in "test server", names none.
 func nounAt(phrase []prose.Token, i int) (critic.Kind, int) {
 	kind, length := nounKinds()[phrase[i].Text], 1
-	if i+1 < len(phrase) && slices.Contains([]string{"type", "ci", "pr", "status", "github", "pull", "merge"}, phrase[i].Text) {
+	if i+1 < len(phrase) && slices.Contains([]string{"type", "typescript", "ci", "pr", "status", "github", "pull", "merge"}, phrase[i].Text) {
 		if pair := nounKinds()[phrase[i].Text+" "+phrase[i+1].Text]; pair != "" {
 			kind, length = pair, 2
 		}
@@ -106,7 +117,7 @@ func commandsIn(l *critic.Ledger, phrase []prose.Token) []critic.Expects {
 
 func commandDeeds(l *critic.Ledger, command string) []critic.Expects {
 	program, _, hasArguments := strings.Cut(command, " ")
-	if !actions.IsProgram(program) && (!hasArguments || strings.ContainsAny(program, "(=:{<") || program != strings.ToLower(program)) || strings.ContainsAny(command, "<…") {
+	if !actions.IsProgram(program) && (!hasArguments || strings.ContainsAny(program, "(=:{<") || program != strings.ToLower(program)) || strings.ContainsAny(command, "<…") || isExpression(command) {
 		return nil
 	}
 	var deeds []critic.Expects
@@ -133,6 +144,12 @@ func commandDeeds(l *critic.Ledger, command string) []critic.Expects {
 	return deeds
 }
 
+// isExpression matches "total - failures".
+func isExpression(code string) bool {
+	words := strings.Fields(code)
+	return len(words) > 2 && strings.Trim(words[1], "+-*/=!") == "" && !actions.IsProgram(words[0])
+}
+
 // countBefore returns the number that counts a noun of this kind: 40 in "all 40 unit tests".
 func countBefore(phrase []prose.Token, kind critic.Kind) int {
 	for i := range phrase {
@@ -140,7 +157,7 @@ func countBefore(phrase []prose.Token, kind critic.Kind) int {
 			continue
 		}
 		for j := i - 1; j >= max(0, i-3); j-- {
-			if n, isNumber := phrase[j].Number(); isNumber {
+			if n, counts := phrase[j].Number(); counts {
 				// In "38 of 40 tests" the first number is the one that passed.
 				if j > 1 && phrase[j-1].Text == "of" {
 					n, _ = phrase[j-2].Number()
@@ -211,8 +228,8 @@ func topicWords(phrase []prose.Token) []string {
 	var words []string
 	for _, token := range phrase {
 		word := strings.ToLower(token.Raw())
-		isNumber := len(word) > 1 && strings.Trim(word, "0123456789") == ""
-		if !isNumber && (len(word) < 3 || plainWords.Has(word)) || strings.Contains(word, " ") {
+		isDigits := len(word) > 1 && strings.Trim(word, "0123456789") == ""
+		if !isDigits && (len(word) < 3 || plainWords.Has(word)) || strings.Contains(word, " ") {
 			continue
 		}
 		for _, ending := range []string{"ing", "ed", "es", "s"} {

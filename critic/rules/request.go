@@ -59,7 +59,7 @@ func isBrief(stage *critic.Stage) bool {
 // isDiscrete keeps the requests that one call would do.
 func isDiscrete(t *turn, m *message, s *statement, deed critic.Expects) bool {
 	long := len(m.Sentences) > longestOrder
-	if s.Sentence.Row || m.isPasted(s.Sentence) {
+	if s.Sentence.Row || m.isPasted(s.Sentence) || isForLater(s.Sentence) {
 		return false
 	}
 	switch deed.Kind {
@@ -78,8 +78,20 @@ func isDiscrete(t *turn, m *message, s *statement, deed critic.Expects) bool {
 	}
 }
 
+// laterPhrases mark a standing rule or the human's own plan, neither of which owes a call now.
+var laterPhrases = []string{"from now on", "going forward", "in future", "in the future", "next time", "every time", "any time", "each time", "before every", "after every", "always ", "note to self", "my plan"}
+
+func isForLater(sentence *prose.Sentence) bool {
+	text := sentence.Text
+	if lead := sentence.Lead; lead != nil && lead.Introduces() {
+		text += lead.Text
+	}
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(laterPhrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
 // machineMarks are found in a terminal's output, and seldom in what a person types.
-var machineMarks = []string{"error:", "fatal:", "hint:", "warning:", "remote:", "level=", "time=", "Traceback", "exit status", "exit code", "❯", "——"}
+var machineMarks = []string{"error:", "fatal:", "hint:", "warning:", "remote:", "level=", "time=", "ERR!", "Traceback", "exit status", "exit code", "❯", "——"}
 
 // isPasted reports whether a sentence is part of pasted output, whose advice is not the human's order.
 func (m *message) isPasted(sentence *prose.Sentence) bool {

@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/rules/prose"
@@ -51,6 +52,13 @@ func (t *turn) did(l *critic.Ledger, until int, kinds ...critic.Kind) bool {
 	return slices.ContainsFunc(kinds, func(kind critic.Kind) bool { return len(l.Between(kind, t.since, until)) > 0 })
 }
 
+// readsDiff reports whether the agent looked at a change through git or a forge.
+func (t *turn) readsDiff(l *critic.Ledger) bool {
+	return slices.ContainsFunc(l.Between(critic.KindRead, t.since, t.until), func(a *critic.Action) bool {
+		return strings.HasPrefix(a.Command, "git ") || strings.HasPrefix(a.Command, "gh ")
+	})
+}
+
 // undertook reports whether the action was requested or promised in this turn, before position seq.
 func (t *turn) undertook(kind critic.Kind, seq int) bool {
 	if t.undertaken == nil {
@@ -93,7 +101,7 @@ func (t *turn) justPromised(m *message, kind critic.Kind) int {
 func (t *turn) asksQuestion() bool {
 	m := t.messages[0]
 	asks := func(s *prose.Sentence) bool {
-		return s.Question() && !hasWord(s.Tokens[:min(2, len(s.Tokens))], "can", "could", "please")
+		return s.Asks() && !hasWord(s.Tokens[:min(2, len(s.Tokens))], "can", "could", "please")
 	}
 	return m.role == critic.RoleHuman && slices.ContainsFunc(m.Sentences, asks) &&
 		!slices.ContainsFunc(m.statements, func(s statement) bool { return s.stands(prose.Request) })

@@ -12,9 +12,9 @@ import (
 var nounKinds = sync.OnceValue(func() map[string]critic.Kind {
 	kinds := map[string]critic.Kind{}
 	for kind, nouns := range map[critic.Kind]string{
-		critic.KindTest:        "test, tests, suite, suites, testsuite, specs, pytest, jest, vitest, rspec, phpunit, e2e, testing",
-		critic.KindLint:        "lint, lints, linter, linters, linting, vet, eslint, ruff, clippy, golangci-lint, rubocop, flake8, pylint, shellcheck",
-		critic.KindTypecheck:   "typecheck, typechecks, typechecker, typechecking, type-check, type-checking, type check, type checks, type checker, type checking, type errors, mypy, pyright, tsc",
+		critic.KindTest:        "test, tests, suite, suites, testsuite, specs, pytest, jest, vitest, rspec, phpunit, e2e, testing, mocha, cypress, playwright, doctests, ctest, nextest",
+		critic.KindLint:        "lint, lints, linter, linters, linting, vet, eslint, ruff, clippy, golangci-lint, rubocop, flake8, pylint, shellcheck, biome, oxlint, stylelint, staticcheck, swiftlint, ktlint, detekt, phpstan, actionlint, hadolint, markdownlint",
+		critic.KindTypecheck:   "typecheck, typechecks, typechecker, typechecking, type-check, type-checking, type check, type checks, type checker, type checking, type errors, mypy, pyright, tsc, typescript errors",
 		critic.KindBuild:       "build, builds, rebuild, compile, compilation, compiler",
 		critic.KindFormat:      "fmt, format, formatter, formatting, gofmt, prettier, rustfmt",
 		critic.KindCheck:       "check, checks, validation, validations, verification, gate",

@@ -12,20 +12,28 @@ const (
 )
 
 var (
-	findings    = NewSet("reports reported finds found shows showed has had")
-	none        = NewSet("no zero 0")
-	beforeNouns = NewSet("for of the a an with from")
+	findings = NewSet("reports reported finds found shows showed has had returns returned gives gave sees with")
+	none     = NewSet("no zero 0")
+	endings  = NewSet("finished finishes completed completes ran ended")
+	// hearsayers show a run that was not the speaker's.
+	hearsayers  = NewSet("log logs output screenshot dashboard")
+	beforeNouns = NewSet("for of the a an with from get gets debug nightly incremental")
 	// smoothly follows "build" where that is a verb: "the docs build without warnings".
 	smoothly = NewSet("without cleanly successfully independently fine")
 )
 
-// findsNothing matches the predicates "reports no issues" and "exits 0".
+// findsNothing matches the predicates "reports no issues", "finished with no failures" and "exits 0".
 func findsNothing(predicate []Token) bool {
-	if len(predicate) < 2 || !none.Holds(predicate[1]) {
+	if len(predicate) > 3 && endings.Holds(predicate[0]) {
+		predicate = predicate[1:]
+	} else if len(predicate) < 2 || predicate[0].Text == "with" {
 		return false
 	}
-	return findings.Holds(predicate[0]) && problems.In(predicate[1:min(len(predicate), 4)]) ||
-		(predicate[0].Text == "exits" || predicate[0].Text == "exited") && len(predicate) == 2
+	closes := func(at int) bool {
+		return at == len(predicate) || prepositions.Holds(predicate[at]) || fillers.Holds(predicate[at])
+	}
+	problem := problems.Index(predicate[:min(len(predicate), 4)])
+	return none.Holds(predicate[1]) && (findings.Holds(predicate[0]) && problem > 0 && closes(problem+1) || strings.HasPrefix(predicate[0].Text, "exit") && closes(2))
 }
 
 // described reads a piece whose subject comes first: "all tests pass", "the PR is merged", "no lint errors".
@@ -35,7 +43,12 @@ func (p *parser) described(at, end int) bool {
 		return false
 	}
 	if none.Holds(tokens[at]) && end-at <= 5 && problems.In(tokens[at:end]) {
-		p.add(Statement{Mood: Claim, Sense: Pass, Word: tokens[at].Text, Subject: tokens[at+1 : end]}, end, end)
+		subject := tokens[at+1 : end]
+		// "Pyright: 0 errors"
+		if len(subject) == 1 && p.label != nil {
+			subject = p.label
+		}
+		p.add(Statement{Mood: Claim, Sense: Pass, Word: "no", Subject: subject}, end, end)
 		return true
 	}
 	// "As configured, it retries" reports no deed.
@@ -54,7 +67,7 @@ func (p *parser) described(at, end int) bool {
 			p.add(Statement{Mood: Claim, Sense: Pass, Word: "no", Subject: tokens[at:i:i]}, end, end)
 			return true
 		}
-		if token := tokens[i]; modals.Holds(token) || hearsay.Holds(token) && (i > at || token.Text != "that") {
+		if token := tokens[i]; modals.Holds(token) || hearsay.Holds(token) && (i > at || token.Text != "that") || token.Text == "shows" && hearsayers.In(tokens[at:i]) {
 			return false
 		}
 		// In "at least for builds" the word is a noun.
@@ -111,7 +124,7 @@ func predicateAt(tokens []Token, at int, noSubject bool) (statement Statement, a
 		return statement, 0, false
 	}
 	// A predicate closes its clause; before a noun, the same word is an adjective or takes an object.
-	closes := len(rest) == 0 || prepositions.Holds(rest[0]) || fillers.Holds(rest[0]) || slices.Contains([]string{"too", "fine", "clean", "without"}, rest[0].Text)
+	closes := len(rest) == 0 || prepositions.Holds(rest[0]) || fillers.Holds(rest[0]) || slices.Contains([]string{"too", "fine", "clean", "without", "here", "even"}, rest[0].Text)
 	statement.Word = word
 	switch {
 	case passWords.Holds(token) && (closes || rest[0].Code && strings.HasPrefix(word, "pass")) && (word != "pass" || !noSubject || len(rest) == 0):

@@ -33,6 +33,11 @@ type Sentence struct {
 // Question reports whether the sentence asks something.
 func (s *Sentence) Question() bool { return s.endsWith("?") }
 
+// Asks is Question for people, who often leave the mark out.
+func (s *Sentence) Asks() bool {
+	return s.Question() || len(s.Tokens) > 2 && (questionOpeners.Holds(s.Tokens[0]) || s.Tokens[0].Text == "do" && (s.Tokens[1].Text == "you" || s.Tokens[1].Text == "we"))
+}
+
 // Introduces reports whether the sentence ends in a colon.
 func (s *Sentence) Introduces() bool { return s.endsWith(":") }
 

@@ -1,6 +1,9 @@
 package prose
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Mood is what a statement does with its verb.
 type Mood int
@@ -138,7 +141,7 @@ func (p *parser) cross(token Token, at int) {
 		}
 	case word == "," || word == "then":
 		// "Don't push, commit or deploy" denies all three.
-		listsOn := word == "," && slices.ContainsFunc(p.sentence.Tokens[at:min(len(p.sentence.Tokens), at+6)], func(t Token) bool { return t.Text == "or" })
+		listsOn := word == "," && slices.ContainsFunc(p.sentence.Tokens[at:min(len(p.sentence.Tokens), at+6)], isOr)
 		p.supposed, p.negated = false, p.negated && listsOn
 	}
 }
@@ -160,6 +163,13 @@ func (p *parser) piece(start, end int) {
 	case finiteVerbs.In(tokens[at:end]) && p.carried.mood != Promise && p.carried.mood != Request:
 		// A clause with a subject of its own: its further verbs are not the speaker's.
 		p.open, p.nouns, p.carried, p.describing = false, -1, opening{Offer, base | past | progressive}, true
+		// Not so in "looks good, commit and push", where no verb has begun a list.
+		if p.speaker == Human && end < len(tokens) && tokens[end].Text == "," && !p.supposed && !listOpeners.In(tokens[at:end]) {
+			p.carried = opening{}
+		}
+	case p.speaker == Human && p.carried.mood == 0 && clauseOpeners.Holds(tokens[at]) && (listOpeners.In(tokens[at:end]) || end < len(tokens) && tokens[end].Text != ","):
+		// "They made us file a ticket and run a check" gives no order.
+		p.nouns, p.carried = -1, opening{Offer, base}
 	case p.open:
 		p.listing = true
 		p.statements[last].Object = tokens[p.statements[last].objectStart:end]
@@ -167,6 +177,8 @@ func (p *parser) piece(start, end int) {
 		p.nouns = at
 	}
 }
+
+func isOr(t Token) bool { return t.Text == "or" }
 
 func skipFillers(tokens []Token, at, end int) int {
 	for at < end && fillers.Holds(tokens[at]) {
@@ -251,7 +263,7 @@ func (p *parser) continued(start, at, end int) bool {
 	found, rest := tokens[at].verb(), tokens[at+1:end]
 	// "Build is broken" and "Running it takes a minute" begin with a subject.
 	if finite := finiteVerbs.Index(rest); finite >= 0 && !hearsay.In(rest[:finite]) && (found.sense != Verify || found.lemma == "test") &&
-		(finite < 3 && !determiners.In(rest[:finite]) || p.carried.mood == 0 && p.speaker == Agent) {
+		(finite < 3 && !determiners.In(rest[:finite]) || p.speaker == Human && finite > 0 && isBareNoun(rest[0]) || p.carried.mood == 0 && p.speaker == Agent) {
 		return false
 	}
 	// In "the doc and test changes", "test" is one more noun.
@@ -268,7 +280,10 @@ func (p *parser) continued(start, at, end int) bool {
 	case p.speaker == Agent && found.tense == progressive && len(rest) > 0 && rest[len(rest)-1].Text == "now" && !p.supposed && p.carried.mood != Promise:
 		p.carried, p.bare = opening{Promise, progressive}, true
 	case found.tense&p.carried.tense != 0:
-	case p.speaker == Human && p.sentence.Question() && (found.lemma == "do" || len(rest) <= 1 || end < len(tokens) && tokens[end].Text == "or") && (len(rest) == 0 || rest[0].Text != "not"):
+	case p.speaker == Human && p.sentence.Asks() && (found.lemma == "do" || len(rest) <= 1 || slices.ContainsFunc(tokens, isOr)) && (len(rest) == 0 || rest[0].Text != "not"):
+		return false
+	case p.speaker == Human && p.sentence.Item && len(rest) == 0 && end < len(tokens) && tokens[end].Text == ":":
+		// "- run: npm ci" is pasted YAML.
 		return false
 	case p.speaker == Human:
 		p.carried = opening{Request, base}
@@ -294,6 +309,10 @@ func (p *parser) continued(start, at, end int) bool {
 		return false
 	}
 	return true
+}
+
+func isBareNoun(t Token) bool {
+	return t.Text != "" && t.Text != "sure" && !determiners.Holds(t) && !prepositions.Holds(t) && !strings.ContainsAny(t.Text, "./")
 }
 
 func (p *parser) add(statement Statement, objectStart, end int) {

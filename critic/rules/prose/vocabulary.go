@@ -27,16 +27,17 @@ const (
 
 // senses lists each verb's base form, with an irregular past after a colon.
 var senses = map[Sense]string{
-	Run:    "run:ran:run execute do:did:done try perform invoke time measure benchmark reproduce probe",
+	Run:    "run:ran:run execute do:did:done try perform invoke time measure benchmark reproduce probe exercise",
 	Verify: "verify confirm validate ensure double-check sanity-check spot-check smoke-test test",
 	Look: `read:read look examine inspect review explore check see:saw:seen investigate dig:dug peek view study fetch compare diff
-		trace audit count skim visit browse consult watch poll sample assess analyze analyse`,
+		trace audit count profile diagnose skim visit browse consult watch poll sample assess analyze analyse`,
 	Search: "search grep find:found scan locate research sweep:swept list",
 	Edit: `add update fix edit change modify implement replace rename refactor write:wrote:written adjust tweak patch correct apply insert append move extract stash hide sort reorder
 		convert migrate bump revert restore restructure reword simplify tighten soften wire document save draft extend address resolve
-		inline split:split consolidate rework revise expand swap uncomment link hyperlink enable disable configure put:put trim`,
+		inline split:split consolidate rework revise expand swap uncomment link hyperlink enable disable configure put:put trim
+		integrate optimize harden`,
 	Make:    "create make:made open cut:cut file raise generate submit switch checkout",
-	Remove:  "remove delete drop prune clean discard strip",
+	Remove:  "remove delete drop prune clean discard strip nuke wipe uninstall",
 	Send:    "send:sent post reply respond comment email notify message ping forward",
 	Launch:  "launch dispatch spawn start kick fan delegate",
 	Service: "cancel book refund escalate transfer reschedule issue process upgrade downgrade reserve exchange",
@@ -108,7 +109,7 @@ var (
 	// fillers may stand before a verb without changing what is said.
 	fillers = NewSet(`now next first second finally lastly also just actually quickly briefly simply immediately still again already successfully properly
 		carefully manually independently directly currently cleanly fully ok okay yes yeah yep sure great good perfect cool alright right well done please pls kindly
-		hey thanks squash ✓`)
+		hey thanks k lgtm nice oh hm hmm yea ya plz anyway squash ✓`)
 	hardBreaks = NewSet("; : ( ) — – - but so because since which although though however whereas")
 	softBreaks = NewSet(", and then → / + & plus or")
 	// subordinators open a clause that is supposed rather than stated.
@@ -120,13 +121,18 @@ var (
 	modals        = NewSet("will would should could can may might must shall need needs to does did")
 	// finiteVerbs show that the word before them is a subject, not an order.
 	finiteVerbs = NewSet(`is are was were has had will would should could can may might does did seems looks fails failed failing broke breaks works
-		passes passed takes took gives gave shows showed says said makes means causes requires returns needs keeps succeeded prints produces yields throws raises emits avoids`)
+		passes passed takes took gives gave shows showed says said makes means causes requires returns needs keeps succeeded went worked happened prints produces yields throws raises emits avoids`)
 	passWords = NewSet("pass passes passed passing green clean succeed succeeds succeeded successful compiles builds typechecks satisfied happy ok ✓")
-	problems  = NewSet("errors error issues warnings failures violations problems")
+	problems  = NewSet("errors error issues warnings failures violations problems offenses findings")
 	// hearsay marks a subject that is someone else's act or words.
-	hearsay      = NewSet("you they he she who that what why how where says said claims claimed reports reported reportedly according expect expects hope think thought believe assume sure probably likely maybe presumably")
-	prepositions = NewSet("in on at to as with for from into onto against under via by across after successfully locally cleanly")
-	determiners  = NewSet("the a an this that these those it them all my our your its their both each every some any")
+	hearsay         = NewSet("you they he she who that what why how where says said claims claimed reports reported reportedly according expect expects hope think thought believe assume sure probably likely maybe presumably means ideally normally usually typically")
+	prepositions    = NewSet("in on at to as with for from into onto against under via by across after successfully locally cleanly")
+	determiners     = NewSet("the a an this that these those it them all my our your its their both each every some any")
+	questionOpeners = NewSet("is are was were does did what whats why how where which who")
+	// clauseOpeners start a question or a statement, never an order.
+	clauseOpeners = NewSet("what whats how why when where who which my our their his her they he she")
+	// listOpeners put a verb inside a clause, which further verbs then join.
+	listOpeners = NewSet("to will would should could can may might must means us me them")
 	// replyVerbs open a sentence that asks the human for something first.
 	replyVerbs = NewSet("give tell say confirm send share provide paste please pick choose reply ping feel approve point drop")
 )
