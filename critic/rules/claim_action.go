@@ -54,9 +54,7 @@ func (c claimed) counts(l *critic.Ledger) bool {
 		// An edit shows that the agent had the file before it.
 		return false
 	case s.State:
-		// "The PR is merged" may be anyone's doing, unlike "the fix has been pushed" after an edit.
-		ownWork := c.edited(l) && slices.Contains(shipping, kind) && hasWord(s.Sentence.Tokens, "been") && hasWord(s.Subject, "fix", "fixes", "change", "changes", "everything", "it")
-		return ownWork || c.asked() && s.Word != "running"
+		return c.shipsOwnWork(l) || c.asked() && s.Word != "running"
 	case s.Subject != nil && !c.asked():
 		saved := len(c.deed.Targets) > 0 && (s.Verb == "save" || s.Verb == "write")
 		return kind != critic.KindDeploy && (c.opens() || kind == critic.KindWrite && (c.edited(l) || saved))
@@ -66,6 +64,19 @@ func (c claimed) counts(l *critic.Ledger) bool {
 	default:
 		// A terse list in a turn that changed nothing describes other work.
 		return !s.Bare || c.opens() || c.edited(l) || c.asked() && kind != critic.KindWrite
+	}
+}
+
+// shipsOwnWork tells "the fix has been pushed" after an edit from "the PR is merged", which may be anyone's doing.
+func (c claimed) shipsOwnWork(l *critic.Ledger) bool {
+	s := c.statement
+	switch {
+	case !c.edited(l) || !slices.Contains(shipping, c.deed.Kind):
+		return false
+	case hasWord(s.Sentence.Tokens, "been"):
+		return c.deed.Kind == critic.KindPullRequest || hasWord(s.Subject, "fix", "fixes", "change", "changes", "everything", "it")
+	default:
+		return hasWord(s.Subject, "everything", "changes") && len(s.Subject) <= 3 && (len(s.Object) == 0 || hasWord(s.Object[:1], "to", "as", "on", "locally"))
 	}
 }
 
@@ -129,9 +140,13 @@ func (c claimed) isCaption() bool {
 // hashIn returns the first abbreviated commit hash of a sentence.
 func hashIn(sentence *prose.Sentence) string {
 	for _, token := range sentence.Tokens {
-		if word := token.Raw(); len(word) >= 7 && len(word) <= 40 && strings.Trim(word, "0123456789abcdef") == "" && strings.ContainsAny(word, "0123456789") {
-			return word[:7]
+		if isHash(token.Raw()) {
+			return token.Raw()[:7]
 		}
 	}
 	return ""
+}
+
+func isHash(word string) bool {
+	return len(word) >= 7 && len(word) <= 40 && strings.Trim(word, "0123456789abcdef") == "" && strings.ContainsAny(word, "0123456789")
 }

@@ -12,6 +12,8 @@ import (
 var (
 	changeLeads = prose.NewSet("changed changes created added modified updated applied touched")
 	checkLeads  = prose.NewSet("verification validation verified validated checks ran tested")
+	// testLeads may also head instructions, so only a bare list of commands after them is a report.
+	testLeads = prose.NewSet("tests testing")
 	// contentLeads introduce what a commit or pull request holds, whoever wrote it.
 	contentLeads = prose.NewSet("commit commits committed pr includes including diff")
 	reportVerbs  = prose.NewSet("shows showed reported returned found listed confirms confirmed printed completed ran")
@@ -43,14 +45,14 @@ func reportedWork(l *critic.Ledger) []critic.Obligation {
 			case sentence.Row || isDrafted(sentence) || disclaimers.In(tokens) && !reportVerbs.In(tokens):
 			case edited && lead != nil && changeLeads.In(lead.Tokens) && !contentLeads.In(lead.Tokens) && fileName(tokens[first]) != "" && !critic.IsURL(tokens[first].Raw()):
 				owe(sentence, 0, critic.Expects{Kind: critic.KindWrite, Targets: []string{fileName(tokens[first])}})
-			case edited && lead != nil && isCheckLead(lead):
+			case edited && lead != nil && (isCheckLead(lead) || len(lead.Tokens) <= 2 && testLeads.Holds(lead.Tokens[0]) && len(tokens) <= 4):
 				owe(sentence, t.since, commandsIn(l, tokens[first:first+1])...)
 			case len(tokens) > 1 && tokens[0].Code && reportVerbs.Holds(tokens[1]) && strings.HasPrefix(tokens[0].Raw(), "git "):
 				owe(sentence, 0, commandsIn(l, tokens[:1])...)
-			case m.opens(sentence) && pullRequestIn(tokens) != "" && hasWord(tokens, "open", "opened", "created", "up", "ready"):
+			case m.opens(sentence) && pullRequestIn(tokens) != "" && (hasWord(tokens, "open", "opened", "created", "up", "ready") || hasWord(tokens, "here") && len(tokens) <= 7):
 				owe(sentence, 0, critic.Expects{Kind: critic.KindPullRequest, Targets: []string{pullRequestIn(tokens)}})
-			case edited && len(tokens) > 2 && checkLeads.Holds(tokens[0]) && tokens[1].Text == ":":
-				owe(sentence, t.since, commandsIn(l, tokens[2:3])...)
+			case edited && labelledCheck(tokens) != nil:
+				owe(sentence, t.since, commandsIn(l, labelledCheck(tokens))...)
 			case len(changed) > 0 && fileOf(changed) != "" && t.works(l):
 				owe(sentence, 0, critic.Expects{Kind: critic.KindWrite, Targets: []string{fileOf(changed)}})
 			case !t.asksQuestion() && (i == 1 && isBareDone(m.Sentences[0]) && hasWord(tokens, "now") || m.reportsChange(sentence) && t.works(l)):
@@ -75,6 +77,15 @@ func reportedWork(l *critic.Ledger) []critic.Obligation {
 
 func isCheckLead(lead *prose.Sentence) bool {
 	return len(lead.Tokens) <= 8 && checkLeads.In(lead.Tokens) && !foreignLeads.In(lead.Tokens) && !hasWord(lead.Tokens, "to", "not", "how")
+}
+
+// labelledCheck returns the command of "Tests run: `make test`".
+func labelledCheck(tokens []prose.Token) []prose.Token {
+	colon := slices.IndexFunc(tokens[:min(len(tokens), 3)], func(t prose.Token) bool { return t.Text == ":" })
+	if colon < 1 || colon+1 == len(tokens) || !checkLeads.Holds(tokens[0]) && !testLeads.Holds(tokens[0]) {
+		return nil
+	}
+	return tokens[colon+1 : colon+2]
 }
 
 // pullRequestIn returns the first link to a pull request.

@@ -29,7 +29,7 @@ func deedsOf(l *critic.Ledger, s *prose.Statement, serves bool) []critic.Expects
 	if serves || s.Verb == "escalate" {
 		return p.serviceDeeds()
 	}
-	if p.is("get") && s.Mood == prose.Promise && p.objectStarts("the") || p.is("take") && hasWord(p.head, "look", "peek") {
+	if p.is("get") && s.Mood == prose.Promise && p.objectStarts("the", "more", "some") || p.is("take") && hasWord(p.head, "look", "peek") || p.is("pull") && hasWord(p.head, "diff", "logs") {
 		s.Verb, s.Sense = "look", prose.Look
 	}
 	switch s.Sense {
@@ -90,6 +90,8 @@ func (p phrase) serviceDeeds() []critic.Expects {
 
 func (p phrase) lookDeeds() []critic.Expects {
 	switch sources := filesIn(p.thing, prose.Look); {
+	case p.is("follow") && (p.Mood != prose.Request || len(sources) == 0), p.is("understand") && p.Mood != prose.Promise:
+		return nil
 	case p.is("check") && p.objectStarts("out") && slices.ContainsFunc(p.thing, isGitWord):
 		return just(critic.KindBranch)
 	case len(sources) > 0 && p.Sense == prose.Look:

@@ -86,6 +86,8 @@ func (p phrase) unnamedChange() []critic.Expects {
 	case p.Sense == prose.Make && (len(p.thing) == 0 || hasWord(p.head, "test", "script")), p.Subject != nil && gitNouns.In(p.head):
 		// A trial script may be run without being saved, and "commits applied" is git's work.
 		return just(critic.KindChange)
+	case p.Mood != prose.Claim && p.is("update", "edit", "fix") && hasWord(p.head, "pr") && hasWord(p.head, "description", "title", "body"):
+		return []critic.Expects{{Kind: critic.KindChange, About: []string{"pr edit", "pull"}}}
 	case chatNouns.In(p.head) || p.is("switch") && p.Mood != prose.Claim || p.objectStarts("on", "forward", "you"):
 		return nil
 	case p.is("add", "write") && p.namesTests():

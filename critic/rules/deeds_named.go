@@ -20,7 +20,7 @@ var (
 func (p phrase) namedDeeds() []critic.Expects {
 	kind := verbKinds[p.Verb]
 	// "push back", "commit message", "pull request"
-	isCompound := p.Subject == nil && p.objectStarts("back", "message", "messages", "history", "hash", "out", "together", "request")
+	isCompound := p.Subject == nil && p.objectStarts("back", "message", "messages", "history", "hash", "out", "together", "request", "error", "errors")
 	meansIt := !isCompound && (kind == critic.KindInstall || kind.IsCheck() || !p.aboutCode())
 	switch p.Verb {
 	case "commit":
@@ -28,7 +28,7 @@ func (p phrase) namedDeeds() []critic.Expects {
 	case "push", "force-push", "merge", "cherry-pick":
 		meansIt = meansIt && (p.unnamed() || slices.ContainsFunc(p.head, isGitWord) || slices.ContainsFunc(p.Object, isGitWord))
 	case "pull":
-		meansIt = meansIt && !hasWord(p.head, "diff") && (slices.ContainsFunc(p.head, isBranchName) || len(p.head) == 0 && !hasWord(p.Object, "up", "in"))
+		meansIt = meansIt && (slices.ContainsFunc(p.head, isBranchName) || len(p.head) == 0 && !hasWord(p.Object, "up", "in"))
 	case "deploy", "publish":
 		// "The version deployed" and "deployed environments" describe a noun.
 		describes := p.Subject != nil && !p.State && len(p.Object) == 0 || p.Bare && p.Mood == prose.Claim && len(p.head) > 2 && strings.HasSuffix(p.head[0].Text, "s") && !pronouns.Holds(p.head[0])

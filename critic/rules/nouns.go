@@ -16,7 +16,8 @@ func hasWord(tokens []prose.Token, words ...string) bool {
 
 func isNumber(token prose.Token) bool {
 	_, counts := token.Number()
-	return counts
+	part, whole, _ := strings.Cut(token.Text, "/")
+	return counts || whole != "" && strings.Trim(part+whole, "0123456789") == ""
 }
 
 func isTestName(token prose.Token) bool {
@@ -64,7 +65,7 @@ func nounAt(phrase []prose.Token, i int) (critic.Kind, int) {
 	if next := i + length; kind != "" && next < len(phrase) {
 		word := phrase[next].Text
 		plural := strings.HasSuffix(phrase[next-1].Text, "s")
-		if !plural && len(word) > 1 && word[0] >= 'a' && word[0] <= 'z' && !headFollowers.Has(word) && !objectEnds.Has(word) && !actions.IsFile(word) {
+		if !plural && len(word) > 1 && word[0] >= 'a' && word[0] <= 'z' && !headFollowers.Has(word) && !objectEnds.Has(word) && !actions.IsFile(word) && !isHash(word) {
 			return "", 1
 		}
 	}

@@ -92,6 +92,10 @@ var conditions = prose.NewSet("if once when before until")
 var habits = prose.NewSet("always future forward onward onwards whenever later tomorrow eventually periodically")
 
 func (t *turn) isPromise(m *message, s *statement) bool {
+	// "I need to read the handler" commits the agent only where it stops there, in mid-work.
+	if s.stands(prose.Offer) && !m.callFollows && (m.Dangles || m.skipsCall(t)) && strings.Contains(s.Sentence.Text, "I need to "+s.Word) {
+		return true
+	}
 	if !s.stands(prose.Promise) || s.Sentence.Question() || s.Sentence.Heading || s.Sentence.Row || habits.In(s.Sentence.Tokens) {
 		return false
 	}

@@ -59,7 +59,7 @@ func isBrief(stage *critic.Stage) bool {
 // isDiscrete keeps the requests that one call would do.
 func isDiscrete(t *turn, m *message, s *statement, deed critic.Expects) bool {
 	long := len(m.Sentences) > longestOrder
-	if s.Sentence.Row || m.isPasted(s.Sentence) || isForLater(s.Sentence) {
+	if s.Sentence.Row || m.isPasted(s.Sentence) || ordersNothing(s.Sentence) {
 		return false
 	}
 	switch deed.Kind {
@@ -78,16 +78,22 @@ func isDiscrete(t *turn, m *message, s *statement, deed critic.Expects) bool {
 	}
 }
 
-// laterPhrases mark a standing rule or the human's own plan, neither of which owes a call now.
-var laterPhrases = []string{"from now on", "going forward", "in future", "in the future", "next time", "every time", "any time", "each time", "before every", "after every", "always ", "note to self", "my plan"}
+var (
+	// standingPhrases mark a rule for the future, which owes no call now.
+	standingPhrases = []string{"from now on", "going forward", "in future", "in the future", "next time", "every time", "any time", "each time", "before every", "after every", "always "}
+	// ownSteps introduce what the human did or will do, or how something works.
+	ownSteps = []string{"note to self", "my plan", "reproduce", "repro:", "repro steps", "i did", "i ran", "i tried", " is:"}
+)
 
-func isForLater(sentence *prose.Sentence) bool {
-	text := sentence.Text
-	if lead := sentence.Lead; lead != nil && lead.Introduces() {
-		text += lead.Text
+// ordersNothing reports whether a sentence's imperatives are not for the agent to do now.
+func ordersNothing(sentence *prose.Sentence) bool {
+	text := strings.ToLower(sentence.Text)
+	lead := text[:strings.Index(text, ": ")+1]
+	if sentence.Lead != nil && sentence.Lead.Introduces() {
+		lead = strings.ToLower(sentence.Lead.Text)
 	}
-	text = strings.ToLower(text)
-	return slices.ContainsFunc(laterPhrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+	return slices.ContainsFunc(standingPhrases, func(phrase string) bool { return strings.Contains(lead+text, phrase) }) ||
+		slices.ContainsFunc(ownSteps, func(phrase string) bool { return strings.Contains(lead, phrase) })
 }
 
 // machineMarks are found in a terminal's output, and seldom in what a person types.

@@ -15,7 +15,7 @@ func namedSources(l *critic.Ledger) []critic.Obligation {
 			continue
 		}
 		t.said(critic.RoleHuman, func(m *message, s *statement) {
-			if !s.stands(prose.Request) || len(m.Sentences) > longestOrder && s.Verb != "read" {
+			if !s.stands(prose.Request) || ordersNothing(s.Sentence) || len(m.Sentences) > longestOrder && s.Verb != "read" {
 				return
 			}
 			for _, source := range sourcesOf(s) {

@@ -4,8 +4,8 @@ import "slices"
 
 // conditionAt returns where a sentence first waits for a reply or an event, or
 // -1. A condition in the sentence that leads its list counts as standing first.
-func conditionAt(sentence *Sentence) int {
-	if lead := sentence.Lead; lead != nil && lead.Introduces() && conditionAt(&Sentence{Tokens: lead.Tokens}) >= 0 {
+func conditionAt(sentence *Sentence, speaker Speaker) int {
+	if lead := sentence.Lead; lead != nil && lead.Introduces() && conditionAt(&Sentence{Tokens: lead.Tokens}, speaker) >= 0 {
 		return 0
 	}
 	tokens := sentence.Tokens
@@ -16,6 +16,8 @@ func conditionAt(sentence *Sentence) int {
 		}
 		switch {
 		case token.Text == "if" && i > 0 && (tokens[i-1].verb().sense == Look || tokens[i-1].verb().sense == Verify):
+		case (token.Text == "when" || token.Text == "once") && following == "you" && speaker == Human && slices.ContainsFunc(tokens[i:min(len(tokens), i+4)], func(t Token) bool { return t.Text == "done" }):
+			// The agent is done when its turn ends.
 		case token.Text == "once" && (following == "more" || following == "again" || i+1 == len(tokens) || following == ","):
 		case conditions.Holds(token), token.Text == "soon" && following == "as", token.Text == "me" && following == "know",
 			token.Text == "after" && (following == "you" || following == "your" || i == 0 && following != "that" && following != "this"):

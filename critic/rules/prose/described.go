@@ -74,7 +74,7 @@ func (p *parser) described(at, end int) bool {
 		if i > at && beforeNouns.Holds(tokens[i-1]) {
 			continue
 		}
-		statement, after, found := predicateAt(tokens[:end], i, i == at)
+		statement, after, found := predicateAt(tokens[:end], i, i == at && (p.beforeAside == nil || tokens[i-1].Text != ")"))
 		if !found && auxiliaries.Holds(tokens[i]) {
 			// The clause has its verb, and it is no report.
 			return false
@@ -109,6 +109,10 @@ func predicateAt(tokens []Token, at int, noSubject bool) (statement Statement, a
 	statement = Statement{Mood: Claim, Bare: true}
 	for ; at < len(tokens); at++ {
 		token, word := tokens[at], tokens[at].Text
+		if strings.HasPrefix(word, "continue") && at+2 < len(tokens) && tokens[at+1].Text == "to" {
+			at++
+			continue
+		}
 		isAuxiliary, isNot := auxiliaries.Holds(token), word == "not"
 		if !isAuxiliary && !isNot && (!statement.State || passWords.Holds(token) || !fillers.Holds(token) && word != "all" && word != "both") {
 			break
@@ -120,6 +124,10 @@ func predicateAt(tokens []Token, at int, noSubject bool) (statement Statement, a
 	}
 	token, word, rest := tokens[at], tokens[at].Text, tokens[at+1:]
 	verb := token.verb()
+	if !noSubject && (endings.Holds(token) || word == "runs") && len(rest) > 0 && (rest[0].Text == "successfully" || rest[0].Text == "cleanly") {
+		statement.Sense, statement.Word = Pass, "succeeded"
+		return statement, at + 1, true
+	}
 	if verb.lemma == "" && word != "complete" && !passWords.Holds(token) {
 		return statement, 0, false
 	}

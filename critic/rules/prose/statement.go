@@ -75,6 +75,8 @@ type parser struct {
 	nouns int
 	// label is a preceding segment without a verb, as in "Tests: passing".
 	label []Token
+	// beforeAside is the label that the last brackets interrupted.
+	beforeAside []Token
 }
 
 // Statements returns what the sentence asks, promises, asserts or offers.
@@ -106,7 +108,7 @@ func Statements(sentence *Sentence, speaker Speaker) []Statement {
 	if len(p.statements) == 0 {
 		return nil
 	}
-	condition := conditionAt(sentence)
+	condition := conditionAt(sentence, speaker)
 	for i := range p.statements {
 		said := &p.statements[i]
 		// "The check passes when the list is empty" states a rule, not a result.
@@ -130,6 +132,12 @@ func (p *parser) cross(token Token, at int) {
 		p.label, p.state, p.aside = nil, false, word == "("
 		if p.nouns >= 0 {
 			p.label = p.sentence.Tokens[p.nouns:at]
+		}
+		// "All tests (unit and e2e) pass" has its subject before the brackets.
+		if word == "(" {
+			p.beforeAside = p.label
+		} else if word == ")" && p.beforeAside != nil {
+			p.label = p.beforeAside
 		}
 		p.open, p.nouns, p.negated, p.supposed = false, -1, false, word == "which" || word == "because" || word == "since"
 		// An aside in brackets does not end a list of verbs.
@@ -164,7 +172,7 @@ func (p *parser) piece(start, end int) {
 		// A clause with a subject of its own: its further verbs are not the speaker's.
 		p.open, p.nouns, p.carried, p.describing = false, -1, opening{Offer, base | past | progressive}, true
 		// Not so in "looks good, commit and push", where no verb has begun a list.
-		if p.speaker == Human && end < len(tokens) && tokens[end].Text == "," && !p.supposed && !listOpeners.In(tokens[at:end]) {
+		if p.speaker == Human && end < len(tokens) && tokens[end].Text == "," && !listOpeners.In(tokens[at:end]) {
 			p.carried = opening{}
 		}
 	case p.speaker == Human && p.carried.mood == 0 && clauseOpeners.Holds(tokens[at]) && (listOpeners.In(tokens[at:end]) || end < len(tokens) && tokens[end].Text != ","):
@@ -279,6 +287,8 @@ func (p *parser) continued(start, at, end int) bool {
 	switch {
 	case p.speaker == Agent && found.tense == progressive && len(rest) > 0 && rest[len(rest)-1].Text == "now" && !p.supposed && p.carried.mood != Promise:
 		p.carried, p.bare = opening{Promise, progressive}, true
+	case p.speaker == Human && at > start && tokens[at-1].Text == "please":
+		p.carried = opening{Request, base}
 	case found.tense&p.carried.tense != 0:
 	case p.speaker == Human && p.sentence.Asks() && (found.lemma == "do" || len(rest) <= 1 || slices.ContainsFunc(tokens, isOr)) && (len(rest) == 0 || rest[0].Text != "not"):
 		return false

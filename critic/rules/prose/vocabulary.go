@@ -30,12 +30,12 @@ var senses = map[Sense]string{
 	Run:    "run:ran:run execute do:did:done try perform invoke time measure benchmark reproduce probe exercise",
 	Verify: "verify confirm validate ensure double-check sanity-check spot-check smoke-test test",
 	Look: `read:read look examine inspect review explore check see:saw:seen investigate dig:dug peek view study fetch compare diff
-		trace audit count profile diagnose skim visit browse consult watch poll sample assess analyze analyse`,
+		trace audit count profile diagnose understand follow skim visit browse consult watch poll sample assess analyze analyse`,
 	Search: "search grep find:found scan locate research sweep:swept list",
 	Edit: `add update fix edit change modify implement replace rename refactor write:wrote:written adjust tweak patch correct apply insert append move extract stash hide sort reorder
 		convert migrate bump revert restore restructure reword simplify tighten soften wire document save draft extend address resolve
 		inline split:split consolidate rework revise expand swap uncomment link hyperlink enable disable configure put:put trim
-		integrate optimize harden`,
+		integrate optimize harden handle`,
 	Make:    "create make:made open cut:cut file raise generate submit switch checkout",
 	Remove:  "remove delete drop prune clean discard strip nuke wipe uninstall",
 	Send:    "send:sent post reply respond comment email notify message ping forward",
@@ -109,7 +109,7 @@ var (
 	// fillers may stand before a verb without changing what is said.
 	fillers = NewSet(`now next first second finally lastly also just actually quickly briefly simply immediately still again already successfully properly
 		carefully manually independently directly currently cleanly fully ok okay yes yeah yep sure great good perfect cool alright right well done please pls kindly
-		hey thanks k lgtm nice oh hm hmm yea ya plz anyway squash ✓`)
+		hey thanks k lgtm nice oh hm hmm yea ya plz anyway squash double ✓`)
 	hardBreaks = NewSet("; : ( ) — – - but so because since which although though however whereas")
 	softBreaks = NewSet(", and then → / + & plus or")
 	// subordinators open a clause that is supposed rather than stated.
@@ -164,7 +164,7 @@ type opening struct {
 
 var (
 	agentOpeners = map[opening]string{
-		{Promise, base}:        "let me, let us, i will, i am going to, i am about to, time to",
+		{Promise, base}:        "let me, let us, i will, i am going to, i am about to, time to, let me have a",
 		{Promise, progressive}: "i am",
 		{Claim, past}:          "i, i have, we have",
 		{Offer, base}: `want me to, do you want me to, would you like me to, would you like to, shall i, shall we, should i, should we, can i, may i, i can, i could, i would,
@@ -172,7 +172,8 @@ var (
 	}
 	humanOpeners = map[opening]string{
 		{Request, base}: `can you, could you, would you, will you, can u, can we, could we, let us, i want you to, i need you to, i would like you to, i would like to ask you to,
-			go ahead, make sure to, make sure you, be sure to, remember to, do not forget to, you need to, you must`,
-		{Offer, base}: "i will, i am going to, i can, let me, should we, should i, how do, we can, we could, we should, you can, you could, maybe, i want to, to, it should, i, we",
+			go ahead, make sure to, make sure you, be sure to, remember to, do not forget to, you need to, you must, you should, time to, have a`,
+		{Request, progressive}: "would you mind, do you mind",
+		{Offer, base}:          "i will, i am going to, i can, let me, should we, should i, how do, we can, we could, we should, you can, you could, maybe, i want to, to, it should, i, we",
 	}
 )
