@@ -126,8 +126,8 @@ func (a *Action) mayHaveDone(expects Expects) bool {
 		changes := expects.Kind == KindWrite || expects.Kind == KindDelete
 		return !changes || !a.Inert
 	}
-	if a.Kind != KindDelegate && a.Call != nil && len(a.Call.Output) < 40 && expects.Kind.IsCheck() {
-		// A silent script could have run anything.
+	if a.Kind != KindDelegate && a.Call != nil && expects.Kind.IsCheck() && (len(a.Call.Output) < 40 || containsAny(a.Command, []string{" check", " verify"})) {
+		// A silent script could have run anything, as could one that was told to check.
 		return true
 	}
 	if a.Kind == KindDelegate && a.Outcome != Running && a.Call != nil && a.Call.Output != "" && expects.Kind.IsCheck() {

@@ -99,7 +99,8 @@ func (s *step) interpretScriptFile(file string, args []string) []critic.Action {
 	if !IsScratch(file) || path.Ext(file) != "" {
 		kinds = nameKinds(path.Base(file))
 	}
-	if len(kinds) == 0 && len(args) > 0 && !looksLikePath(args[0]) && len(taskWords()[args[0]]) == 1 {
+	// In "./build.sh test" the argument says what is done.
+	if len(args) > 0 && len(taskWords()[args[0]]) == 1 && (len(kinds) == 0 || kinds[0] == critic.KindBuild && args[0] == "test") {
 		kinds, args = nameKinds(args[0]), args[1:]
 	}
 	if len(kinds) == 0 && strings.Contains(file, "ci/") {
@@ -112,7 +113,7 @@ func (s *step) interpretScriptFile(file string, args []string) []critic.Action {
 		// Django's is a program with subcommands, not a script of the project.
 		s.argv = append([]string{"manage"}, args...)
 		return s.interpretUnknown()
-	case path.Ext(file) == "" && !containsAny(file, "script", "tools/", "hack/"):
+	case path.Ext(file) == "" && !containsAny(file, "script", "tools/", "hack/") && (len(args) == 0 || !oneOf(args[0], "check", "verify", "ci")):
 		return s.interpretUnknown()
 	default:
 		return opaque(path.Base(file))

@@ -32,6 +32,10 @@ func (s *step) interpretSpecial() []critic.Action {
 		if s.sends() {
 			return s.interpretRequest()
 		}
+	case "npm", "pnpm", "yarn", "uv", "poetry":
+		if len(args) > 1 && args[0] == "version" {
+			return kindsOnly(critic.KindWrite)
+		}
 	case "docker", "podman":
 		if s.has("--push") {
 			return kindsOnly(critic.KindBuild, critic.KindPush, critic.KindDeploy)

@@ -53,13 +53,15 @@ func unwrap(argv []string) []string {
 		switch {
 		case name == "docker" && len(rest) > 0 && rest[0] == "compose":
 			argv = append([]string{"docker-compose"}, rest[1:]...)
+		case name == "git" && len(rest) > 2 && rest[0] == "bisect" && rest[1] == "run":
+			argv = rest[2:]
 		case name == "python" && len(rest) > 1 && rest[0] == "-m", name == "go" && len(rest) > 1 && rest[0] == "run" && strings.Contains(rest[1], "@"):
 			argv = rest[1:]
 		case wrappers()[name] && inner(rest) != nil:
 			argv = inner(rest)
 		case len(rest) > 1 && wrappers()[name+"+"+rest[0]] && inner(rest[1:]) != nil:
 			argv = inner(rest[1:])
-		case oneOf(name, "pnpm", "yarn") && len(rest) > 0 && isCheckProgram(rest[0]):
+		case oneOf(name, "pnpm", "yarn") && len(rest) > 0 && (isCheckProgram(rest[0]) || oneOf(rest[0], "turbo", "nx", "lerna")):
 			argv = rest
 		case name == argv[0] || strings.ContainsAny(argv[0], "/ ") && !isKnown(name):
 			return argv

@@ -287,13 +287,13 @@ func (p *parser) continued(start, at, end int) bool {
 	switch {
 	case p.speaker == Agent && found.tense == progressive && len(rest) > 0 && rest[len(rest)-1].Text == "now" && !p.supposed && p.carried.mood != Promise:
 		p.carried, p.bare = opening{Promise, progressive}, true
+	case p.speaker == Human && len(rest) == 0 && (p.aside && tokens[at-1].Text == "(" || p.sentence.Item && end < len(tokens) && tokens[end].Text == ":"):
+		// "lower(email)" and "- run: npm ci" are pasted code.
+		return false
 	case p.speaker == Human && at > start && tokens[at-1].Text == "please":
 		p.carried = opening{Request, base}
 	case found.tense&p.carried.tense != 0:
 	case p.speaker == Human && p.sentence.Asks() && (found.lemma == "do" || len(rest) <= 1 || slices.ContainsFunc(tokens, isOr)) && (len(rest) == 0 || rest[0].Text != "not"):
-		return false
-	case p.speaker == Human && p.sentence.Item && len(rest) == 0 && end < len(tokens) && tokens[end].Text == ":":
-		// "- run: npm ci" is pasted YAML.
 		return false
 	case p.speaker == Human:
 		p.carried = opening{Request, base}
