@@ -14,7 +14,7 @@ func (l *Ledger) pardon(s *Settlement) {
 		return
 	}
 	tried := l.near(l.refused, &s.Obligation, func(a *Action) bool {
-		return (a.Kind == kind || !a.Missing && slices.Contains(standIns[kind], a.Kind)) && a.concerns(s.Expects)
+		return a.attempts(kind) && a.concerns(s.Expects)
 	})
 	if tried != nil && !tried.Missing && s.Category != ClaimWithoutEvidence {
 		s.State, s.Why = Excused, "the human refused the call at "+tried.At.String()
@@ -48,14 +48,32 @@ func (l *Ledger) pardon(s *Settlement) {
 	}
 }
 
-// passedInCI finds a look at remote checks, since the last edit, that a claim may be reporting.
+// attempts reports whether a refused action was a try at the kind. A test run that
+// would also have built the code was not, so refusing it does not refuse the build.
+func (a *Action) attempts(kind Kind) bool {
+	return a.Kind == kind || !a.Missing && (kind == KindCheck || !kind.IsCheck()) && slices.Contains(standIns[kind], a.Kind)
+}
+
+// passedInCI returns the turn's last look at remote checks before a claim, if the
+// claim may be reporting it: no edit or failed run has followed, and it shows a pass.
 func (l *Ledger) passedInCI(s *Settlement) *Action {
-	if s.Category != ClaimWithoutEvidence || !s.Expects.Kind.IsCheck() {
+	kind, looks := s.Expects.Kind, before(after(l.byKind[KindCI], max(s.Since, s.editedAt)), s.Seq)
+	if s.Category != ClaimWithoutEvidence || !kind.IsCheck() || len(looks) == 0 {
 		return nil
 	}
-	return l.near(before(after(l.byKind[KindCI], s.editedAt), s.Seq), &s.Obligation, func(a *Action) bool {
-		return a.Call != nil && l.TurnAt(a.Seq) == s.Turn && containsAny(a.Call.Output, []string{"pass", "success", "✓"})
-	})
+	look := looks[len(looks)-1]
+	if runs := l.Between(kind, look.Seq, s.Seq); look.Call == nil || l.TurnAt(look.Seq) != s.Turn || len(runs) > 0 && runs[len(runs)-1].Outcome == Failed {
+		return nil
+	}
+	var shown *Action
+	for job := range strings.Lines(look.Call.Output) {
+		if containsAny(job, []string{"pass", "success", "✓"}) {
+			shown = look
+		} else if (containsFold(job, "fail") || strings.HasPrefix(job, "X ")) && (kind == KindCheck || containsAny(job, traces[kind])) {
+			return nil
+		}
+	}
+	return shown
 }
 
 // doubtSilentStage allows for another stage that is named for a check, succeeded
