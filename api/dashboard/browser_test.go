@@ -66,10 +66,10 @@ func TestBrowserByKeyboardAlone(t *testing.T) {
 
 	b.press("?")
 	b.until(`document.querySelector("#help").open`)
-	b.press(kb.Escape)
-	b.until(`!document.querySelector("#help").open`)
-	b.press("gt")
+	b.press(kb.Escape + "gt")
 	b.sees("#waivers", "100%")
+	// The button is one of the stops on the way to the menu, and shows only once the stream is open.
+	b.sees("#pulse", "Live")
 	b.press("\t")
 	b.focusOn(".skip")
 	b.press("\t\t\t\t\t\t\t\r\t\r")

@@ -16,6 +16,8 @@ const (
 	// so that an open page takes a bounded share of the database.
 	tallyRest    = 20
 	tallyTimeout = 5 * time.Minute
+	// A slow count of fewer rows than smallProject only met a busy machine, and earns no rest.
+	smallProject = 1000
 )
 
 // tallyCache counts each project's trends off the request's path. Counters kept
@@ -86,7 +88,7 @@ func (c *tallyCache) start(d *Dashboard, project string) (*counting, <-chan stru
 		tallies, err := d.store.Tally(ctx, project, queue.SessionPrefix)
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if took := time.Since(started); took > tallyPatience && err == nil {
+		if took := time.Since(started); took > tallyPatience && err == nil && tallies.Rows() >= smallProject {
 			state.restUntil = time.Now().Add(tallyRest * took)
 		}
 		close(state.finished)

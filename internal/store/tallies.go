@@ -25,6 +25,17 @@ type Tallies struct {
 	Recurring []*Recurrence
 }
 
+// Rows is how many runs and gaps were counted.
+func (t *Tallies) Rows() (rows int) {
+	for _, runs := range t.Runs {
+		rows += runs.Count
+	}
+	for _, gaps := range t.Gaps {
+		rows += gaps.Count
+	}
+	return rows
+}
+
 // RunTally counts runs that are alike.
 type RunTally struct {
 	// Age is in days: 0 is the day of Tallies.At.

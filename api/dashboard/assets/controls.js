@@ -84,7 +84,9 @@ on("keydown", (event) => {
   }
   const modified = event.ctrlKey || event.metaKey;
   if (key === "Enter" && modified && target.matches("textarea")) return target.form.requestSubmit();
-  if (!shortcuts?.checked || modified || event.altKey || target.closest("input, textarea, select, dialog")) return;
+  // A dialog that has just closed keeps the focus until the next frame.
+  const typing = target.closest("input, textarea, select, dialog") && !target.closest("dialog:not([open])");
+  if (!shortcuts?.checked || modified || event.altKey || typing) return;
   const keys = prefix + key;
   prefix = keys === "g" ? "g " : "";
   const control = findAll("[data-key]").find((element) => element.dataset.key === keys);
