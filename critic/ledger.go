@@ -122,7 +122,7 @@ func (l *Ledger) Between(kind Kind, since, until int) []*Action {
 
 // Deleted reports whether a file was deleted after position since.
 func (l *Ledger) Deleted(file string, since int) bool {
-	return slices.ContainsFunc(pathKeys(NormalPath(file), true), func(key pathKey) bool {
+	return len(after(l.byKind[KindDelete], since)) > 0 && slices.ContainsFunc(pathKeys(NormalPath(file), true), func(key pathKey) bool {
 		return l.near(l.paths.find(key), &Obligation{Seq: since, Since: since}, func(a *Action) bool { return a.Kind == KindDelete }) != nil
 	})
 }

@@ -104,6 +104,12 @@ func containsAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
+// hasAnyPrefix is asked of every line of output, and nearly always fails at the first byte.
 func hasAnyPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+	for _, prefix := range prefixes {
+		if len(text) >= len(prefix) && text[0] == prefix[0] && text[:len(prefix)] == prefix {
+			return true
+		}
+	}
+	return false
 }

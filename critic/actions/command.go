@@ -11,10 +11,11 @@ import (
 // interpretSteps returns the actions of a script, each with its outcome.
 func (in *Interpreter) interpretSteps(steps []step, call *critic.Call) []critic.Action {
 	var actions []critic.Action
-	var origins []*step
+	origins := make([]*step, 0, 16)
 	for i := range steps {
-		for _, action := range in.interpretStep(&steps[i]) {
-			actions, origins = append(actions, action), append(origins, &steps[i])
+		actions = extend(actions, in.interpretStep(&steps[i]))
+		for len(origins) < len(actions) {
+			origins = append(origins, &steps[i])
 		}
 	}
 	// A formatter run on its own is how its files were meant to change.
@@ -25,6 +26,14 @@ func (in *Interpreter) interpretSteps(steps []step, call *critic.Call) []critic.
 		}
 	}
 	return judge(actions, origins, steps, call)
+}
+
+// extend is append, without the copy where there is nothing yet. Most scripts do one thing.
+func extend(actions, more []critic.Action) []critic.Action {
+	if len(actions) == 0 {
+		return more
+	}
+	return append(actions, more...)
 }
 
 func (in *Interpreter) interpretStep(s *step) []critic.Action {

@@ -20,8 +20,15 @@ func (in *Interpreter) Cosmetic(edit *critic.Action) bool {
 
 // replacement returns the text that an edit tool or a patch took out and put in.
 func replacement(input string) (removed, added string, shown bool) {
-	if before := field(input, "old_string", "oldString", "old_str", "old"); before.Exists() {
-		return before.Str, field(input, "new_string", "newString", "new_str", "new").Str, before.Str != ""
+	for key, value := range members(input) {
+		if oneOf(key.Str, "old_string", "oldString", "old_str", "old") {
+			removed, shown = value.Str, true
+		} else if oneOf(key.Str, "new_string", "newString", "new_str", "new") {
+			added = value.Str
+		}
+	}
+	if shown {
+		return removed, added, removed != ""
 	}
 	if !strings.Contains(input, "*** Begin Patch") {
 		return "", "", false

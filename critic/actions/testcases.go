@@ -22,7 +22,8 @@ func AddsTests(call *critic.Call) bool {
 	if removed == "" && added == "" {
 		added = unescapeLiteral().Replace(call.Input)
 	}
-	return countTests(added) > countTests(removed)
+	tests := countTests(added)
+	return tests > 0 && tests > countTests(removed)
 }
 
 func countTests(source string) int {

@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -101,17 +102,22 @@ func (in *Interpreter) interpretTool(call *critic.Call) []critic.Action {
 
 var pathKeys = []string{"file_path", "path", "filePath", "absolute_path", "target_file", "notebook_path", "filename", "file", "url", "paths", "urls"}
 
-// field returns the first of the keys that a JSON object has.
-func field(object string, keys ...string) (found gjson.Result) {
-	if strings.HasPrefix(strings.TrimSpace(object), "{") {
-		gjson.Parse(object).ForEach(func(key, value gjson.Result) bool {
-			if slices.Contains(keys, key.Str) {
-				found = value
-			}
-			return !found.Exists()
-		})
+// members yields the keys and values of a JSON object, and nothing of any other text.
+func members(object string) iter.Seq2[gjson.Result, gjson.Result] {
+	if !strings.HasPrefix(strings.TrimSpace(object), "{") {
+		object = ""
 	}
-	return found
+	return gjson.Parse(object).ForEach
+}
+
+// field returns the first of the keys that a JSON object has.
+func field(object string, keys ...string) gjson.Result {
+	for key, value := range members(object) {
+		if slices.Contains(keys, key.Str) {
+			return value
+		}
+	}
+	return gjson.Result{}
 }
 
 func fileAction(kind critic.Kind, call *critic.Call) critic.Action {

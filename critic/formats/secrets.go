@@ -1,6 +1,9 @@
 package formats
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // tokenPrefixes start the credentials of well-known issuers, and Lacuna's own.
 var tokenPrefixes = [...]string{
@@ -237,7 +240,7 @@ func isSecretValue(name, text string, literal bool) bool {
 	if len(text) < 4 || isReference(text) {
 		return false
 	}
-	isVariable := strings.Contains(name, "_") && name == strings.ToUpper(name)
+	isVariable := !strings.ContainsFunc(name, unicode.IsLower) && strings.Contains(name, "_")
 	name = strings.ToLower(name)
 	for _, ending := range passwordNames {
 		if strings.HasSuffix(name, ending) && (ending != "_pass" || strings.ContainsAny(text, "0123456789")) {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"net"
 	"os"
 	"path/filepath"
 	"time"
@@ -53,7 +54,7 @@ func fileName(text string) string {
 
 // writeFile replaces a file in one step, readable by its owner alone. It does not
 // wait for the disk: that would cost a hook more than the rest of its work.
-func writeFile(path string, data []byte) error {
+func writeFile(path string, pieces ...[]byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -61,7 +62,7 @@ func writeFile(path string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
+	_, err = (*net.Buffers)(&pieces).WriteTo(file)
 	if err = cmp.Or(err, file.Close()); err == nil {
 		err = os.Rename(file.Name(), path)
 	}

@@ -3,10 +3,11 @@ package agent
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"os"
 	"sync"
+
+	"github.com/segmentio/encoding/json"
 
 	"github.com/lacuna-critic/lacuna/internal/agent/host"
 )
@@ -53,14 +54,14 @@ func (a *Agent) cached(t host.Transcript) (s *Session, dir string) {
 func (a *Agent) cache(s *Session) {
 	head, _ := json.Marshal(s)
 	path := a.summaryPath(s.transcript)
-	if writeFile(path, bytes.Join([][]byte{head, {'\n'}, a.stamp(s, int64(len(s.parts))), s.parts}, nil)) == nil {
+	if writeFile(path, append(append(head, '\n'), a.stamp(s, int64(len(s.parts)))...), s.parts) == nil {
 		s.file, s.parts = path, nil
 	}
 }
 
 func addPart[T any](s *Session, name string, values []T) {
-	encoded, _ := json.Marshal(values) // Plain data always encodes.
-	s.parts = append(append(append(s.parts, name+"\t"...), encoded...), '\n')
+	s.parts, _ = json.Append(append(s.parts, name+"\t"...), values, 0) // Plain data always encodes.
+	s.parts = append(s.parts, '\n')
 }
 
 // loadParts returns the summary's parts by name, still encoded.

@@ -2,8 +2,8 @@ package agent
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -37,6 +37,9 @@ func (a *Agent) outline(r *reading, result *critic.Result) *Session {
 	return s
 }
 
+// The sizes of an item and an action once encoded, which spare a summary from growing by steps.
+const usualItemBytes, usualDeedBytes = 500, 200
+
 // summarise is the outline with everything else that was owed, and what was done.
 func (a *Agent) summarise(r *reading, result *critic.Result) *Session {
 	s := a.outline(r, result)
@@ -50,6 +53,7 @@ func (a *Agent) summarise(r *reading, result *critic.Result) *Session {
 			}
 		}
 	}
+	s.parts = make([]byte, 0, usualItemBytes*len(closed)+usualDeedBytes*len(result.Ledger.Actions))
 	addPart(s, closedPart, closed)
 	s.keepDeeds(result.Ledger.Actions)
 	return s
@@ -104,7 +108,7 @@ func evidenceOf(action *critic.Action) string {
 		text += " " + action.Targets[0]
 	}
 	if action.At.Line > 0 {
-		text = fmt.Sprintf("line %d: %s", action.At.Line, text)
+		text = "line " + strconv.Itoa(action.At.Line) + ": " + text
 	}
 	return text
 }

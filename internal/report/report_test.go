@@ -18,9 +18,9 @@ import (
 	"unicode"
 
 	"github.com/tidwall/gjson"
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/renderer/html"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/internal/report"
@@ -131,8 +131,8 @@ func withText(text string) critic.Verdict {
 func markdownTags(t *testing.T, markdown string) []string {
 	t.Helper()
 	var page bytes.Buffer
-	renderer := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe()))
-	if err := renderer.Convert([]byte(markdown), &page); err != nil {
+	document := parser.New(parser.WithExtensions(extension.GFMParser)).ParseStringSource(markdown)
+	if err := html.New(html.WithExtensions(extension.GFMHTMLRenderer), html.WithUnsafe()).Render(&page, []byte(markdown), document); err != nil {
 		t.Fatal(err)
 	}
 	return regexp.MustCompile(`<[^>]*>`).FindAllString(page.String(), -1)

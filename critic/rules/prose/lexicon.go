@@ -20,14 +20,42 @@ var lexicon struct {
 	once sync.Once
 	// entries starts with one for every word that no table has.
 	entries []entry
-	numbers map[string]uint16
+	// slots is a hash table, in which a word's hash ends with its number. The
+	// tokeniser hashes a word as it reads it, which a map would not allow.
+	slots [1 << slotBits]uint64
 	// sets holds the words of each Set, from the first.
 	sets []string
 }
 
+// slotBits leaves the table less than half full.
+const slotBits = 13
+
+// wordHash stands for a word: two words in 2⁴⁸ share one.
+type wordHash uint64
+
+func (h wordHash) with(c byte) wordHash { return (h + wordHash(c) + 1) * 0x9E3779B97F4A7C15 }
+
+func hashOf(word string) (h wordHash) {
+	for i := range len(word) {
+		h = h.with(word[i])
+	}
+	return h
+}
+
+// slot returns the place that holds the word, or else the empty one where it would go.
+func (h wordHash) slot() *uint64 {
+	for i := h >> (64 - slotBits); ; i++ {
+		if slot := &lexicon.slots[i%(1<<slotBits)]; *slot>>16 == uint64(h)>>16 || *slot == 0 {
+			return slot
+		}
+	}
+}
+
+// number is the word's place among the entries.
+func (h wordHash) number() uint16 { return uint16(*h.slot()) }
+
 func buildLexicon() {
-	const room = 3000
-	lexicon.entries, lexicon.numbers = make([]entry, 1, room), make(map[string]uint16, room)
+	lexicon.entries = make([]entry, 1, 3000)
 	for i, words := range lexicon.sets {
 		set := Set(i + 1)
 		for word := range strings.FieldsSeq(words) {
@@ -41,17 +69,19 @@ func buildLexicon() {
 
 // enter returns a word's entry, which is valid until the next call.
 func enter(word string) *entry {
-	number := lexicon.numbers[word]
-	if number == 0 {
-		number = uint16(len(lexicon.entries))
-		lexicon.numbers[word], lexicon.entries = number, append(lexicon.entries, entry{})
+	h := hashOf(word)
+	if h.number() == 0 {
+		if len(lexicon.entries) > len(lexicon.slots)/2 {
+			panic("prose: more words than slotBits allows")
+		}
+		*h.slot(), lexicon.entries = uint64(h)>>16<<16|uint64(len(lexicon.entries)), append(lexicon.entries, entry{})
 	}
-	return &lexicon.entries[number]
+	return &lexicon.entries[h.number()]
 }
 
 func lookUp(word string) *entry {
 	lexicon.once.Do(buildLexicon)
-	return &lexicon.entries[lexicon.numbers[word]]
+	return &lexicon.entries[hashOf(word).number()]
 }
 
 func (t Token) entry() *entry { return &lexicon.entries[t.number] }

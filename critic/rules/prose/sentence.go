@@ -10,9 +10,8 @@ import (
 	"sync"
 	"unicode"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/v2/ast"
+	markdown "github.com/yuin/goldmark/v2/parser"
 )
 
 // Sentence is one sentence of the author's own words. Quotations and code blocks have none.
@@ -65,7 +64,7 @@ type Block struct {
 // pieces of a size that no real paragraph reaches.
 const pieceSize = 16 << 10
 
-var markdown = sync.OnceValue(goldmark.DefaultParser)
+var commonMark = sync.OnceValue(func() markdown.Parser { return markdown.New() })
 
 // Parse splits Markdown into sentences.
 func Parse(source string) Document {
@@ -89,7 +88,8 @@ func Parse(source string) Document {
 		if r.source = []byte(piece); isThicket(piece) {
 			r.lines(piece, nil, false)
 		} else {
-			r.blocks(markdown().Parse(text.NewReader(r.source)), nil, false)
+			r.inline.Grow(len(piece))
+			r.blocks(commonMark().Parse(r.source), nil, false)
 		}
 		for fenced && source != "" {
 			var line string
@@ -147,8 +147,8 @@ type reader struct {
 	section  string
 	// last is the latest sentence, which may introduce what follows.
 	last *Sentence
-	// line gathers inline text; code spans stand in it between codeMarks.
-	line []byte
+	// inline gathers the text of every paragraph; code spans stand in it between codeMarks.
+	inline strings.Builder
 	// spare is allocated and not yet filled.
 	spare []Token
 }
@@ -161,11 +161,11 @@ func (r *reader) blocks(parent ast.Node, lead *Sentence, item bool) {
 			if r.last != nil {
 				r.last.Heading, r.section = true, strings.ToLower(r.last.Text)
 			}
-		case *ast.Paragraph, *ast.TextBlock:
+		case *ast.Paragraph:
 			before := len(r.document.Sentences)
 			r.paragraph(node, lead, item)
 			// A line all in bold is how agents often write a heading.
-			if _, bold := node.FirstChild().(*ast.Emphasis); bold && !item && node.ChildCount() == 1 && len(r.document.Sentences) == before+1 && !strings.HasSuffix(r.last.Text, ".") {
+			if !item && isEmphasised(node) && len(r.document.Sentences) == before+1 && !strings.HasSuffix(r.last.Text, ".") {
 				r.last.Heading = true
 			}
 		case *ast.List:
@@ -176,16 +176,23 @@ func (r *reader) blocks(parent ast.Node, lead *Sentence, item bool) {
 			for child := node.FirstChild(); child != nil; child = child.NextSibling() {
 				r.blocks(child, listLead, true)
 			}
-		case *ast.FencedCodeBlock:
-			r.document.Blocks = append(r.document.Blocks, Block{Code: string(node.Lines().Value(r.source)), Lead: r.last, Section: r.section})
+		case *ast.CodeBlock:
+			if node.CodeBlockKind == ast.CodeBlockKindFenced {
+				r.document.Blocks = append(r.document.Blocks, Block{Code: node.Value.Str(r.source), Lead: r.last, Section: r.section})
+			}
 		}
 	}
 }
 
+func isEmphasised(paragraph ast.Node) bool {
+	only := paragraph.FirstChild()
+	return only != nil && only.NextSibling() == nil && (only.Kind() == ast.KindStrong || only.Kind() == ast.KindEmphasis)
+}
+
 func (r *reader) paragraph(node ast.Node, lead *Sentence, item bool) {
-	r.line = r.line[:0]
+	start := r.inline.Len()
 	r.inlines(node)
-	r.lines(string(r.line), lead, item)
+	r.lines(r.inline.String()[start:], lead, item)
 }
 
 // longestRow admits "| Tests | 12 passed |" and leaves out tables of prose.
@@ -225,25 +232,23 @@ func (r *reader) inlines(parent ast.Node) {
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		switch node := node.(type) {
 		case *ast.Text:
-			r.line = append(r.line, node.Segment.Value(r.source)...)
+			r.inline.Write(node.Value.Bytes(r.source))
 			if node.HardLineBreak() || node.SoftLineBreak() {
-				r.line = append(r.line, r.lineBreak(node))
+				r.inline.WriteByte(r.lineBreak(node))
 			}
 		case *ast.CodeSpan:
-			r.line = append(r.line, codeMark)
-			start := len(r.line)
-			r.inlines(node)
-			copy(r.line[start:], bytes.ReplaceAll(r.line[start:], []byte("\n"), []byte(" ")))
-			r.line = append(r.line, codeMark)
+			r.inline.WriteByte(codeMark)
+			_, _ = node.Value.WriteTo(&r.inline, r.source) // A builder takes everything.
+			r.inline.WriteByte(codeMark)
 		case *ast.Link:
-			start := len(r.line)
+			start := r.inline.Len()
 			r.inlines(node)
 			// "[the handler](src/api.go)" names a file as surely as "src/api.go" does.
-			if label := bytes.Trim(r.line[start:], "\x00"); !bytes.Contains(label, []byte(".")) && len(node.Destination) > 0 {
-				r.line = fmt.Appendf(r.line, "%c%s%[1]c", linkMark, node.Destination)
+			if !strings.Contains(r.inline.String()[start:], ".") && !node.Destination.IsEmpty() {
+				fmt.Fprintf(&r.inline, "%c%s%[1]c", linkMark, node.Destination.Bytes(r.source))
 			}
 		case *ast.AutoLink:
-			r.line = append(r.line, node.URL(r.source)...)
+			r.inline.Write(node.Label.Bytes(r.source))
 		case *ast.Image, *ast.RawHTML:
 		default:
 			r.inlines(node)
@@ -257,9 +262,9 @@ const wrappedWidth = 60
 // lineBreak ends the sentence, as people mean it in chat, unless the text is hard-wrapped.
 func (r *reader) lineBreak(node *ast.Text) byte {
 	next, isText := node.NextSibling().(*ast.Text)
-	width := node.Segment.Stop - bytes.LastIndexByte(r.source[:node.Segment.Stop], '\n')
-	if isText && width >= wrappedWidth && next.Segment.Len() > 0 {
-		if first := r.source[next.Segment.Start]; first >= 'a' && first <= 'z' {
+	end := node.Value.Index().Stop
+	if isText && end-bytes.LastIndexByte(r.source[:end], '\n') >= wrappedWidth {
+		if first, _ := next.FirstRune(r.source); first >= 'a' && first <= 'z' {
 			return ' '
 		}
 	}

@@ -25,7 +25,7 @@ type Token struct {
 // wordToken returns the token for a word in lower case, or a mark.
 func wordToken(word string) Token {
 	lexicon.once.Do(buildLexicon)
-	return Token{Text: word, number: lexicon.numbers[word]}
+	return Token{Text: word, number: hashOf(word).number()}
 }
 
 // Raw returns the token as it was written.
@@ -109,7 +109,9 @@ func (r *reader) split(line string, add func(text string, tokens []Token)) {
 		}
 		c, size := utf8.DecodeRuneInString(line[at:])
 		end := at + size
-		switch {
+		switch length, word := plainWord(line[at:]); {
+		case length > 0:
+			end, tokens = at+length, append(tokens, word)
 		case c == codeMark || c == linkMark || c == '"' || c == '“':
 			closer := line[at:end]
 			if c == '“' {
@@ -120,12 +122,8 @@ func (r *reader) split(line string, add func(text string, tokens []Token)) {
 				end += length + len(closer)
 			}
 		case inWord(c) || opensWord(c, line[end:]):
-			if length, token := plainWord(line[at:]); length > 0 {
-				end, tokens = at+length, append(tokens, token)
-			} else {
-				end = at + wordLength(line[at:])
-				tokens = appendWord(tokens, line[at:end])
-			}
+			end = at + wordLength(line[at:])
+			tokens = appendWord(tokens, line[at:end])
 		case c == '.' || c == '!' || c == '?' || c == '…':
 			if c == '?' {
 				tokens = append(tokens, wordToken("?"))
@@ -149,35 +147,41 @@ func (r *reader) split(line string, add func(text string, tokens []Token)) {
 // plainWord reads the commonest kind of word in one pass: ASCII letters and digits,
 // then a space or a mark that cannot be inside a word. Its length is 0 for any other.
 func plainWord(text string) (length int, token Token) {
-	var lower [24]byte
-	capital := false
-	for ; length < len(text) && length < len(lower); length++ {
-		c := text[length]
-		if c >= 'A' && c <= 'Z' {
-			c, capital = c+'a'-'A', true
-		} else if (c < 'a' || c > 'z') && !isDigit(c) {
-			break
-		}
-		lower[length] = c
+	var hash wordHash
+	var changed byte
+	for ; length < len(text) && folded[text[length]] != 0; length++ {
+		c := folded[text[length]]
+		hash, changed = hash.with(c), changed|(c^text[length])
+	}
+	if length == 0 {
+		return 0, Token{}
 	}
 	rest := text[length:]
-	if rest != "" && (rest[0] == ',' || rest[0] == '.' || rest[0] == ':') && (length == 0 || !isDigit(text[length-1])) {
+	if rest != "" && (rest[0] == ',' || rest[0] == '.' || rest[0] == ':') && !isDigit(text[length-1]) {
 		rest = rest[1:]
 	}
 	if rest != "" && rest[0] != ' ' && rest[0] != '\n' && rest[0] != ')' {
 		return 0, Token{}
 	}
-	token = Token{Text: text[:length], number: lexicon.numbers[string(lower[:length])]}
+	token = Token{Text: text[:length], number: hash.number()}
 	switch {
 	case standsForTwo.Holds(token):
 		return 0, Token{}
-	case capital:
-		token.Text = string(lower[:length])
+	case changed != 0:
+		token.Text = strings.ToLower(token.Text)
 		return length, token.writtenAs(text[:length])
 	default:
 		return length, token
 	}
 }
+
+// folded gives ASCII letters and digits in lower case, and 0 for any other byte.
+var folded = func() (table [256]byte) {
+	for _, c := range "abcdefghijklmnopqrstuvwxyz0123456789" {
+		table[c], table[unicode.ToUpper(c)] = byte(c), byte(c)
+	}
+	return table
+}()
 
 func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' }
 
