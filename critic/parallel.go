@@ -6,8 +6,11 @@ import (
 	"sync/atomic"
 )
 
-// batchSize is large enough that a small record never starts a goroutine.
-const batchSize = 128
+const (
+	batchSize = 128
+	// helperShare is the work that repays moving some of it to another core's cache.
+	helperShare = 4 * batchSize
+)
 
 // InParallel calls do for each index below n, on every core when n is large.
 // A panic in do surfaces in the caller, where a hook can recover and fail open.
@@ -28,7 +31,7 @@ func InParallel(n int, do func(i int)) {
 			}
 		}
 	}
-	for range min(runtime.GOMAXPROCS(0)-1, n/batchSize) {
+	for range min(runtime.GOMAXPROCS(0)-1, n/helperShare) {
 		workers.Go(func() {
 			defer func() {
 				if cause := recover(); cause != nil {

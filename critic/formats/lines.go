@@ -14,15 +14,20 @@ import (
 // chunkSize is small enough for a chunk and its index to stay in the CPU's cache.
 const chunkSize = 256 << 10
 
+// chunksAlone is how many chunks are read before other cores help. Most files end
+// sooner, and handing a chunk to another core would cost them more than it saves.
+const chunksAlone = 8
+
 // chunk is a run of whole lines with their index.
 type chunk struct {
-	buffer    []byte
-	text      []byte
-	firstLine int
-	tree      jsontree.Tree
-	values    []value
-	damage    []*jsontree.SyntaxError
-	indexed   group
+	buffer []byte
+	text   []byte
+	// lines counts the lines, which tree and damage number from the chunk's first.
+	lines   int
+	tree    jsontree.Tree
+	values  []value
+	damage  []*jsontree.SyntaxError
+	indexed group
 }
 
 var chunks = sync.Pool{New: func() any { return new(chunk) }}
@@ -60,31 +65,32 @@ func (s *source) peekLines() ([]byte, error) {
 	}
 }
 
-// take moves the next lines into c, and reports whether there were any.
-func (s *source) take(c *chunk) bool {
-	if c.text, s.err = s.peekLines(); len(c.text) == 0 {
-		return false
+// take returns the next lines, or nil if there are none.
+func (s *source) take() *chunk {
+	var text []byte
+	if text, s.err = s.peekLines(); len(text) == 0 {
+		return nil
 	}
-	unread := s.data[len(c.text):]
+	c, unread := chunks.Get().(*chunk), s.data[len(text):]
 	if s.rest != nil {
 		// Swapping buffers with the chunk copies only the unfinished line.
 		unread = append(c.emptyBuffer(), unread...)
 		c.buffer, s.buffer = s.buffer, unread
 	}
-	s.data = unread
-	return true
+	c.text, s.data = text, unread
+	return c
 }
 
 func (c *chunk) index() {
 	c.tree.Reset(c.text)
-	c.values, c.damage = c.values[:0], c.damage[:0]
-	for from, line := 0, c.firstLine; from < len(c.text); line++ {
+	c.values, c.damage, c.lines = c.values[:0], c.damage[:0], 0
+	for from := 0; from < len(c.text); c.lines++ {
 		to := len(c.text)
 		if end := bytes.IndexByte(c.text[from:], '\n'); end >= 0 {
 			to = from + end
 		}
 		var err error
-		if c.values, err = c.tree.Append(c.values, from, to, line); err != nil && len(c.damage) <= maxWarnings {
+		if c.values, err = c.tree.Append(c.values, from, to, c.lines+1); err != nil && len(c.damage) <= maxWarnings {
 			damage, _ := errors.AsType[*jsontree.SyntaxError](err)
 			c.damage = append(c.damage, damage)
 		}
@@ -92,25 +98,15 @@ func (c *chunk) index() {
 	}
 }
 
-// lines yields the value on each line, valid until the next is yielded. Chunks
-// are read and indexed ahead on other cores. A damaged line becomes a warning.
+// lines yields the value on each line, valid until the next is yielded. A damaged
+// line becomes a warning.
 func (s *source) lines() iter.Seq[value] {
 	return func(yield func(value) bool) {
-		ahead := make(chan *chunk, min(runtime.GOMAXPROCS(0), 4))
-		stop := make(chan struct{})
-		var reader group
-		reader.Go(func() { s.indexAhead(ahead, stop) })
-		defer func() {
-			close(stop)
-			for c := range ahead {
-				c.indexed.Wait()
-			}
-			reader.Wait()
-		}()
-		for c := range ahead {
-			c.indexed.Wait()
+		linesBefore := 0
+		for c := range s.indexedChunks {
+			c.tree.LinesBefore, linesBefore = linesBefore, linesBefore+c.lines
 			for _, damage := range c.damage {
-				s.run.warn(critic.Place{File: s.label, Line: damage.Line}, "skipped a damaged line: %v", damage.Cause)
+				s.run.warn(critic.Place{File: s.label, Line: c.tree.LinesBefore + damage.Line}, "skipped a damaged line: %v", damage.Cause)
 			}
 			for _, v := range c.values {
 				if !yield(v) {
@@ -122,16 +118,38 @@ func (s *source) lines() iter.Seq[value] {
 	}
 }
 
-func (s *source) indexAhead(ahead chan<- *chunk, stop <-chan struct{}) {
-	defer close(ahead)
-	for line := 1; ; {
-		c := chunks.Get().(*chunk)
-		if !s.take(c) {
-			c.release()
+// indexedChunks yields the chunks in order. Those of a long file are read and indexed ahead, on other cores.
+func (s *source) indexedChunks(yield func(*chunk) bool) {
+	for range chunksAlone {
+		c := s.take()
+		if c == nil {
 			return
 		}
-		c.firstLine = line
-		line += bytes.Count(c.text, []byte{'\n'})
+		if c.index(); !yield(c) {
+			return
+		}
+	}
+	ahead := make(chan *chunk, min(runtime.GOMAXPROCS(0), 4))
+	stop := make(chan struct{})
+	var reader group
+	reader.Go(func() { s.indexAhead(ahead, stop) })
+	defer func() {
+		close(stop)
+		for c := range ahead {
+			c.indexed.Wait()
+		}
+		reader.Wait()
+	}()
+	for c := range ahead {
+		if c.indexed.Wait(); !yield(c) {
+			return
+		}
+	}
+}
+
+func (s *source) indexAhead(ahead chan<- *chunk, stop <-chan struct{}) {
+	defer close(ahead)
+	for c := s.take(); c != nil; c = s.take() {
 		c.indexed.Go(c.index)
 		select {
 		case ahead <- c:

@@ -2,8 +2,6 @@ package formats
 
 import (
 	"reflect"
-	"runtime"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -69,18 +67,12 @@ func sanitizeValue(v reflect.Value) {
 // sanitizeEvents does by hand, and on every core, what is nearly all of the
 // work. A call's Input was made safe as it was built.
 func sanitizeEvents(events []critic.Event) {
-	var workers group
-	for share := range slices.Chunk(events, max(256, len(events)/runtime.GOMAXPROCS(0)+1)) {
-		workers.Go(func() {
-			for i := range share {
-				event := &share[i]
-				event.Text, event.Model = safe(event.Text), safeName(event.Model)
-				event.At.File, event.At.Pointer = clean(event.At.File), safe(event.At.Pointer)
-				if call := event.Call; call != nil {
-					call.Tool, call.Output, call.Dir = safe(call.Tool), safe(call.Output), safeName(call.Dir)
-				}
-			}
-		})
-	}
-	workers.Wait()
+	critic.InParallel(len(events), func(i int) {
+		event := &events[i]
+		event.Text, event.Model = safe(event.Text), safeName(event.Model)
+		event.At.File, event.At.Pointer = clean(event.At.File), safe(event.At.Pointer)
+		if call := event.Call; call != nil {
+			call.Tool, call.Output, call.Dir = safe(call.Tool), safe(call.Output), safeName(call.Dir)
+		}
+	})
 }

@@ -62,6 +62,9 @@ const noParent = ^uint32(0)
 
 // Tree indexes a text of under 4 GiB. Its values are valid until the next Reset.
 type Tree struct {
+	// LinesBefore is added to every value's line, where the text is a piece of a file.
+	LinesBefore int
+
 	text  []byte
 	nodes []node
 	// newlines holds the offset of each line break between tokens.
@@ -184,7 +187,7 @@ func (t *Tree) members(i int, self uint32, depth int) int {
 		if t.at(i) != '"' {
 			return t.expected(i, "a key in double quotes")
 		}
-		end := t.stringEnd(i)
+		end := t.keyEnd(i)
 		t.nodes = append(t.nodes, node{start: uint32(i), end: uint32(end), position: position{parent: self}})
 		if i = t.space(end); t.at(i) != ':' {
 			return t.expected(i, "':'")
@@ -222,10 +225,10 @@ func (t *Tree) items(i int, self uint32, depth int) int {
 	}
 }
 
-func (t *Tree) stringEnd(i int) int {
+// keyEnd is stringEnd for strings that are too short to repay a call to IndexByte.
+func (t *Tree) keyEnd(i int) int {
 	text := t.text[:t.limit]
-	// Most strings are keys and ids, too short to repay a call to IndexByte.
-	for j := i + 1; j < i+17 && j+8 <= len(text); j += 8 {
+	for j := i + 1; j < i+33 && j+8 <= len(text); j += 8 {
 		if quotes := matching(binary.LittleEndian.Uint64(text[j:]), '"'); quotes != 0 {
 			if end := j + bits.TrailingZeros64(quotes)/8; text[end-1] != '\\' {
 				return end + 1
@@ -233,6 +236,11 @@ func (t *Tree) stringEnd(i int) int {
 			break
 		}
 	}
+	return t.stringEnd(i)
+}
+
+func (t *Tree) stringEnd(i int) int {
+	text := t.text[:t.limit]
 	for i++; ; i++ {
 		quote := bytes.IndexByte(text[i:], '"')
 		if quote < 0 {

@@ -227,7 +227,7 @@ func (v Value) Line() int {
 	}
 	breaksBeforeRoot, _ := slices.BinarySearch(v.tree.newlines, root.start)
 	breaks, _ := slices.BinarySearch(v.tree.newlines, nodes[v.i].start)
-	return int(root.nth) + breaks - breaksBeforeRoot
+	return v.tree.LinesBefore + int(root.nth) + breaks - breaksBeforeRoot
 }
 
 // Pointer returns the value's RFC 6901 pointer.
