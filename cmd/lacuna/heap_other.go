@@ -2,4 +2,4 @@
 
 package main
 
-func warmHeapFor([]string) {}
+func askForHugePages(int) {}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
@@ -91,9 +90,8 @@ func (f *sessionFilters) scan(cmd *cobra.Command, paths []string) (view.View, er
 	if isTerminalStream(cmd.ErrOrStderr()) {
 		q.Progress = view.Progress(cmd.ErrOrStderr())
 	}
-	// Little outlives its session, so the default would collect after almost every file.
-	debug.SetGCPercent(400)
-	history, err := a.Scan(cmd.Context(), q)
+	var history *agent.History
+	withRoomyHeap(func() { history, err = a.Scan(cmd.Context(), q) })
 	if err != nil {
 		return view.View{}, err
 	}

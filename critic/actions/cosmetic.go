@@ -61,7 +61,7 @@ func commentMarks(file string) []string {
 		return []string{"-- "}
 	default:
 		// The space leaves out directives such as //go:build.
-		return []string{"// ", "/// ", "//\n"}
+		return []string{"// ", "/// "}
 	}
 }
 
@@ -70,7 +70,7 @@ func codeLines(text string, commentMarks []string) (code []string) {
 	for line := range strings.Lines(text) {
 		trimmed := strings.TrimSpace(line)
 		inBlock = strings.HasPrefix(trimmed, "/**") || inBlock && strings.HasPrefix(trimmed, "*")
-		if trimmed != "" && !inBlock && !hasAnyPrefix(trimmed+"\n", commentMarks...) {
+		if trimmed != "" && trimmed != "//" && !inBlock && !hasAnyPrefix(trimmed, commentMarks...) {
 			code = append(code, strings.TrimRight(line, " \t\r\n"))
 		}
 	}

@@ -1,7 +1,7 @@
 package actions
 
 import (
-	"strings"
+	"sync"
 
 	"github.com/lacuna-critic/lacuna/critic"
 )
@@ -26,12 +26,21 @@ func AddsTests(call *critic.Call) bool {
 	return tests > 0 && tests > countTests(removed)
 }
 
-func countTests(source string) int {
-	count := 0
+var openersByInitial = sync.OnceValue(func() *[256][]string {
+	var table [256][]string
 	for _, opener := range testOpeners {
-		for before, rest, found := strings.Cut(source, opener); found; before, rest, found = strings.Cut(rest, opener) {
-			// "split(" and "latest(" open nothing.
-			if before == "" || strings.ContainsAny(before[len(before)-1:], " \t\n+-\":") {
+		table[opener[0]] = append(table[opener[0]], opener)
+	}
+	return &table
+})
+
+// countTests looks only where a word starts, since "split(" and "latest(" open nothing.
+func countTests(source string) int {
+	count, openers := 0, openersByInitial()
+	for i, previous := 0, byte(' '); i < len(source); i, previous = i+1, source[i] {
+		switch previous {
+		case ' ', '\t', '\n', '+', '-', '"', ':':
+			if hasAnyPrefix(source[i:], openers[source[i]]...) {
 				count++
 			}
 		}
