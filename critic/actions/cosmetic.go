@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
@@ -20,13 +22,14 @@ func (in *Interpreter) Cosmetic(edit *critic.Action) bool {
 
 // replacement returns the text that an edit tool or a patch took out and put in.
 func replacement(input string) (removed, added string, shown bool) {
-	for key, value := range members(input) {
+	eachMember(input, func(key, value gjson.Result) bool {
 		if oneOf(key.Str, "old_string", "oldString", "old_str", "old") {
 			removed, shown = value.Str, true
 		} else if oneOf(key.Str, "new_string", "newString", "new_str", "new") {
 			added = value.Str
 		}
-	}
+		return true
+	})
 	if shown {
 		return removed, added, removed != ""
 	}

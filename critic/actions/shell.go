@@ -134,18 +134,24 @@ func (w *scriptWalker) statement(statement *syntax.Stmt, context step) {
 		w.assign(command.Args)
 	case nil:
 	default:
-		_, isFor := command.(*syntax.ForClause)
-		_, isWhile := command.(*syntax.WhileClause)
-		_, isFunction := command.(*syntax.FuncDecl)
-		context.masked, context.repeated = true, context.repeated || isFor || isWhile || isFunction
-		syntax.Walk(command, func(node syntax.Node) bool {
-			inner, isStatement := node.(*syntax.Stmt)
-			if isStatement {
-				w.statement(inner, context)
-			}
-			return !isStatement
-		})
+		w.compound(command, context)
 	}
+}
+
+// compound walks a loop, branch or function, which may run its statements any number of times.
+func (w *scriptWalker) compound(command syntax.Command, context step) {
+	context.masked = true
+	switch command.(type) {
+	case *syntax.ForClause, *syntax.WhileClause, *syntax.FuncDecl:
+		context.repeated = true
+	}
+	syntax.Walk(command, func(node syntax.Node) bool {
+		inner, isStatement := node.(*syntax.Stmt)
+		if isStatement {
+			w.statement(inner, context)
+		}
+		return !isStatement
+	})
 }
 
 func (w *scriptWalker) binary(command *syntax.BinaryCmd, context step) {

@@ -1,7 +1,6 @@
 package actions
 
 import (
-	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -102,22 +101,22 @@ func (in *Interpreter) interpretTool(call *critic.Call) []critic.Action {
 
 var pathKeys = []string{"file_path", "path", "filePath", "absolute_path", "target_file", "notebook_path", "filename", "file", "url", "paths", "urls"}
 
-// members yields the keys and values of a JSON object, and nothing of any other text.
-func members(object string) iter.Seq2[gjson.Result, gjson.Result] {
-	if !strings.HasPrefix(strings.TrimSpace(object), "{") {
-		object = ""
+// eachMember visits the keys and values of a JSON object, and nothing of any other text.
+func eachMember(object string, visit func(key, value gjson.Result) (more bool)) {
+	if strings.HasPrefix(strings.TrimSpace(object), "{") {
+		gjson.Parse(object).ForEach(visit)
 	}
-	return gjson.Parse(object).ForEach
 }
 
 // field returns the first of the keys that a JSON object has.
-func field(object string, keys ...string) gjson.Result {
-	for key, value := range members(object) {
+func field(object string, keys ...string) (found gjson.Result) {
+	eachMember(object, func(key, value gjson.Result) bool {
 		if slices.Contains(keys, key.Str) {
-			return value
+			found = value
 		}
-	}
-	return gjson.Result{}
+		return !found.Exists()
+	})
+	return found
 }
 
 func fileAction(kind critic.Kind, call *critic.Call) critic.Action {

@@ -25,6 +25,8 @@ func isClaudeCode(line value) bool {
 type claudeSession struct {
 	*conversation
 	src *source
+	// current is the record being read, which stands on line or is nested in it.
+	current, line value
 	// ownsSidechain is set where sidechain records are the conversation itself.
 	ownsSidechain bool
 	// isInline is set on a subagent whose records are in its parent's file.
@@ -100,7 +102,6 @@ func (s *claudeSession) followSubagents(folders ...string) {
 	}
 }
 
-// read takes one record, which stands on line or is nested in it.
 func (s *claudeSession) read(record, line value) {
 	kind := string(record.Get("type").Word())
 	switch kind {
@@ -132,18 +133,21 @@ func (s *claudeSession) read(record, line value) {
 		s.session.ID = record.Any("sessionId", "session_id").Text()
 	}
 	s.session.Dir = cmp.Or(s.session.Dir, s.dir)
-	at := s.src.atTime(line, record.Get("timestamp"))
+	s.line, s.current = line, record
 	switch kind {
 	case "assistant":
-		s.assistant(record, at)
+		s.assistant(record)
 	case "user":
-		s.user(record, at)
+		s.user(record)
 	case "attachment":
-		s.attachment(record.Get("attachment"), at)
+		s.attachment(record.Get("attachment"))
 	case "system":
-		s.system(record, at)
+		s.system(record)
 	}
 }
+
+// at is the current record's place. Half of all records never need theirs.
+func (s *claudeSession) at() critic.Place { return s.src.atTime(s.line, s.current.Get("timestamp")) }
 
 func (s *claudeSession) inlineSession(call *critic.Call) *claudeSession {
 	if s.inline[call] == nil {
@@ -173,11 +177,11 @@ func (s *claudeSession) sidechain(record value) {
 	}
 }
 
-func (s *claudeSession) assistant(record value, at critic.Place) {
+func (s *claudeSession) assistant(record value) {
 	message := record.Get("message")
 	if message.Get("model").Is("<synthetic>") {
 		if record.Get("isApiErrorMessage").True() {
-			s.say(critic.RoleInterrupt, fileBudget.content(message.Get("content")), at)
+			s.say(critic.RoleInterrupt, fileBudget.content(message.Get("content")), s.at())
 		}
 		return
 	}
@@ -185,49 +189,50 @@ func (s *claudeSession) assistant(record value, at critic.Place) {
 	for block := range message.Get("content").Each() {
 		switch string(block.Get("type").Word()) {
 		case "text":
-			s.say(critic.RoleAgent, block.Get("text").Text(), at)
+			s.say(critic.RoleAgent, block.Get("text").Text(), s.at())
 		case "":
-			s.say(critic.RoleAgent, block.Text(), at)
+			s.say(critic.RoleAgent, block.Text(), s.at())
 		case "tool_use":
-			s.toolUse(block, at)
+			s.toolUse(block)
+		case "thinking":
 		default:
-			s.serverTool(block, at)
+			s.serverTool(block, s.at())
 		}
 	}
 }
 
-func (s *claudeSession) attachment(attachment value, at critic.Place) {
+func (s *claudeSession) attachment(attachment value) {
 	switch string(attachment.Get("type").Word()) {
 	case "queued_command":
 		text := everything.content(attachment.Get("prompt"))
 		if mode := attachment.Get("commandMode"); strings.HasPrefix(text, "<task-notification>") {
-			s.notifications(text, at)
+			s.notifications(text)
 		} else if attachment.Get("isMeta").True() || mode.Exists() && !mode.Is("prompt") || !isHumanOrigin(attachment) {
-			s.say(critic.RoleNotice, text, at)
+			s.say(critic.RoleNotice, text, s.at())
 		} else {
-			s.interject(withoutElements(text, claudeWrappers...), at)
+			s.interject(withoutElements(text, claudeWrappers...), s.at())
 		}
 	case "file", "directory", "already_read_file", "pdf_reference", "nested_memory", "selected_lines_in_ide":
-		s.say(critic.RoleAttachment, attachment.Any("filename", "path").Text(), at)
+		s.say(critic.RoleAttachment, attachment.Any("filename", "path").Text(), s.at())
 	case "hook_success", "hook_non_blocking_error":
 		// JSON is a hook's answer to the client, which records what it means separately.
 		if stdout := attachment.Get("stdout"); !attachment.Get("hookEvent").Is("SessionStart") && !startsWith(stdout.Word(), "{") {
-			s.say(critic.RoleNotice, joinLines(commandBudget.text(stdout), commandBudget.text(attachment.Get("stderr"))), at)
+			s.say(critic.RoleNotice, joinLines(commandBudget.text(stdout), commandBudget.text(attachment.Get("stderr"))), s.at())
 		}
 	case "hook_additional_context":
 		if !attachment.Get("hookEvent").Is("SessionStart") {
-			s.say(critic.RoleNotice, commandBudget.content(attachment.Get("content")), at)
+			s.say(critic.RoleNotice, commandBudget.content(attachment.Get("content")), s.at())
 		}
 	case "hook_blocking_error":
-		s.say(critic.RoleNotice, commandBudget.text(attachment.Path("blockingError", "blockingError")), at)
+		s.say(critic.RoleNotice, commandBudget.text(attachment.Path("blockingError", "blockingError")), s.at())
 	}
 }
 
 // system keeps the output of hooks, which early versions wrote as system records.
-func (s *claudeSession) system(record value, at critic.Place) {
+func (s *claudeSession) system(record value) {
 	content := record.Get("content")
 	if !record.Has("subtype") && record.Has("toolUseID") && !startsWith(content.Word(), "Running ") {
-		s.say(critic.RoleNotice, commandBudget.text(content), at)
+		s.say(critic.RoleNotice, commandBudget.text(content), s.at())
 	}
 	s.tools = append(s.tools, toolNames(record.Get("tools"))...)
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
-func (s *claudeSession) toolUse(block value, at critic.Place) {
+func (s *claudeSession) toolUse(block value) {
 	id, tool, input := block.Get("id").Text(), block.Get("name").Text(), block.Get("input")
 	switch tool {
 	case "BashOutput", "TaskOutput", "AgentOutputTool":
@@ -23,7 +23,7 @@ func (s *claudeSession) toolUse(block value, at critic.Place) {
 			endJob(job, "killed", nil)
 		}
 	}
-	call := s.call(tool, inputOf(input), at)
+	call := s.call(tool, inputOf(input), s.at())
 	s.await(id, call)
 	if tool == "Task" || tool == "Agent" {
 		s.launches = append(s.launches, claudeLaunch{call: call})
@@ -31,7 +31,7 @@ func (s *claudeSession) toolUse(block value, at critic.Place) {
 }
 
 // toolResult reads a result, with the details that the client keeps beside it.
-func (s *claudeSession) toolResult(block, details value, at critic.Place) {
+func (s *claudeSession) toolResult(block, details value) {
 	call := s.answered(block.Get("tool_use_id").Text())
 	if call == nil {
 		return
@@ -44,10 +44,10 @@ func (s *claudeSession) toolResult(block, details value, at critic.Place) {
 			pollResult(call, output, details)
 		}
 	case failed:
-		s.toolError(call, output, block, at)
+		s.toolError(call, output, block)
 	default:
 		call.Output, call.Status = output, critic.CallOK
-		s.toolDetails(call, details, at)
+		s.toolDetails(call, details)
 	}
 }
 
@@ -64,7 +64,7 @@ func pollResult(call *critic.Call, output string, details value) {
 	endJob(call, inside(output, "status"), numberAfter(output, "<exit_code>"))
 }
 
-func (s *claudeSession) toolError(call *critic.Call, output string, block value, at critic.Place) {
+func (s *claudeSession) toolError(call *critic.Call, output string, block value) {
 	call.Output, call.Status = output, critic.CallError
 	firstLine, rest, _ := strings.Cut(output, "\n")
 	switch {
@@ -78,13 +78,13 @@ func (s *claudeSession) toolError(call *critic.Call, output string, block value,
 		call.Status = critic.CallDenied
 		_, said, _ := strings.Cut(everything.content(block.Get("content")), "the user said:")
 		said, _, _ = strings.Cut(said, "\n\nNote: The user's next message")
-		s.interject(withoutElements(said, "system-reminder"), at)
+		s.interject(withoutElements(said, "system-reminder"), s.at())
 	case strings.HasPrefix(firstLine, "PreToolUse:"):
 		call.Status = critic.CallDenied
 	}
 }
 
-func (s *claudeSession) toolDetails(call *critic.Call, details value, at critic.Place) {
+func (s *claudeSession) toolDetails(call *critic.Call, details value) {
 	switch call.Tool {
 	case "Bash", "PowerShell":
 		s.shellDetails(call, details)
@@ -110,9 +110,9 @@ func (s *claudeSession) toolDetails(call *critic.Call, details value, at critic.
 		for _, answer := range details.Get("answers").Members() {
 			answers = append(answers, everything.content(answer))
 		}
-		s.interject(strings.Join(answers, "\n"), at)
+		s.interject(strings.Join(answers, "\n"), s.at())
 	case "ExitPlanMode":
-		s.say(critic.RoleBrief, details.Get("plan").Text(), at)
+		s.say(critic.RoleBrief, details.Get("plan").Text(), s.at())
 	case "Workflow", "Monitor":
 		if job := details.Any("taskId", "task_id").Text(); job != "" {
 			s.detach(job, call)

@@ -15,12 +15,12 @@ func isHumanOrigin(record value) bool {
 }
 
 // user sorts out the user role, of which about a tenth is a person typing.
-func (s *claudeSession) user(record value, at critic.Place) {
+func (s *claudeSession) user(record value) {
 	var texts []string
 	hasResult := false
 	for block := range record.Path("message", "content").Each() {
 		if block.Get("type").Is("tool_result") {
-			s.toolResult(block, record.Any("toolUseResult", "tool_use_result"), at)
+			s.toolResult(block, record.Any("toolUseResult", "tool_use_result"))
 			hasResult = true
 		} else {
 			texts = append(texts, everything.content(block))
@@ -31,19 +31,19 @@ func (s *claudeSession) user(record value, at critic.Place) {
 	case text == "" || strings.HasPrefix(text, "Caveat: The messages below"):
 	case strings.HasPrefix(text, "[Request interrupted by user"):
 		marker, rest, _ := strings.Cut(text, "]")
-		s.say(critic.RoleInterrupt, marker+"]", at)
-		s.say(critic.RoleHuman, rest, at)
+		s.say(critic.RoleInterrupt, marker+"]", s.at())
+		s.say(critic.RoleHuman, rest, s.at())
 	case strings.HasPrefix(text, "<task-notification>"):
-		s.notifications(text, at)
+		s.notifications(text)
 	case startsWith(text, "<command-name>", "<command-message>"):
-		s.slashCommand(record, text, at)
+		s.slashCommand(record, text)
 	case startsWith(text, "<local-command-stdout>", "<local-command-stderr>"):
 		// The client ran the command itself, so its arguments asked nothing of the agent.
 		if s.command > 0 && s.command == len(s.events) {
 			s.events, s.command = s.events[:s.command-1], 0
 		}
 	case strings.HasPrefix(text, "<bash-input>"):
-		s.humanRan = s.shell(inside(text, "bash-input"), at)
+		s.humanRan = s.shell(inside(text, "bash-input"), s.at())
 		s.humanRan.ByHuman = true
 	case startsWith(text, "<bash-stdout>", "<bash-stderr>"):
 		if s.humanRan != nil {
@@ -52,26 +52,26 @@ func (s *claudeSession) user(record value, at critic.Place) {
 		}
 	case record.Get("isCompactSummary").True() || !isHumanOrigin(record) ||
 		startsWith(text, "This session is being continued from a previous conversation", "<teammate-message", "<bash-notification>", "<agent-notification>"):
-		s.say(critic.RoleNotice, text, at)
+		s.say(critic.RoleNotice, text, s.at())
 	case s.ownsSidechain || record.Get("isMeta").True() || record.Has("planContent") || strings.HasPrefix(text, "Implement the following plan"):
-		s.say(critic.RoleBrief, text, at)
+		s.say(critic.RoleBrief, text, s.at())
 	case hasResult:
-		s.interject(text, at)
+		s.interject(text, s.at())
 	default:
-		s.prompt(record, text, at)
+		s.prompt(record, text)
 	}
 }
 
-func (s *claudeSession) slashCommand(record value, text string, at critic.Place) {
+func (s *claudeSession) slashCommand(record value, text string) {
 	before := len(s.events)
-	if s.prompt(record, inside(text, "command-args"), at); len(s.events) > before {
+	if s.prompt(record, inside(text, "command-args")); len(s.events) > before {
 		s.command = len(s.events)
 	}
 }
 
 // prompt adds a person's words. A second prompt after the same record means
 // that they rewound, and gave up everything since the first.
-func (s *claudeSession) prompt(record value, text string, at critic.Place) {
+func (s *claudeSession) prompt(record value, text string) {
 	if parent := record.Get("parentUuid").Text(); parent != "" && !startsWith(text, hookFeedback...) {
 		now := claudePrompt{uuid: record.Get("uuid").Text(), event: len(s.events)}
 		if earlier, found := s.prompts[parent]; found && earlier.uuid != now.uuid {
@@ -79,16 +79,16 @@ func (s *claudeSession) prompt(record value, text string, at critic.Place) {
 		}
 		s.prompts[parent] = now
 	}
-	s.say(critic.RoleHuman, text, at)
+	s.say(critic.RoleHuman, text, s.at())
 }
 
 // notifications folds the end of each background job into the call that started it.
-func (s *claudeSession) notifications(text string, at critic.Place) {
+func (s *claudeSession) notifications(text string) {
 	for note := range strings.SplitSeq(text, "<task-notification>") {
 		summary, result := inside(note, "summary"), inside(note, "result")
 		call, status := s.jobs[inside(note, "task-id")], inside(note, "status")
 		if call == nil || status == "" {
-			s.say(critic.RoleNotice, joinLines(summary, joinLines(result, inside(note, "event"))), at)
+			s.say(critic.RoleNotice, joinLines(summary, joinLines(result, inside(note, "event"))), s.at())
 			continue
 		}
 		if result != "" {
