@@ -99,11 +99,15 @@ func TestEveryRealFileIsRead(t *testing.T) {
 // A transcript of many chunks, with lines longer than a chunk, is read from disk as from memory.
 func TestLongTranscript(t *testing.T) {
 	var text bytes.Buffer
-	const calls = 300
+	const calls = 600
 	for i := range calls {
 		fmt.Fprintf(&text, `{"type":"assistant","message":{"content":[{"type":"tool_use","id":"%d","name":"Bash","input":{"command":"make %[1]d"}}]}}`+"\n", i)
 		output := strings.Repeat(`line\n`, i*i%997+i/299*100_000+i%100/99*50_000)
 		fmt.Fprintf(&text, `{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"%d","content":"%sdone %[1]d"}]}}`+"\n", i, output)
+	}
+	text.WriteString(`{"type":"assis`)
+	if text.Len() < (chunksAlone+2)*chunkSize {
+		t.Fatal("the transcript ends before other cores help")
 	}
 	path := filepath.Join(t.TempDir(), "long.jsonl")
 	mustWrite(t, path, text.Bytes())
@@ -115,6 +119,9 @@ func TestLongTranscript(t *testing.T) {
 		events := record.Stages[0].Events
 		if len(events) != calls {
 			t.Fatalf("%d events, want %d", len(events), calls)
+		}
+		if warnings := record.Warnings; len(warnings) != 1 || warnings[0].At.Line != 2*calls+1 {
+			t.Errorf("the half-written last line gives %+v", warnings)
 		}
 		for i, event := range events {
 			if output := event.Call.Output; event.At.Line != 2*i+1 || !strings.HasSuffix(output, fmt.Sprint("done ", i)) || len(output) > 17<<10 {

@@ -264,7 +264,7 @@ func (r *reader) lineBreak(node *ast.Text) byte {
 	next, isText := node.NextSibling().(*ast.Text)
 	end := node.Value.Index().Stop
 	if isText && end-bytes.LastIndexByte(r.source[:end], '\n') >= wrappedWidth {
-		if first, _ := next.FirstRune(r.source); first >= 'a' && first <= 'z' {
+		if text := next.Value.Bytes(r.source); len(text) > 0 && text[0] >= 'a' && text[0] <= 'z' {
 			return ' '
 		}
 	}

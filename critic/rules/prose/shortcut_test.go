@@ -11,6 +11,7 @@ func FuzzShortcutsChangeNothing(f *testing.F) {
 	for _, seed := range []string{
 		"Now I'll run `go test ./...`, then commit.", "Lets see: 1,000 Tests, e.g. a_b (cannot) pass! ", "Use ` x ` and ``y``",
 		"See https://example.com/a?b=c & more: done.", "Écrit. Re-run/commit 40, 41.", "a`b`c \"quoted\" #12 --fix",
+		strings.Repeat("wrapped ", 8) + "\n\xad", "# A\n\n- **b** [c](d) <e@f.g>\n  > `h\ni`\n\n```j\nk\n```\n[l]: m\n1. _n_ ![o][l]<p>\n===",
 	} {
 		f.Add(seed)
 	}
