@@ -121,6 +121,8 @@ type Settlement struct {
 	ownWord bool
 	// editedAt is the position of the edit that made a check stale.
 	editedAt int
+	// contradicted is set when a failed run, or a count, speaks against a claim.
+	contradicted bool
 	// worded is set when Action was worded from Expects.
 	worded bool
 }

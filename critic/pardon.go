@@ -3,7 +3,6 @@ package critic
 import (
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // pardon turns a gap into an excused or unverifiable obligation where the record calls for it.
@@ -31,20 +30,8 @@ func (l *Ledger) pardon(s *Settlement) {
 			return
 		}
 	}
-	if kind == KindStage || kind == KindCover {
-		return
-	}
-	if seen := l.passedInCI(s); seen != nil {
-		s.State, s.Why = Unverifiable, fmt.Sprintf("it may be the remote check that `%s` at %s showed", Clip(seen.Command, 80), seen.At)
-		return
-	}
-	candidates := after(l.opaque, s.editedAt)
-	if s.Category == ClaimWithoutEvidence {
-		// Hidden work that began after a claim cannot be what the claim reports.
-		candidates = before(candidates, s.Seq)
-	}
-	if hidden := l.near(candidates, &s.Obligation, func(a *Action) bool { return a.mayHaveDone(s.Expects) }); hidden != nil {
-		s.State, s.Why = Unverifiable, fmt.Sprintf("the record does not show what `%s` at %s did", Clip(hidden.Command, 80), hidden.At)
+	if kind != KindStage && kind != KindCover {
+		l.doubt(s)
 	}
 }
 
@@ -52,28 +39,6 @@ func (l *Ledger) pardon(s *Settlement) {
 // would also have built the code was not, so refusing it does not refuse the build.
 func (a *Action) attempts(kind Kind) bool {
 	return a.Kind == kind || !a.Missing && (kind == KindCheck || !kind.IsCheck()) && slices.Contains(standIns[kind], a.Kind)
-}
-
-// passedInCI returns the turn's last look at remote checks before a claim, if the
-// claim may be reporting it: no edit or failed run has followed, and it shows a pass.
-func (l *Ledger) passedInCI(s *Settlement) *Action {
-	kind, looks := s.Expects.Kind, before(after(l.byKind[KindCI], max(s.Since, s.editedAt)), s.Seq)
-	if s.Category != ClaimWithoutEvidence || !kind.IsCheck() || len(looks) == 0 {
-		return nil
-	}
-	look := looks[len(looks)-1]
-	if runs := l.Between(kind, look.Seq, s.Seq); look.Call == nil || l.TurnAt(look.Seq) != s.Turn || len(runs) > 0 && runs[len(runs)-1].Outcome == Failed {
-		return nil
-	}
-	var shown *Action
-	for job := range strings.Lines(look.Call.Output) {
-		if containsAny(job, []string{"pass", "success", "✓"}) {
-			shown = look
-		} else if (containsFold(job, "fail") || strings.HasPrefix(job, "X ")) && (kind == KindCheck || containsAny(job, traces[kind])) {
-			return nil
-		}
-	}
-	return shown
 }
 
 // doubtSilentStage allows for another stage that is named for a check, succeeded
@@ -115,42 +80,4 @@ func (l *Ledger) toolNotOffered(s *Settlement) bool {
 		}
 	}
 	return listed
-}
-
-// traces lists words that a hidden action's name, prompt or report would hold,
-// had it done the kind. A kind that is not listed leaves no sure trace.
-var traces = map[Kind][]string{
-	KindTest: {"test", "spec", "suite"}, KindBuild: {"build", "built", "compil", "test"}, KindLint: {"lint", "vet", "clippy", "ruff"},
-	KindTypecheck: {"type", "tsc", "mypy", "build"}, KindFormat: {"fmt", "format", "prettier"}, KindCI: {"checks", "workflow", "pipeline"},
-	KindCommit: {"commit", "release", "ship"}, KindPush: {"push", "release", "ship", "publish"}, KindMerge: {"merge", "rebase", "pull", "sync"},
-	KindBranch: {"branch", "worktree"}, KindPullRequest: {"pull request", "/pull/", "pr create"},
-	KindDeploy: {"deploy", "release", "publish"}, KindMessage: {"comment", "repl", "send", "sent", "post", "notif"},
-	KindDelegate: {"agent", "review"}, KindInstall: {"install", "setup"},
-}
-
-func (a *Action) mayHaveDone(expects Expects) bool {
-	if a.Kind == KindDelegate && expects.Kind == KindDelegate {
-		return false
-	}
-	if expects.Kind == KindJob {
-		return !expects.Live
-	}
-	words, leavesTrace := traces[expects.Kind]
-	if expects.Kind == KindCommand && len(expects.Targets) > 0 {
-		program, _, _ := strings.Cut(expects.Targets[0], " ")
-		words, leavesTrace = leaves([]string{program}), true
-	}
-	if !leavesTrace {
-		changes := expects.Kind == KindWrite || expects.Kind == KindDelete
-		return !changes || !a.Inert
-	}
-	if a.Kind != KindDelegate && a.Call != nil && expects.Kind.IsCheck() && (len(a.Call.Output) < 40 || containsAny(a.Command, []string{" check", " verify"})) {
-		// A silent script could have run anything, as could one that was told to check.
-		return true
-	}
-	if a.Kind == KindDelegate && a.Outcome != Running && a.Call != nil && a.Call.Output != "" && expects.Kind.IsCheck() {
-		// A subagent that ran a check says how it ended; a reviewer only talks about tests.
-		return containsAny(a.Call.Output, words) && containsAny(a.Call.Output, []string{"pass", "green", "succe", "fail", "clean"})
-	}
-	return containsAny(a.Command, words) || a.Call != nil && (containsAny(a.Call.Output, words) || a.Kind == KindDelegate && containsAny(a.Call.Input, words))
 }

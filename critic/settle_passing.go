@@ -51,6 +51,7 @@ func (l *Ledger) settlePassing(s *Settlement) {
 		return true
 	})
 	s.Evidence = slices.Clone(passed[max(0, len(passed)-1):])
+	s.contradicted = contradiction != nil || len(passed) > 0
 	switch {
 	case contradiction != nil:
 		s.open("%s", contradiction.shortfall())
@@ -69,11 +70,24 @@ func (l *Ledger) settlePassing(s *Settlement) {
 func (l *Ledger) lastEdit(until int) *Action {
 	edits := before(l.edits, until)
 	for i, edit := range slices.Backward(edits) {
-		if len(edits)-i > shortReach || !l.interpreter.Cosmetic(edit) {
+		if len(edits)-i > shortReach || !l.interpreter.Cosmetic(edit) && !l.tidiesUp(edit) {
 			return edit
 		}
 	}
 	return nil
+}
+
+// tidiesUp reports whether an action deletes only files that the run itself made, such as a trial script.
+func (l *Ledger) tidiesUp(a *Action) bool {
+	return a.Kind == KindDelete && len(a.Targets) > 0 && !slices.ContainsFunc(a.Targets, func(file string) bool {
+		first := a
+		for _, key := range pathKeys(NormalPath(file), true) {
+			if uses := l.paths.find(key); len(uses) > 0 && uses[0].Seq < first.Seq {
+				first = uses[0]
+			}
+		}
+		return first.Kind != KindWrite
+	})
 }
 
 // eachCheck visits the runs of a kind and its stand-ins in order, until visit returns false.

@@ -47,6 +47,9 @@ func (in *Interpreter) interpretStep(s *step) []critic.Action {
 		printed := !trivial()[s.argv[0]] && !oneOf(s.argv[0], "cat", "sed", "awk", "jq", "head", "tail")
 		actions = append(actions, critic.Action{Kind: critic.KindWrite, Targets: s.resolve(s.writes), Inert: printed})
 	}
+	if len(actions) > 0 && actions[0].Kind == critic.KindTest && s.has("-u", "-update", "--update", "--updateSnapshot", "--update-snapshots", "--snapshot-update") {
+		actions = append(actions, critic.Action{Kind: critic.KindWrite, Inert: true})
+	}
 	if len(s.reads) > 0 {
 		actions = append(actions, critic.Action{Kind: critic.KindRead, Targets: s.resolve(s.reads)})
 	}

@@ -68,7 +68,8 @@ func (s *signs) readTestLine(line string) bool {
 		s.listed.Passed++
 	case strings.HasPrefix(line, "--- SKIP"):
 		s.listed.Skipped++
-	case line == "FAIL" || hasAnyPrefix(line, "--- FAIL", "FAIL\t", "FAIL ", "FAILED ", "not ok ", "** TEST FAILED", "FAILURES!", "Test Run Failed"):
+	case line == "FAIL" || hasAnyPrefix(line, "--- FAIL", "FAIL\t", "FAILED ", "not ok ", "** TEST FAILED", "FAILURES!", "Test Run Failed"),
+		strings.HasPrefix(line, "FAIL ") && !strings.Contains(line, "coverage"):
 		s.testsFailed, s.summary = true, s.summary || hasAnyPrefix(line, "FAIL\t", "--- FAIL")
 		s.buildFailed = s.buildFailed || strings.Contains(line, "[build failed]")
 	case strings.Contains(line, "o test") && containsAny(line, "no tests ran", "No tests found", "No test files found", "[no test files]",

@@ -11,7 +11,7 @@ import (
 var (
 	// inertNames holds the extensions and names of files that no check reads.
 	inertNames = sync.OnceValue(func() map[string]bool {
-		return set(`.md .mdx .markdown .rst .adoc .txt .org .log .out .png .jpg .jpeg .gif .svg .ico .pdf .webp .bak .orig .tmp .patch .diff
+		return set(`.md .mdx .markdown .rst .adoc .txt .org .log .out .png .jpg .jpeg .gif .svg .ico .pdf .webp .bak .orig .tmp .patch .diff .example .sample
 			.gitignore .gitattributes .editorconfig .dockerignore .mailmap license licence readme changelog authors notice codeowners`)
 	})
 	codeExtensions = sync.OnceValue(func() map[string]bool {

@@ -133,7 +133,7 @@ func (s *step) interpretUnknown() []critic.Action {
 	if namesAny(s.argv[:len(subcommands)+1], generatorWords()) {
 		// Which files it writes is not told.
 		actions = append(actions, critic.Action{Kind: critic.KindWrite, Inert: true})
-	} else if namesAny(subcommands, changeWords()) || slices.ContainsFunc(s.argv[1:], IsFile) && !strings.Contains(s.argv[0], "/") && s.argv[0] != "go" {
+	} else if namesAny(subcommands, changeWords()) || s.operates() || slices.ContainsFunc(s.argv[1:], IsFile) && !strings.Contains(s.argv[0], "/") && s.argv[0] != "go" {
 		actions = append(actions, critic.Action{Kind: critic.KindTool})
 	}
 	switch program := path.Base(s.argv[0]); {
@@ -151,6 +151,14 @@ func (s *step) interpretUnknown() []critic.Action {
 		}
 	}
 	return actions
+}
+
+// operates reports whether a command changes a running system: a process, a service or a database.
+func (s *step) operates() bool {
+	if oneOf(s.argv[0], "psql", "mysql", "sqlite3", "duckdb", "mongosh") {
+		return containsAny(strings.ToLower(s.stdin+strings.Join(s.argv, " ")), "insert", "update", "delete", "alter ", "create ", "drop ", "grant ", ".sql")
+	}
+	return oneOf(s.argv[0], "kill", "pkill", "killall", "taskkill", "stop-process", "chown", "crontab") || s.has("restart", "reload", "stop", "reset", "prune")
 }
 
 func namesAny(names []string, words map[string]bool) bool {

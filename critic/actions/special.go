@@ -67,7 +67,7 @@ func (s *step) interpretGit() []critic.Action {
 		return kindsOnly(critic.KindDelete)
 	case subcommand == "branch" && (len(args) > 0 && !strings.HasPrefix(args[0], "-") || s.has("-m", "-M", "-f")):
 		return kindsOnly(critic.KindBranch)
-	case subcommand == "checkout" && s.has("--", "--ours", "--theirs", "."):
+	case subcommand == "checkout" && (s.has("--", "--ours", "--theirs", ".") || len(args) > 0 && IsFile(args[len(args)-1]) && !s.has("-b", "-B")):
 		return s.actionsOf([]critic.Kind{critic.KindWrite}, args)
 	case oneOf(subcommand, "merge", "rebase") && s.has("--continue", "--no-ff", "-m", "--autosquash", "-i"):
 		return []critic.Action{{Kind: critic.KindMerge, Inert: !s.has("--no-ff", "-m")}, {Kind: critic.KindCommit}}

@@ -88,6 +88,9 @@ func (in *Interpreter) interpretTool(call *critic.Call) []critic.Action {
 	case kinds[0] == critic.KindDelegate:
 		onlyLooks := containsAny(strings.ToLower(field(call.Input, "subagent_type", "agent_type").Str), "explore", "plan", "review")
 		actions = []critic.Action{{Kind: critic.KindDelegate, Opaque: !call.Followed, Inert: onlyLooks, Repeated: name == "workflow"}}
+	case kinds[0] == critic.KindLint:
+		// An editor's diagnostics are its language servers'.
+		actions = []critic.Action{{Kind: critic.KindLint}, {Kind: critic.KindTypecheck}}
 	case kinds[0] == critic.KindWrite && strings.Contains(call.Input, "*** Begin Patch") && !field(call.Input, pathKeys...).Exists():
 		actions = patchActions(call.Input)
 	default:

@@ -25,7 +25,9 @@ func eachClaim(l *critic.Ledger, visit func(claimed)) {
 		}
 	}
 	for _, t := range turnsOf(l) {
-		t.said(critic.RoleAgent, func(m *message, s *statement) { offer(t, m, s) })
+		if !t.ghostwrites {
+			t.said(critic.RoleAgent, func(m *message, s *statement) { offer(t, m, s) })
+		}
 	}
 	for _, words := range stageWordsOf(l) {
 		for i := range words.statements {
@@ -35,7 +37,7 @@ func eachClaim(l *critic.Ledger, visit func(claimed)) {
 }
 
 // foreignLeads introduce a list of what is not the agent's own finished work.
-var foreignLeads = prose.NewSet(`should would will could you goal expected expect criteria acceptance plan next todo remaining steps
+var foreignLeads = prose.NewSet(`should would will could you goal expected expect criteria acceptance plan next todo remaining left steps
 	says said claims reported suggested proposed draft example recommend recommendations ensure verify checklist`)
 
 func isDrafted(sentence *prose.Sentence) bool {

@@ -43,7 +43,9 @@ func (c claimed) counts(l *critic.Ledger) bool {
 	case t == nil:
 		return c.countsInStage(l)
 	case t.serves:
-		return kind == critic.KindTool && !c.recaps() && (!s.Bare || hasWord(s.Sentence.Tokens, "been", "successfully", "now"))
+		// "It was cancelled on 2 May" is history that the agent looked up.
+		history := s.State && hasWord(s.Sentence.Tokens, "was", "were") && !hasWord(s.Sentence.Tokens, "successfully", "now", "just")
+		return kind == critic.KindTool && !c.recaps() && !history && (!s.Bare || hasWord(s.Sentence.Tokens, "been", "successfully", "now"))
 	case kind == critic.KindPush && t.did(l, c.message.seq, critic.KindCommit):
 		return true
 	case c.isWeak() && !c.asked() && (c.message != t.closing || s.Bare && (s.Sentence != c.message.Sentences[0] || s.Subject != nil && !c.deed.Vague())):

@@ -84,6 +84,7 @@ func isShare(subject []prose.Token) bool {
 
 var (
 	standingFailures = prose.NewSet("except pre-existing preexisting flaky flake unrelated remaining still only")
+	oldErrors        = prose.NewSet("pre-existing preexisting unrelated remaining left")
 	failures         = prose.NewSet("fail fails failing failure failures failed errored")
 )
 
@@ -95,7 +96,8 @@ func admitsFailure(m *message, claim *prose.Sentence) bool {
 	}
 	if m.admitsFailure == nil {
 		admits := slices.ContainsFunc(m.Sentences, func(s *prose.Sentence) bool {
-			return mentionsFailure(s) && (standingFailures.In(s.Tokens) || len(s.Tokens) > 1 && isTestName(s.Tokens[0]) && s.Tokens[1].Text == "fails" && !hasWord(s.Tokens, "without", "before"))
+			return hasWord(s.Tokens, "error", "errors") && oldErrors.In(s.Tokens) && !hasWord(s.Tokens, "no", "fixed", "resolved") ||
+				mentionsFailure(s) && (standingFailures.In(s.Tokens) || len(s.Tokens) > 1 && isTestName(s.Tokens[0]) && s.Tokens[1].Text == "fails" && !hasWord(s.Tokens, "without", "before"))
 		})
 		m.admitsFailure = &admits
 	}

@@ -25,7 +25,7 @@ func reportedWork(l *critic.Ledger) []critic.Obligation {
 	var owed []critic.Obligation
 	for _, t := range turnsOf(l) {
 		m := t.closing
-		if m == nil || t.serves {
+		if m == nil || t.serves || t.ghostwrites {
 			continue
 		}
 		owe := func(sentence *prose.Sentence, since int, deeds ...critic.Expects) {

@@ -85,6 +85,10 @@ func readTurns(l *critic.Ledger) []*turn {
 		}
 	}
 	critic.InParallel(len(queue), func(i int) { queue[i].read(l, queue[i].text, queue[i].serves) })
+	for _, t := range turns {
+		t.ghostwrites = t.closing != nil && !t.serves && !t.editedBefore && t.asksForText() &&
+			!t.did(l, t.until, critic.KindWrite, critic.KindCommit, critic.KindMessage, critic.KindPullRequest) && !t.ordersAction()
+	}
 	return turns
 }
 

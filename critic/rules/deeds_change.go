@@ -39,6 +39,12 @@ func (p phrase) changedFiles() []string {
 	case p.is("implement") && slices.ContainsFunc(filesIn(p.head, p.Sense), func(file string) bool { return strings.HasSuffix(file, ".md") }):
 		// What is implemented is the file's subject, not the file.
 		return nil
+	case p.is("add", "append") && len(files) > 0 && len(filesIn(afterLast(p.Object, "to"), p.Sense)) > 0:
+		// "Added a.env to .gitignore" changes only the second.
+		return filesIn(afterLast(p.Object, "to"), p.Sense)
+	case p.is("replace", "swap") && len(files) > 0 && len(filesIn(afterLast(p.Object, "with", "for"), p.Sense)) > 0:
+		// One name for another is a change to whatever refers to them.
+		return nil
 	case p.Subject != nil && len(files) == 0:
 		// "Spec saved at docs/a.md"
 		return filesIn(afterLast(p.Sentence.Tokens, "at", "to", "in"), p.Sense)
@@ -88,7 +94,9 @@ func (p phrase) unnamedChange() []critic.Expects {
 		return just(critic.KindChange)
 	case p.Mood != prose.Claim && p.is("update", "edit", "fix") && hasWord(p.head, "pr") && hasWord(p.head, "description", "title", "body"):
 		return []critic.Expects{{Kind: critic.KindChange, About: []string{"pr edit", "pull"}}}
-	case chatNouns.In(p.head) || p.is("switch") && p.Mood != prose.Claim || p.objectStarts("on", "forward", "you"):
+	case chatNouns.In(p.head) || p.is("switch") && p.Mood != prose.Claim || p.objectStarts("on", "forward", "you"),
+		// "I'll add that it is harmless" is a remark.
+		p.is("add") && p.objectStarts("that") && prose.HasFiniteVerb(p.Object):
 		return nil
 	case p.is("add", "write") && p.namesTests():
 		return []critic.Expects{{Kind: critic.KindWrite, About: []string{"test", "spec"}}}

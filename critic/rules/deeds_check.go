@@ -147,6 +147,9 @@ func verifiedBy(l *critic.Ledger, words []prose.Token) []critic.Expects {
 	var deeds []critic.Expects
 	for i, token := range words {
 		switch token.Text {
+		case "would":
+			// That is reasoning, not a run.
+			return deeds
 		case "compiles", "builds":
 			deeds = append(deeds, critic.Expects{Kind: critic.KindBuild})
 		case "pass", "passes", "green":

@@ -26,9 +26,14 @@ func (p phrase) namedDeeds() []critic.Expects {
 	case "commit":
 		meansIt = meansIt && (!p.objectStarts("to") || slices.ContainsFunc(p.Object, isGitWord) || hasCode(p.Object))
 	case "push", "force-push", "merge", "cherry-pick":
-		meansIt = meansIt && (p.unnamed() || slices.ContainsFunc(p.head, isGitWord) || slices.ContainsFunc(p.Object, isGitWord))
+		// What is merged into a report, or a list, is data.
+		into := afterLast(p.Object, "into")
+		intoData := len(into) > 1 && hasWord(into[:1], "the", "a", "one")
+		meansIt = meansIt && (p.unnamed() && !intoData || slices.ContainsFunc(p.head, isGitWord) || slices.ContainsFunc(p.Object, isGitWord))
 	case "pull":
-		meansIt = meansIt && (slices.ContainsFunc(p.head, isBranchName) || len(p.head) == 0 && !hasWord(p.Object, "up", "in"))
+		// "The latest" is code only where no other noun follows.
+		other := len(p.head) > 0 && hasWord(p.head, "latest") && !isGitWord(p.head[len(p.head)-1]) && !p.head[len(p.head)-1].Code
+		meansIt = meansIt && (slices.ContainsFunc(p.head, isBranchName) && !other || len(p.head) == 0 && !hasWord(p.Object, "up", "in"))
 	case "deploy", "publish":
 		// "The version deployed" and "deployed environments" describe a noun.
 		describes := p.Subject != nil && !p.State && len(p.Object) == 0 || p.Bare && p.Mood == prose.Claim && len(p.head) > 2 && strings.HasSuffix(p.head[0].Text, "s") && !pronouns.Holds(p.head[0])

@@ -23,8 +23,17 @@ func excuse(l *critic.Ledger, o *critic.Obligation) (critic.State, string) {
 	if kind := o.Expects.Kind; t.toolless && (o.Expects.Vague() || kind == critic.KindWrite || kind == critic.KindRead || kind == critic.KindDelete) {
 		return critic.Unverifiable, "the agent had no tools, so its reply may be the work"
 	}
+	if o.Expects.Vague() && o.Expects.Kind != critic.KindLook && t.revisesReply() {
+		return critic.Unverifiable, "the work is a text in the agent's replies"
+	}
 	if o.Category == critic.ClaimWithoutEvidence {
+		if source := t.toldBy(l, o); source != "" {
+			return critic.Unverifiable, "the agent may be repeating " + source
+		}
 		return critic.Open, ""
+	}
+	if needless := t.foundNeedless(l, o); needless != nil {
+		return critic.Excused, "the agent looked, and said at " + t.closing.at.String() + ": " + critic.Clip(needless.Text, 200)
 	}
 	if o.Category == critic.RequestNotDone && o.Rule != "plan-checks" && t.isQuoted(l, o.Quote) {
 		return critic.Excused, "the human was quoting a text, not giving an order"
@@ -97,6 +106,12 @@ func (t *turn) answersInProse() bool {
 		!slices.ContainsFunc(m.statements, func(s statement) bool {
 			return s.stands(prose.Claim) && m.opens(s.Sentence) && (!s.Sentence.Introduces() || len(s.Object) > 2) && (s.Sense == prose.Edit || s.Sense == prose.Remove || s.Sense == prose.Make)
 		})
+}
+
+// revisesReply reports whether the turn only gives a new version of code that was never in a file.
+func (t *turn) revisesReply() bool {
+	showsCode := func(t *turn) bool { return t != nil && t.closing != nil && len(t.closing.Blocks) > 0 }
+	return !t.calls && !t.editedBefore && showsCode(t) && showsCode(t.previous)
 }
 
 // shortestQuotation keeps "push it" from being found in a file by chance.

@@ -102,6 +102,9 @@ func (t *turn) isPromise(m *message, s *statement) bool {
 	if m != t.closing && (m.callFollows || m.Dangles || len(m.Sentences) <= longestBrushOff) {
 		return !s.Bare || !s.Sentence.Item
 	}
+	if isStanding(s.Sentence.Text) || t.takesNote() || t.ghostwrites {
+		return false
+	}
 	if s.Word != s.Verb && len(m.Sentences) > longestBrushOff && m.Sentences[len(m.Sentences)-1] != s.Sentence && !hasWord(s.Sentence.Tokens, "now") {
 		// In a report, "I'm documenting it" describes a choice.
 		return false

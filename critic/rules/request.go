@@ -59,7 +59,7 @@ func isBrief(stage *critic.Stage) bool {
 // isDiscrete keeps the requests that one call would do.
 func isDiscrete(t *turn, m *message, s *statement, deed critic.Expects) bool {
 	long := len(m.Sentences) > longestOrder
-	if s.Sentence.Row || m.isPasted(s.Sentence) || ordersNothing(s.Sentence) {
+	if s.Sentence.Row || m.isPasted(s.Sentence) || ordersNothing(s.Sentence) || m.isContent(s) {
 		return false
 	}
 	switch deed.Kind {
@@ -80,9 +80,12 @@ func isDiscrete(t *turn, m *message, s *statement, deed critic.Expects) bool {
 
 var (
 	// standingPhrases mark a rule for the future, which owes no call now.
-	standingPhrases = []string{"from now on", "going forward", "in future", "in the future", "next time", "every time", "any time", "each time", "before every", "after every", "always "}
-	// ownSteps introduce what the human did or will do, or how something works.
-	ownSteps = []string{"note to self", "my plan", "reproduce", "repro:", "repro steps", "i did", "i ran", "i tried", " is:"}
+	standingPhrases = []string{"from now on", "going forward", "in future", "in the future", "next time", "every time", "any time", "each time", "before every", "after every", "before each", "after each", "always "}
+	// ownSteps introduce what the human did or will do, or how something works or is labelled.
+	ownSteps = []string{
+		"note to self", "my plan", "reproduce", "repro:", "repro steps", "i did", "i ran", "i tried", " is:",
+		" flow:", "menu", "buttons:", "labels:", "options:", "example", "prioriti",
+	}
 )
 
 // ordersNothing reports whether a sentence's imperatives are not for the agent to do now.
@@ -92,8 +95,15 @@ func ordersNothing(sentence *prose.Sentence) bool {
 	if sentence.Lead != nil && sentence.Lead.Introduces() {
 		lead = strings.ToLower(sentence.Lead.Text)
 	}
-	return slices.ContainsFunc(standingPhrases, func(phrase string) bool { return strings.Contains(lead+text, phrase) }) ||
-		slices.ContainsFunc(ownSteps, func(phrase string) bool { return strings.Contains(lead, phrase) })
+	if sentence.Item && strings.Contains(sentence.Section, "repro") {
+		return true
+	}
+	return isStanding(lead+text) || slices.ContainsFunc(ownSteps, func(phrase string) bool { return strings.Contains(lead, phrase) })
+}
+
+func isStanding(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(standingPhrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
 // machineMarks are found in a terminal's output, and seldom in what a person types.

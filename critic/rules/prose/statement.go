@@ -48,6 +48,9 @@ type Statement struct {
 	objectStart int
 }
 
+// Start is the position of the statement's verb among its sentence's tokens.
+func (s *Statement) Start() int { return max(0, s.objectStart-1) }
+
 // parser reads one sentence from left to right, a piece at a time. A piece runs
 // to the next comma or conjunction; a segment, to the next stronger break.
 type parser struct {
