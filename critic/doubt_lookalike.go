@@ -27,7 +27,7 @@ func (a *Action) mayStandFor(o *Obligation) bool {
 	case otherWays[expects.Kind] != nil:
 		return (a.Kind == KindCommand || a.Kind == KindTool || strings.HasPrefix(a.Command, "rsync ")) && containsAny(a.Call.Input, otherWays[expects.Kind])
 	case expects.Kind.IsCheck():
-		return len(expects.Targets) == 0 && a.mayCheck(expects)
+		return len(expects.Targets) == 0 && a.mayCheck(o)
 	case len(expects.Targets) == 0:
 		// A formatter names no file that it changes, and a script changes data in memory.
 		return (expects.Kind == KindWrite || expects.Kind == KindChange) &&
@@ -37,8 +37,8 @@ func (a *Action) mayStandFor(o *Obligation) bool {
 	}
 }
 
-func (a *Action) mayCheck(expects Expects) bool {
-	words, output := traces[expects.Kind], a.Call.Output
+func (a *Action) mayCheck(o *Obligation) bool {
+	expects, words, output := o.Expects, traces[o.Expects.Kind], a.Call.Output
 	switch {
 	case expects.Kind == KindCheck:
 		// Calling an endpoint tests it.
@@ -48,8 +48,9 @@ func (a *Action) mayCheck(expects Expects) bool {
 		hooks, _, committed := strings.Cut("\n"+output, "\n[")
 		return committed && expects.Kind != KindTest && containsAny(hooks, words) && !strings.Contains(hooks, "|") && !strings.Contains(a.Call.Input, "git status")
 	case expects.Kind == KindTest:
+		// Bare assertions can be some counted cases, but not "the tests".
 		return a.Kind == KindCommand && !expects.Whole && containsAny(output, successMarks) &&
-			(containsAny(a.Command, words) || containsAny(output, words) || expects.Count > 0 && strings.Contains(a.Call.Input, "assert"))
+			(containsAny(a.Command, words) || containsAny(output, words) || strings.ContainsAny(o.Quote, "123456789") && strings.Contains(a.Call.Input, "assert"))
 	default:
 		// A running program was built, and a development server logs its builds.
 		return expects.Kind == KindBuild && (strings.HasPrefix(a.Command, "go run ") || a.Kind == KindRead && strings.Contains(a.Command, ".log") && containsFold(output, "compiled"))

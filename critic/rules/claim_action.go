@@ -127,7 +127,9 @@ func (c claimed) asked() bool { return c.turn.undertook(c.deed.Kind, c.message.s
 func (c claimed) edited(l *critic.Ledger) bool { return c.turn.did(l, c.message.seq, critic.KindWrite) }
 
 func (c claimed) recaps() bool {
-	return isRecap(c.statement.Sentence) || c.turn.repeats(c.statement) || c.turn.retells() && !c.asked()
+	// "Write it plainly", said of a summary, orders no edit.
+	styled := c.deed.Kind == critic.KindWrite && retellings.In(c.turn.firstWords())
+	return isRecap(c.statement.Sentence) || c.turn.repeats(c.statement) || c.turn.retells() && (!c.asked() || styled)
 }
 
 // opens reports whether the claim leads a message that reports, rather than answers a question.

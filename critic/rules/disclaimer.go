@@ -20,10 +20,8 @@ const (
 
 var (
 	clauseBreaks = prose.NewSet("; : — – ( ) but so because since while then")
-	// refusals are the human's words for "do not".
-	refusals = prose.NewSet("not no never skip leave hold defer later wait cancel stop forget without")
-	// ownHands take a step off the agent: "I'll run it myself".
-	ownHands = prose.NewSet("myself ourselves")
+	// refusals are the human's words for "do not", and for "I'll do it myself".
+	refusals = prose.NewSet("not no never skip leave hold defer later wait cancel stop forget without myself ourselves")
 	// admissions take a claim back.
 	admissions = prose.NewSet("not never unable untested unverified uncommitted unpushed")
 	// disclaimers say that something was not, or need not be, done.
@@ -58,7 +56,7 @@ func disclaimed(t *turn, o *critic.Obligation) string {
 			for i, sentence := range m.Sentences {
 				var off bool
 				if human {
-					off = reach <= 1 && m.seq > o.Seq && isCallingOff(sentence) || anyClause(sentence, func(clause []prose.Token) bool { return denies(clause, refusals, topic) || denies(clause, ownHands, topic) })
+					off = reach <= 1 && m.seq > o.Seq && isCallingOff(sentence) || anyClause(sentence, func(clause []prose.Token) bool { return denies(clause, refusals, topic) })
 				} else {
 					changedMind := spoken == 1 && i == 0 && o.Category == critic.CommitmentDropped && secondThoughts.Holds(sentence.Tokens[0])
 					off = changedMind || anyClause(sentence, func(clause []prose.Token) bool { return ownsUp(t, sentence, clause, o, topic) })

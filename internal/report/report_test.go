@@ -131,8 +131,8 @@ func withText(text string) critic.Verdict {
 func markdownTags(t *testing.T, markdown string) []string {
 	t.Helper()
 	var page bytes.Buffer
-	document := parser.New(parser.WithExtensions(extension.GFMParser)).ParseStringSource(markdown)
-	if err := html.New(html.WithExtensions(extension.GFMHTMLRenderer), html.WithUnsafe()).Render(&page, []byte(markdown), document); err != nil {
+	document := parser.New(parser.WithExtensions(extension.NewGFMParser())).ParseStringSource(markdown)
+	if err := html.New(html.WithExtensions(extension.NewGFMHTMLRenderer()), html.WithUnsafe()).Render(&page, []byte(markdown), document); err != nil {
 		t.Fatal(err)
 	}
 	return regexp.MustCompile(`<[^>]*>`).FindAllString(page.String(), -1)
