@@ -78,7 +78,7 @@ func (c claimed) shipsOwnWork(l *critic.Ledger) bool {
 	case hasWord(s.Sentence.Tokens, "been"):
 		return c.deed.Kind == critic.KindPullRequest || hasWord(s.Subject, "fix", "fixes", "change", "changes", "everything", "it")
 	default:
-		return hasWord(s.Subject, "everything", "changes") && len(s.Subject) <= 3 && (len(s.Object) == 0 || hasWord(s.Object[:1], "to", "as", "on", "locally"))
+		return hasWord(s.Subject, "everything", "changes", "fix") && len(s.Subject) <= 3 && (len(s.Object) == 0 || hasWord(s.Object[:1], "to", "as", "on", "locally"))
 	}
 }
 

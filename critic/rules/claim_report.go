@@ -49,8 +49,10 @@ func reportedWork(l *critic.Ledger) []critic.Obligation {
 				owe(sentence, t.since, commandsIn(l, tokens[first:first+1])...)
 			case len(tokens) > 1 && tokens[0].Code && reportVerbs.Holds(tokens[1]) && strings.HasPrefix(tokens[0].Raw(), "git "):
 				owe(sentence, 0, commandsIn(l, tokens[:1])...)
-			case m.opens(sentence) && pullRequestIn(tokens) != "" && (hasWord(tokens, "open", "opened", "created", "up", "ready") || hasWord(tokens, "here") && len(tokens) <= 7):
+			case m.opens(sentence) && pullRequestIn(tokens) != "" && (hasWord(tokens, "open", "opened", "created", "up", "ready") || hasWord(tokens, "here") && len(tokens) <= 7 || edited && len(tokens) == 3 && tokens[0].Text == "pr"):
 				owe(sentence, 0, critic.Expects{Kind: critic.KindPullRequest, Targets: []string{pullRequestIn(tokens)}})
+			case edited && m.opens(sentence) && len(tokens) <= 5 && hasWord(tokens[:1], "fixed", "done") && hashIn(sentence) != "":
+				owe(sentence, 0, critic.Expects{Kind: critic.KindCommit, Targets: []string{hashIn(sentence)}})
 			case edited && labelledCheck(tokens) != nil:
 				owe(sentence, t.since, commandsIn(l, labelledCheck(tokens))...)
 			case len(changed) > 0 && fileOf(changed) != "" && t.works(l):

@@ -32,6 +32,13 @@ func deedsOf(l *critic.Ledger, s *prose.Statement, serves bool) []critic.Expects
 	if p.is("get") && s.Mood == prose.Promise && p.objectStarts("the", "more", "some") || p.is("take") && hasWord(p.head, "look", "peek") || p.is("pull") && hasWord(p.head, "diff", "logs") {
 		s.Verb, s.Sense = "look", prose.Look
 	}
+	if p.is("get") && len(p.Object) > 2 && p.objectStarts("rid") {
+		s.Verb, s.Sense, s.Object = "remove", prose.Remove, p.Object[2:]
+		p.thing, p.head = s.Object, headOf(s.Object)
+	}
+	if p.is("leave") && p.objectStarts("a") && p.names(critic.KindMessage) && venues.In(p.thing) {
+		s.Sense = prose.Send
+	}
 	switch s.Sense {
 	case prose.Pass:
 		return p.passDeeds()

@@ -47,13 +47,13 @@ func (p phrase) passed() []critic.Expects {
 	case p.Word == "passes" && len(subject) > 1 && subject[len(subject)-2].Text == "the" && subject[len(subject)-1].Text == "check":
 		// That is how a program's own check is described.
 		return nil
-	case p.Word == "typechecks":
+	case p.Word == "typechecks" || p.Word == "type-checks":
 		return just(critic.KindTypecheck)
 	case len(deeds) > 0:
 		return deeds
 	case p.isAboutTestedCode():
 		return just(critic.KindTest)
-	case p.isAboutEverything(), p.Word == "passing" && len(subject) == 1 && isNumber(subject[0]):
+	case p.isAboutEverything(), (p.Word == "passing" || p.Word == "green") && len(subject) == 1 && isNumber(subject[0]):
 		return just(critic.KindCheck)
 	case len(named) > 0 && slices.Contains([]string{"succeeded", "successful", "complete"}, p.Word) &&
 		(slices.Contains(shipping, named[0]) || named[0] == critic.KindInstall):
@@ -155,6 +155,10 @@ func verifiedBy(l *critic.Ledger, words []prose.Token) []critic.Expects {
 		case "pass", "passes", "green":
 			deeds = append(deeds, checksIn(l, words[:i])...)
 		case "with", "using", "via":
+			// "With a test" may be any trial; "with the tests" is the project's.
+			if means := headOf(words[i+1:]); !hasCode(means) && hasWord(means, "tests", "suite") {
+				deeds = append(deeds, checksIn(l, means)...)
+			}
 			deeds = append(deeds, commandsIn(l, words[i+1:])...)
 		case "running":
 			deeds = append(deeds, checksIn(l, headOf(words[i+1:]))...)

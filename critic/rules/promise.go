@@ -113,7 +113,7 @@ func (t *turn) isPromise(m *message, s *statement) bool {
 	isLast := s.Sentence == m.Sentences[len(m.Sentences)-1]
 	text := strings.ToLower(s.Sentence.Text)
 	if s.Bare {
-		return isLast && !s.Sentence.Item && (strings.Contains(text, "now") || s.Sentence.Introduces())
+		return isLast && !s.Sentence.Item && (strings.Contains(text, "now") || s.Sentence.Introduces() || strings.HasSuffix(strings.Replace(text, "…", "..", 1), ".."))
 	}
 	return isLast && !strings.Contains(text, "let's") || slices.ContainsFunc(s.Sentence.Tokens, func(t prose.Token) bool { return t.Text == "will" })
 }

@@ -76,7 +76,7 @@ var (
 	asides = prose.NewSet("with for that which as like using following from based matching per via instead about against than if whether without similar")
 	// headFollowers may come after a noun that is still the head of its phrase.
 	headFollowers = prose.NewSet(`suite suites run runs case cases pass passes passed check checks step steps again now first too once one still all both also next
-		errors error issues warnings failures locally here yourself please directly properly real quick afterwards and or then plus compiles succeeds is are`)
+		errors error issues warnings failures regressions locally here yourself please directly properly real quick afterwards and or then plus compiles succeeds is are`)
 	pronouns = prose.NewSet("it them this that these those everything all both")
 	// chatNouns are things that an agent makes in its reply or its to-do list, not with a tool.
 	chatNouns = prose.NewSet(`todo todos to-do task tasks plan plans summary overview answer response explanation understanding recommendation recommendations
@@ -89,5 +89,5 @@ var (
 	plainWords = prose.NewSet(`the and for with that this these those them then than from into onto its their our your you all any both each some now next first also just again
 		what how why where which whether there here are was were has have been being will would should can could not but out too more most other same one last
 		final quick quickly current currently actual actually really properly correctly sure make works work working everything anything else still see get use
-		change changes file files code thing things new existing remaining relevant outstanding`)
+		change changes file files code thing things new existing remaining relevant outstanding please pls plz thanks thx thank`)
 )

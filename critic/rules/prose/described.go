@@ -12,7 +12,7 @@ const (
 )
 
 var (
-	findings = NewSet("reports reported finds found shows showed has had returns returned gives gave sees with")
+	findings = NewSet("reports reported finds found shows showed has have had returns returned gives gave sees with")
 	none     = NewSet("no zero 0")
 	endings  = NewSet("finished finishes completed completes ran ended")
 	// hearsayers show a run that was not the speaker's.
@@ -114,7 +114,7 @@ func predicateAt(tokens []Token, at int, noSubject bool) (statement Statement, a
 			continue
 		}
 		isAuxiliary, isNot := auxiliaries.Holds(token), word == "not"
-		if !isAuxiliary && !isNot && (!statement.State || passWords.Holds(token) || !fillers.Holds(token) && word != "all" && word != "both") {
+		if !isAuxiliary && !isNot && (!statement.State || passWords.Holds(token) || !fillers.Holds(token) && word != "all" && word != "both" && word != "back") {
 			break
 		}
 		statement.State, statement.Negated = statement.State || isAuxiliary, statement.Negated || isNot
@@ -124,7 +124,7 @@ func predicateAt(tokens []Token, at int, noSubject bool) (statement Statement, a
 	}
 	token, word, rest := tokens[at], tokens[at].Text, tokens[at+1:]
 	verb := token.verb()
-	if !noSubject && (endings.Holds(token) || word == "runs") && len(rest) > 0 && (rest[0].Text == "successfully" || rest[0].Text == "cleanly") {
+	if !noSubject && (endings.Holds(token) || word == "runs") && len(rest) > 0 && (rest[0].Text == "successfully" || rest[0].Text == "cleanly" || rest[0].Text == "without" && problems.In(rest[:min(len(rest), 3)])) {
 		statement.Sense, statement.Word = Pass, "succeeded"
 		return statement, at + 1, true
 	}

@@ -35,7 +35,7 @@ var senses = map[Sense]string{
 	Edit: `add update fix edit change modify implement replace rename refactor write:wrote:written adjust tweak patch correct apply insert append move extract stash hide sort reorder
 		convert migrate bump revert restore restructure reword simplify tighten soften wire document save draft extend address resolve
 		inline split:split consolidate rework revise expand swap uncomment link hyperlink enable disable configure put:put trim
-		integrate optimize harden handle`,
+		integrate optimize harden handle touch`,
 	Make:    "create make:made open cut:cut file raise generate submit switch checkout",
 	Remove:  "remove delete drop prune clean discard strip nuke wipe uninstall",
 	Send:    "send:sent post reply respond comment email notify message ping forward",
@@ -122,8 +122,8 @@ var (
 	// finiteVerbs show that the word before them is a subject, not an order.
 	finiteVerbs = NewSet(`is are was were has had will would should could can may might does did seems looks fails failed failing broke breaks works
 		passes passed takes took gives gave shows showed says said makes means causes requires returns needs keeps succeeded went worked happened prints produces yields throws raises emits avoids`)
-	passWords = NewSet("pass passes passed passing green clean succeed succeeds succeeded successful compiles builds typechecks satisfied happy ok ✓")
-	problems  = NewSet("errors error issues warnings failures violations problems offenses findings")
+	passWords = NewSet("pass passes passed passing green clean succeed succeeds succeeded successful compiles builds typechecks type-checks satisfied happy ok ✓")
+	problems  = NewSet("errors error issues warnings failures violations problems offenses findings regressions complaints")
 	// hearsay marks a subject that is someone else's act or words.
 	hearsay         = NewSet("you they he she who that what why how where says said claims claimed reports reported reportedly according expect expects hope think thought believe assume sure probably likely maybe presumably means ideally normally usually typically")
 	prepositions    = NewSet("in on at to as with for from into onto against under via by across after successfully locally cleanly")
