@@ -17,7 +17,9 @@ func (l *Ledger) findCommand(o *Obligation, script string) (found *Action) {
 			ended := a.ran() && (a.took() || !o.Expects.Passing) || a.Outcome == Hollow && wanted.Outcome == Hollow
 			// Arguments added to a declared check must not narrow it.
 			narrowed := o.Turn == 0 && a.Partial && !wanted.Partial
-			return ended && !narrowed && holdsWords(strings.Fields(a.Command), words)
+			// Nor may they leave its tests out.
+			narrowed = narrowed || wanted.Kind == KindTest && a.Kind != KindTest
+			return ended && !narrowed && (!a.onlyAsks() || wanted.onlyAsks()) && holdsWords(strings.Fields(a.Command), words)
 		}
 		if found = firstOf(after(byCommand[wanted.Command], o.Since), runs); found == nil {
 			found = l.near(byCommand[words[0]], o, runs)
@@ -43,15 +45,25 @@ func (l *Ledger) findByName(o *Obligation, name string) *Action {
 	}
 	return l.near(l.Actions, o, func(a *Action) bool {
 		switch {
-		case !a.ran() || o.Expects.Passing && !a.took() || a.Partial && a.Kind == KindTest && !strings.Contains(base, "."):
+		case !a.ran() || a.onlyAsks() || o.Expects.Passing && !a.took() || a.Partial && a.Kind == KindTest && !strings.Contains(base, "."):
 			return false
 		case a.Kind == KindTest && strings.Contains(leaf(name), ".") && !strings.HasSuffix(name, ".sh"):
 			return a.covers(name)
 		default:
-			runs := a.Kind.IsCheck() || a.Kind == KindCommand
+			// A linter only reads the script that it is given.
+			lints := (a.Kind == KindLint || a.Kind == KindFormat) && strings.Contains(base, ".") && !SameFile(name, strings.SplitN(a.Command, " ", 2)[0])
+			runs := a.Kind.IsCheck() && !lints || a.Kind == KindCommand
 			return runs && (string(a.Kind) == asKind || containsFold(a.Command, base) && slices.ContainsFunc(strings.Fields(a.Command), func(word string) bool { return SameFile(name, word) }))
 		}
 	})
+}
+
+// onlyAsks reports whether a program was asked about itself, and so did none of its work.
+func (a *Action) onlyAsks() bool {
+	words := strings.Fields(a.Command)
+	return a.Kind == KindCommand && (len(words) == 2 && words[1] == "-h" || slices.ContainsFunc(words, func(word string) bool {
+		return word == "--help" || word == "-help" || word == "--version"
+	}))
 }
 
 func holdsWords(have, want []string) bool {

@@ -39,7 +39,7 @@ func (l *Ledger) findPath(o *Obligation, kind Kind, target string) *Action {
 		return l.near(l.byKind[kind], o, func(a *Action) bool { return fits(a) && a.matchesGlob(want) })
 	}
 	if !loose {
-		return nil
+		return l.near(l.byKind[KindCommand], o, func(a *Action) bool { return kind == KindRead && a.took() && a.isGiven(target) })
 	}
 	mention := leaves([]string{target})
 	return l.near(l.Actions, o, func(a *Action) bool {
@@ -54,6 +54,16 @@ func (l *Ledger) findPath(o *Obligation, kind Kind, target string) *Action {
 			return alters && a.took() && containsAny(a.Command, mention) || a.Kind == KindTool && a.took() && a.mentionsAny(mention)
 		}
 	})
+}
+
+// isGiven reports whether a program has the file as an argument, and not as where to write.
+func (a *Action) isGiven(file string) bool {
+	if !containsFold(a.Command, leaf(NormalPath(file))) {
+		return false
+	}
+	words := strings.Fields(strings.ReplaceAll(a.Command, "=", " "))
+	at := slices.IndexFunc(words, func(word string) bool { return NormalPath(word) == NormalPath(file) })
+	return at > 0 && words[at-1] != "-o" && !containsAny(words[at-1], []string{"-out", "-dest", "-exclude", "-ignore", "-skip"})
 }
 
 func (a *Action) matchesGlob(glob string) bool {

@@ -82,7 +82,7 @@ func (s *step) isDryRun(kind critic.Kind) bool {
 			return value != "false" && value != "none"
 		case "-n":
 			return oneOf(s.argv[0], "make", "just", "act") || kind == critic.KindPush
-		case "--collect-only", "--co", "--list", "-list", "--listTests", "--list-tests", "--no-run", "^$", "-DskipTests", "-Dmaven.test.skip":
+		case "--collect-only", "--co", "--list", "-list", "--listTests", "--list-tests", "--no-run", "--fixtures", "^$", "-DskipTests", "-Dmaven.test.skip":
 			return kind == critic.KindTest && value != "false"
 		case "-c":
 			return kind == critic.KindTest && s.argv[0] == "go"
@@ -99,7 +99,7 @@ func (s *step) scopeTests(action *critic.Action, args []string) {
 	for i := 0; i < len(args); i++ {
 		name, _, hasValue := strings.Cut(args[i], "=")
 		selects := oneOf(name, "-run", "-k", "-m", "-t", "-g", "-e", "-R", "--grep", "--filter", "--tests", "--test", "--testNamePattern",
-			"--test-name-pattern", "--example", "-Dtest", "-only-testing") || name == "-p" && s.argv[0] == "cargo"
+			"--test-name-pattern", "--example", "--select", "-Dtest", "-only-testing") || name == "-p" && s.argv[0] == "cargo"
 		switch {
 		case selects || oneOf(name, "-c", "-o", "-p", "-n", "-j", "-C", "--config", "--cov", "--cov-report", "--rootdir", "--ignore", "--deselect",
 			"--junitxml", "--reporter", "--project", "--manifest-path", "--test-dir", "--container-architecture", "-coverprofile", "-coverpkg", "-overlay", "-tags", "-timeout"):
@@ -107,7 +107,8 @@ func (s *step) scopeTests(action *critic.Action, args []string) {
 			if !hasValue {
 				i++
 			}
-		case oneOf(name, "--lf", "--onlyChanged", "--changed"):
+		case oneOf(name, "--lf", "--onlyChanged", "--changed"),
+			s.argv[0] == "cargo" && !hasAnyPrefix(name, "-", "$") && name != "run" && (i == 0 || !hasAnyPrefix(args[i-1], "-")):
 			action.Partial = true
 		case looksLikePath(args[i]) && !strings.Contains(name, "$") && !strings.HasSuffix(name, ".sln") && !strings.HasSuffix(name, "proj"):
 			scope, _, named := strings.Cut(args[i], "::")

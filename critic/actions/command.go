@@ -80,7 +80,7 @@ func (in *Interpreter) interpretProgram(s *step, command string) []critic.Action
 	if trivial()[program] {
 		return nil
 	}
-	if s.has("--help", "--version") {
+	if s.has("--help", "-help", "--version") || len(s.argv) == 2 && s.has("-h") && isCheckProgram(program) {
 		return kindsOnly(critic.KindCommand)
 	}
 	if actions := s.interpretSpecial(); actions != nil {

@@ -48,6 +48,11 @@ func judge(actions []critic.Action, origins []*step, steps []step, call *critic.
 		signs = readSigns(call.Output)
 	}
 	stopped := map[*step]bool{}
+	for i := range steps {
+		if steps[i].argv[0] == "cd" && signs.neverStarted(&steps[i]) {
+			stopped[&steps[i]] = true
+		}
+	}
 	for i := range actions {
 		action, origin := &actions[i], origins[i]
 		if action.Outcome != "" {
@@ -57,6 +62,8 @@ func judge(actions []critic.Action, origins []*step, steps []step, call *critic.
 		switch {
 		case !trusted && slices.Contains(signs.notFound, origin.argv[0]):
 			action.Outcome, action.Missing = critic.NeverRan, true
+		case action.Kind != critic.KindBuild && !signs.summary && signs.neverStarted(origin), cannotExecute(call) && len(steps) == 1 && !signs.summary && !signs.taskFailed:
+			action.Outcome = critic.NeverRan
 		case trusted && (action.Kind != critic.KindTest || shown == ""):
 			action.Outcome = critic.Succeeded
 		case shown != "":
@@ -67,18 +74,23 @@ func judge(actions []critic.Action, origins []*step, steps []step, call *critic.
 		if action.Kind == critic.KindTest {
 			action.Tests = signs.tally(origin.filtered)
 		}
-		if failed := action.Outcome == critic.Failed || action.Missing; failed && exitedBadly && !origin.masked {
+		if failed := action.Outcome == critic.Failed || action.Outcome == critic.NeverRan; failed && exitedBadly && !origin.masked {
 			stopped[origin] = true
 		}
 	}
 	if exitedBadly {
-		spreadFailure(actions, origins, steps, stopped)
+		spreadFailure(actions, origins, steps, stopped, signs.summary || signs.testsFailed)
 	}
 	return withPrintedTests(actions, &signs)
 }
 
+// cannotExecute matches the exit codes with which a shell says that it could not start a program.
+func cannotExecute(call *critic.Call) bool {
+	return call.ExitCode != nil && (*call.ExitCode == 126 || *call.ExitCode == 127)
+}
+
 // spreadFailure settles the steps that the output says nothing of, in a script that failed.
-func spreadFailure(actions []critic.Action, origins []*step, steps []step, stopped map[*step]bool) {
+func spreadFailure(actions []critic.Action, origins []*step, steps []step, stopped map[*step]bool, testsRan bool) {
 	skipped := map[*step]bool{}
 	for i := 1; i < len(steps); i++ {
 		skipped[&steps[i]] = steps[i].guarded && (stopped[&steps[i-1]] || skipped[&steps[i-1]])
@@ -92,6 +104,9 @@ func spreadFailure(actions []critic.Action, origins []*step, steps []step, stopp
 	}
 	for i := range actions {
 		switch action := &actions[i]; {
+		case action.Kind == critic.KindTest && action.Outcome == critic.Failed && skipped[origins[i]] && !testsRan:
+			// The only failure shown may be the earlier step's.
+			action.Outcome = critic.NeverRan
 		case action.Outcome != critic.Unknown:
 		case skipped[origins[i]]:
 			action.Outcome = critic.NeverRan

@@ -2,6 +2,7 @@ package actions
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -22,6 +23,8 @@ type signs struct {
 	pushed, pushFailed        bool
 	merged, openedPullRequest bool
 	notFound                  []string
+	// unstarted holds the lines that name a script, task or folder that a step could not use.
+	unstarted []string
 }
 
 var colourCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]") })
@@ -103,6 +106,10 @@ func (s *signs) readGitLine(line string) bool {
 }
 
 func (s *signs) readErrorLine(line string) bool {
+	if hasAnyPrefix(line, "bash: ", "sh: ", "/bin/", "/usr/bin/bash", "zsh:", "cd: ", "(eval):") && containsAny(line, "Permission denied", "permission denied", "o such file or directory", "can't cd") ||
+		hasAnyPrefix(line, "npm ", "make", "error", "ERR_PNPM", "task: ", "Task '", "Don't know") && containsAny(line, "Missing script", "No rule to make", "Nothing to be done", "not found", "not contain recipe", "not exist", "build task") {
+		s.unstarted = append(s.unstarted, line)
+	}
 	switch {
 	case hasAnyPrefix(line, "BUILD FAIL", "** BUILD FAILED", "Build FAILED", "error: could not compile", "Failed to compile", "error[E"):
 		s.buildFailed, s.taskFailed = true, true
@@ -134,6 +141,26 @@ func (s *signs) readNotFound(line string) {
 		}
 	}
 }
+
+// neverStarted reports whether the output says that a step's script or task could not be run.
+func (s *signs) neverStarted(step *step) bool {
+	names, quoted := step.argv[:1], taskRunners()[step.argv[0]]
+	if quoted {
+		names = step.argv[1:]
+	}
+	return slices.ContainsFunc(s.unstarted[:min(len(s.unstarted), mostUnstarted)], func(line string) bool {
+		return slices.ContainsFunc(names, func(name string) bool {
+			if quoted {
+				return containsAny(line, `"`+name+`"`, "'"+name+"'", "`"+name+"`", "script: "+name)
+			}
+			// A shell names the program before the cause, and zsh after it.
+			return strings.Contains(line, " "+name+": ") && strings.ContainsAny(name, "/") || strings.HasSuffix(line, ": "+name) || name == "cd" && strings.Contains(line, "cd:")
+		})
+	})
+}
+
+// mostUnstarted is more steps than one script fails to start.
+const mostUnstarted = 8
 
 // isDiagnostic recognises a compiler's or linter's error, as in "a.go:3:1: undefined".
 func isDiagnostic(line string) bool {
