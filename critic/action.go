@@ -96,6 +96,8 @@ type Action struct {
 	Opaque bool
 	// Repeated is set inside a loop, where one action stands for an unknown number.
 	Repeated bool
+	// Optional is set when its script could end well without it, and the output does not show that it ran.
+	Optional bool
 	// Missing is set when the program or tool does not exist.
 	Missing bool
 	// Call is the call or command behind the action; nil for a stage's lists.

@@ -15,8 +15,8 @@ func (l *Ledger) findCommand(o *Obligation, script string) (found *Action) {
 		}
 		runs := func(a *Action) bool {
 			ended := a.ran() && (a.took() || !o.Expects.Passing) || a.Outcome == Hollow && wanted.Outcome == Hollow
-			// Arguments added to a declared check must not narrow it.
-			narrowed := o.Turn == 0 && a.Partial && !wanted.Partial
+			// Arguments or conditions added to a declared check must not narrow it.
+			narrowed := o.Turn == 0 && (a.Partial && !wanted.Partial || a.Optional && !wanted.Optional)
 			// Nor may they leave its tests out.
 			narrowed = narrowed || wanted.Kind == KindTest && a.Kind != KindTest
 			return ended && !narrowed && (!a.onlyAsks() || wanted.onlyAsks()) && holdsWords(strings.Fields(a.Command), words)
@@ -45,7 +45,7 @@ func (l *Ledger) findByName(o *Obligation, name string) *Action {
 	}
 	return l.near(l.Actions, o, func(a *Action) bool {
 		switch {
-		case !a.ran() || a.onlyAsks() || o.Expects.Passing && !a.took() || a.Partial && a.Kind == KindTest && !strings.Contains(base, "."):
+		case !a.ran() || a.onlyAsks() || o.Turn == 0 && a.Optional || o.Expects.Passing && !a.took() || a.Partial && a.Kind == KindTest && !strings.Contains(base, "."):
 			return false
 		case a.Kind == KindTest && strings.Contains(leaf(name), ".") && !strings.HasSuffix(name, ".sh"):
 			return a.covers(name)

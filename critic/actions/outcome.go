@@ -71,6 +71,7 @@ func judge(actions []critic.Action, origins []*step, steps []step, call *critic.
 		default:
 			action.Outcome = critic.Unknown
 		}
+		action.Optional = shown == "" && (origin.optional || origin.has("--if-present") && strings.TrimSpace(call.Output) == "")
 		if action.Kind == critic.KindTest {
 			action.Tests = signs.tally(origin.filtered)
 		}

@@ -25,7 +25,9 @@ type step struct {
 	// piped is set when its input comes from a pipe.
 	piped bool
 	// guarded is set when it runs only if the step before it succeeded.
-	guarded  bool
+	guarded bool
+	// optional is set when the script may end well without running it.
+	optional bool
 	repeated bool
 	// unread is set on a line that the parser could not read.
 	unread bool
@@ -46,10 +48,12 @@ var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 type scriptWalker struct {
 	steps     []step
 	variables map[string]string
-	dir       string
-	errexit   bool
-	pipefail  bool
-	depth     int
+	// uncalled holds the bodies of the functions that nothing has named yet.
+	uncalled map[string]*syntax.Stmt
+	dir      string
+	errexit  bool
+	pipefail bool
+	depth    int
 }
 
 func parseScript(script string) []step {
@@ -132,40 +136,12 @@ func (w *scriptWalker) statement(statement *syntax.Stmt, context step) {
 		}
 	case *syntax.DeclClause:
 		w.assign(command.Args)
+	case *syntax.FuncDecl:
+		w.define(command)
 	case nil:
 	default:
 		w.compound(command, context)
 	}
-}
-
-// compound walks a loop, branch or function, which may run its statements any number of times.
-func (w *scriptWalker) compound(command syntax.Command, context step) {
-	context.masked = true
-	switch command.(type) {
-	case *syntax.ForClause, *syntax.WhileClause, *syntax.FuncDecl:
-		context.repeated = true
-	}
-	syntax.Walk(command, func(node syntax.Node) bool {
-		inner, isStatement := node.(*syntax.Stmt)
-		if isStatement {
-			w.statement(inner, context)
-		}
-		return !isStatement
-	})
-}
-
-func (w *scriptWalker) binary(command *syntax.BinaryCmd, context step) {
-	left, right := context, context
-	switch command.Op {
-	case syntax.AndStmt:
-		right.guarded = true
-	case syntax.OrStmt:
-		left.masked, right.masked, right.guarded = true, true, false
-	default:
-		left.masked, left.filtered, left.writes, right.piped = left.masked || !w.pipefail, true, nil, true
-	}
-	w.statement(command.X, left)
-	w.statement(command.Y, right)
 }
 
 func (w *scriptWalker) redirect(redirect *syntax.Redirect, context *step) {
@@ -189,6 +165,7 @@ func (w *scriptWalker) call(call *syntax.CallExpr, context step) {
 	for i, word := range call.Args {
 		words[i] = w.word(word)
 	}
+	w.enterFunctions(words, context)
 	argv := unwrap(words)
 	if len(argv) == 0 {
 		return

@@ -1,0 +1,82 @@
+package actions
+
+import (
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// compound walks a loop or a branch, which may run its statements any number of times.
+func (w *scriptWalker) compound(command syntax.Command, context step) {
+	context.masked = true
+	var condition []*syntax.Stmt
+	branches := false
+	switch command := command.(type) {
+	case *syntax.ForClause, *syntax.WhileClause:
+		context.repeated = true
+	case *syntax.IfClause:
+		condition, branches = command.Cond, true
+	case *syntax.CaseClause:
+		branches = true
+	}
+	w.statements(condition, context)
+	context.optional = context.optional || branches
+	syntax.Walk(command, func(node syntax.Node) bool {
+		inner, isStatement := node.(*syntax.Stmt)
+		if isStatement && (len(condition) == 0 || inner.Pos().After(condition[len(condition)-1].Pos())) {
+			w.statement(inner, context)
+		}
+		return !isStatement
+	})
+}
+
+func (w *scriptWalker) binary(command *syntax.BinaryCmd, context step) {
+	left, right := context, context
+	switch command.Op {
+	case syntax.AndStmt:
+		right.guarded = true
+		right.optional = right.optional || context.masked && onlyProbes(command.X)
+	case syntax.OrStmt:
+		left.masked, right.masked, right.guarded, right.optional = true, true, false, true
+	default:
+		left.masked, left.filtered, left.writes, right.piped = left.masked || !w.pipefail, true, nil, true
+	}
+	w.statement(command.X, left)
+	w.statement(command.Y, right)
+}
+
+// onlyProbes reports whether a statement asks a question, as `[ -f x ]` does, so that "no" is an ordinary answer.
+func onlyProbes(statement *syntax.Stmt) bool {
+	switch command := statement.Cmd.(type) {
+	case *syntax.TestClause:
+		return true
+	case *syntax.CallExpr:
+		return len(command.Args) > 0 && slices.Contains(probes, command.Args[0].Lit())
+	default:
+		return false
+	}
+}
+
+var probes = []string{"[", "test", "command", "which", "type", "hash", "false"}
+
+func (w *scriptWalker) define(function *syntax.FuncDecl) {
+	if function.Name == nil || function.Body == nil {
+		return
+	}
+	if w.uncalled == nil {
+		w.uncalled = map[string]*syntax.Stmt{}
+	}
+	w.uncalled[function.Name.Value] = function.Body
+}
+
+// enterFunctions walks the functions that a command names in any place, as `trap` and `retry` do.
+// Each is walked once, so that functions which call each other cannot multiply the steps.
+func (w *scriptWalker) enterFunctions(words []string, context step) {
+	context.masked, context.repeated = true, true
+	for _, word := range words {
+		if body := w.uncalled[word]; body != nil {
+			delete(w.uncalled, word)
+			w.statement(body, context)
+		}
+	}
+}
