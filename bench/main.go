@@ -68,20 +68,18 @@ func run() error {
 	return errors.Join(failures...)
 }
 
+// choose keeps the rows in name order, however they were asked for: those that report memory must come first.
 func choose(names []string) ([]row, error) {
 	slices.SortFunc(rows, func(a, b row) int { return strings.Compare(a.name, b.name) })
 	if len(names) == 0 {
 		return rows, nil
 	}
-	var chosen []row
 	for _, name := range names {
-		i := slices.IndexFunc(rows, func(r row) bool { return r.name == name })
-		if i < 0 {
+		if !slices.ContainsFunc(rows, func(r row) bool { return r.name == name }) {
 			return nil, fmt.Errorf("no row is named %q; -h lists them", name)
 		}
-		chosen = append(chosen, rows[i])
 	}
-	return chosen, nil
+	return slices.DeleteFunc(slices.Clone(rows), func(r row) bool { return !slices.Contains(names, r.name) }), nil
 }
 
 func usage() {
