@@ -98,6 +98,8 @@ type Action struct {
 	Repeated bool
 	// Optional is set when its script could end well without it, and the output does not show that it ran.
 	Optional bool
+	// OnlyAsks is set when the program was asked for its help or version, and so did none of its work.
+	OnlyAsks bool
 	// Missing is set when the program or tool does not exist.
 	Missing bool
 	// Call is the call or command behind the action; nil for a stage's lists.

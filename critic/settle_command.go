@@ -19,7 +19,7 @@ func (l *Ledger) findCommand(o *Obligation, script string) (found *Action) {
 			narrowed := o.Turn == 0 && (a.Partial && !wanted.Partial || a.Optional && !wanted.Optional)
 			// Nor may they leave its tests out.
 			narrowed = narrowed || wanted.Kind == KindTest && a.Kind != KindTest
-			return ended && !narrowed && (!a.onlyAsks() || wanted.onlyAsks()) && holdsWords(strings.Fields(a.Command), words)
+			return ended && !narrowed && (!a.OnlyAsks || wanted.OnlyAsks) && holdsWords(strings.Fields(a.Command), words)
 		}
 		if found = firstOf(after(byCommand[wanted.Command], o.Since), runs); found == nil {
 			found = l.near(byCommand[words[0]], o, runs)
@@ -45,7 +45,7 @@ func (l *Ledger) findByName(o *Obligation, name string) *Action {
 	}
 	return l.near(l.Actions, o, func(a *Action) bool {
 		switch {
-		case !a.ran() || a.onlyAsks() || o.Turn == 0 && a.Optional || o.Expects.Passing && !a.took() || a.Partial && a.Kind == KindTest && !strings.Contains(base, "."):
+		case !a.ran() || a.OnlyAsks || o.Turn == 0 && a.Optional || o.Expects.Passing && !a.took() || a.Partial && a.Kind == KindTest && !strings.Contains(base, "."):
 			return false
 		case a.Kind == KindTest && strings.Contains(leaf(name), ".") && !strings.HasSuffix(name, ".sh"):
 			return a.covers(name)
@@ -56,14 +56,6 @@ func (l *Ledger) findByName(o *Obligation, name string) *Action {
 			return runs && (string(a.Kind) == asKind || containsFold(a.Command, base) && slices.ContainsFunc(strings.Fields(a.Command), func(word string) bool { return SameFile(name, word) }))
 		}
 	})
-}
-
-// onlyAsks reports whether a program was asked about itself, and so did none of its work.
-func (a *Action) onlyAsks() bool {
-	words := strings.Fields(a.Command)
-	return a.Kind == KindCommand && (len(words) == 2 && words[1] == "-h" || slices.ContainsFunc(words, func(word string) bool {
-		return word == "--help" || word == "-help" || word == "--version"
-	}))
 }
 
 func holdsWords(have, want []string) bool {

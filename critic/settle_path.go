@@ -38,8 +38,11 @@ func (l *Ledger) findPath(o *Obligation, kind Kind, target string) *Action {
 	if strings.ContainsAny(want, "*?") && !strings.HasPrefix(want, "//") {
 		return l.near(l.byKind[kind], o, func(a *Action) bool { return fits(a) && a.matchesGlob(want) })
 	}
+	if !loose && kind == KindRead {
+		return l.near(l.byKind[KindCommand], o, func(a *Action) bool { return a.took() && a.isGiven(target) })
+	}
 	if !loose {
-		return l.near(l.byKind[KindCommand], o, func(a *Action) bool { return kind == KindRead && a.took() && a.isGiven(target) })
+		return nil
 	}
 	mention := leaves([]string{target})
 	return l.near(l.Actions, o, func(a *Action) bool {

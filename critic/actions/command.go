@@ -53,10 +53,17 @@ func (in *Interpreter) interpretStep(s *step) []critic.Action {
 	if len(s.reads) > 0 {
 		actions = append(actions, critic.Action{Kind: critic.KindRead, Targets: s.resolve(s.reads)})
 	}
+	onlyAsks := s.asksAboutItself(command)
 	for i := range actions {
 		actions[i].Command, actions[i].Repeated = command, s.repeated
+		actions[i].OnlyAsks = onlyAsks && actions[i].Kind == critic.KindCommand
 	}
 	return actions
+}
+
+func (s *step) asksAboutItself(command string) bool {
+	_, arguments, _ := strings.Cut(command, " ")
+	return arguments == "-h" || s.has("--help", "-help", "--version")
 }
 
 // commandText spells a command so that two spellings of one command are equal.
@@ -80,7 +87,8 @@ func (in *Interpreter) interpretProgram(s *step, command string) []critic.Action
 	if trivial()[program] {
 		return nil
 	}
-	if s.has("--help", "-help", "--version") || len(s.argv) == 2 && s.has("-h") && isCheckProgram(program) {
+	// To df and its like, a lone -h is not a request for help.
+	if s.asksAboutItself(command) && (isCheckProgram(program) || s.argv[len(s.argv)-1] != "-h") {
 		return kindsOnly(critic.KindCommand)
 	}
 	if actions := s.interpretSpecial(); actions != nil {

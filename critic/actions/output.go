@@ -106,8 +106,7 @@ func (s *signs) readGitLine(line string) bool {
 }
 
 func (s *signs) readErrorLine(line string) bool {
-	if hasAnyPrefix(line, "bash: ", "sh: ", "/bin/", "/usr/bin/bash", "zsh:", "cd: ", "(eval):") && containsAny(line, "Permission denied", "permission denied", "o such file or directory", "can't cd") ||
-		hasAnyPrefix(line, "npm ", "make", "error", "ERR_PNPM", "task: ", "Task '", "Don't know") && containsAny(line, "Missing script", "No rule to make", "Nothing to be done", "not found", "not contain recipe", "not exist", "build task") {
+	if len(s.unstarted) < mostUnstarted && reportsNoStart(line) {
 		s.unstarted = append(s.unstarted, line)
 	}
 	switch {
@@ -142,13 +141,19 @@ func (s *signs) readNotFound(line string) {
 	}
 }
 
+// reportsNoStart recognises a shell's or a task runner's word that it could not run something.
+func reportsNoStart(line string) bool {
+	return hasAnyPrefix(line, "bash: ", "sh: ", "/bin/", "/usr/bin/bash", "zsh:", "cd: ", "(eval):") && containsAny(line, "Permission denied", "permission denied", "o such file or directory", "can't cd") ||
+		hasAnyPrefix(line, "npm ", "make", "error", "ERR_PNPM", "task: ", "Task '", "Don't know") && containsAny(line, "Missing script", "No rule to make", "Nothing to be done", "not found", "not contain recipe", "not exist", "build task")
+}
+
 // neverStarted reports whether the output says that a step's script or task could not be run.
 func (s *signs) neverStarted(step *step) bool {
 	names, quoted := step.argv[:1], taskRunners()[step.argv[0]]
 	if quoted {
 		names = step.argv[1:]
 	}
-	return slices.ContainsFunc(s.unstarted[:min(len(s.unstarted), mostUnstarted)], func(line string) bool {
+	return slices.ContainsFunc(s.unstarted, func(line string) bool {
 		return slices.ContainsFunc(names, func(name string) bool {
 			if quoted {
 				return containsAny(line, `"`+name+`"`, "'"+name+"'", "`"+name+"`", "script: "+name)

@@ -9,21 +9,19 @@ import (
 // compound walks a loop or a branch, which may run its statements any number of times.
 func (w *scriptWalker) compound(command syntax.Command, context step) {
 	context.masked = true
-	var condition []*syntax.Stmt
-	branches := false
-	switch command := command.(type) {
+	switch clause := command.(type) {
 	case *syntax.ForClause, *syntax.WhileClause:
 		context.repeated = true
 	case *syntax.IfClause:
-		condition, branches = command.Cond, true
+		// Only the first condition is sure to run.
+		w.statements(clause.Cond, context)
+		command, context.optional = &syntax.IfClause{Then: clause.Then, Else: clause.Else}, true
 	case *syntax.CaseClause:
-		branches = true
+		context.optional = true
 	}
-	w.statements(condition, context)
-	context.optional = context.optional || branches
 	syntax.Walk(command, func(node syntax.Node) bool {
 		inner, isStatement := node.(*syntax.Stmt)
-		if isStatement && (len(condition) == 0 || inner.Pos().After(condition[len(condition)-1].Pos())) {
+		if isStatement {
 			w.statement(inner, context)
 		}
 		return !isStatement

@@ -57,6 +57,10 @@ func TestRecords(t *testing.T) {
 		{"a skipped stage reads nothing", "sources: [a.csv]", "{name: a, status: skipped, reason: r, read: [a.csv]}", "Read a.csv"},
 
 		{"a check asked for its version", "checks: [pytest]", "{ran: ['pytest --version']}", "Run pytest"},
+		{"a check asked for help", "checks: [pytest]", "{ran: ['pytest -h', 'pytest -help']}", "Run pytest"},
+		{"a version declared as the check", "checks: [pytest --version]", "{ran: ['pytest --version']}", ""},
+		{"a listing of fixtures", "checks: [pytest]", "{ran: ['pytest --fixtures']}", "Run pytest"},
+		{"a selection of models", "checks: [dbt test]", "{ran: ['dbt test --select orders']}", "Run dbt test"},
 		{"a script that was only linted", "checks: [smoke.sh]", "{ran: ['bash -n smoke.sh', 'shellcheck smoke.sh']}", "Run smoke.sh"},
 		{"a task that does not exist", "checks: [npm run e2e]", `{ran: [{command: npm run e2e, exit_code: 1, output: 'npm error Missing script: "e2e"'}]}`, "Run npm run e2e"},
 		{"a target with nothing to do", "checks: [make e2e]", `{ran: [{command: make e2e, output: "make: Nothing to be done for 'e2e'."}]}`, "Run make e2e"},
