@@ -39,7 +39,7 @@ func (l *Ledger) findPath(o *Obligation, kind Kind, target string) *Action {
 		return l.near(l.byKind[kind], o, func(a *Action) bool { return fits(a) && a.matchesGlob(want) })
 	}
 	if !loose && kind == KindRead {
-		return l.near(l.byKind[KindCommand], o, func(a *Action) bool { return a.took() && a.isGiven(target) })
+		return l.near(l.byKind[KindCommand], o, func(a *Action) bool { return a.took() && !a.OnlyAsks && a.isGiven(target) })
 	}
 	if !loose {
 		return nil

@@ -22,7 +22,7 @@ func (s *step) leavesCodeAlone() bool {
 	case "rm", "remove-item", "cp":
 		return !slices.ContainsFunc(s.argv[1:], func(arg string) bool { return codeExtensions()[path.Ext(arg)] })
 	default:
-		return oneOf(s.argv[0], "gh", "glab", "mkdir", "rmdir", "chmod", "touch", "tee", "ln", "unzip", "out-file") && s.stdin == ""
+		return oneOf(s.argv[0], "gh", "glab", "mkdir", "rmdir", "chmod", "chown", "chgrp", "touch", "tee", "ln", "unzip", "out-file") && s.stdin == ""
 	}
 }
 

@@ -53,10 +53,8 @@ func (in *Interpreter) interpretStep(s *step) []critic.Action {
 	if len(s.reads) > 0 {
 		actions = append(actions, critic.Action{Kind: critic.KindRead, Targets: s.resolve(s.reads)})
 	}
-	onlyAsks := s.asksAboutItself(command)
 	for i := range actions {
-		actions[i].Command, actions[i].Repeated = command, s.repeated
-		actions[i].OnlyAsks = onlyAsks && actions[i].Kind == critic.KindCommand
+		actions[i].Command, actions[i].Repeated, actions[i].OnlyAsks = command, s.repeated, s.asksAboutItself(command)
 	}
 	return actions
 }

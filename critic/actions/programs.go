@@ -45,7 +45,7 @@ var programs = sync.OnceValue(func() map[string][]critic.Kind {
 		critic.KindSearch: `grep, rg, ag, ack, find, fd, ls, dir, tree, stat, file, wc, du, df, which, where, whereis, command, ps, pgrep, lsof, pwd, printenv,
 			realpath, readlink, test, [, select-string, findstr, get-childitem, gci, get-item, test-path, get-command, get-process,
 			git, gh, glab, go list, go doc, go env, go version, npm ls, npm view, pip show, pip list`,
-		critic.KindWrite: `tee, touch, cp, mv, ln, mkdir, chmod, rsync, patch, truncate, unzip, set-content, add-content, out-file, new-item, copy-item, move-item, rename-item,
+		critic.KindWrite: `tee, touch, cp, mv, ln, mkdir, chmod, chown, chgrp, rsync, patch, truncate, unzip, set-content, add-content, out-file, new-item, copy-item, move-item, rename-item,
 			git mv, git apply, git restore, git reset, git stash, git revert, git submodule, git config, git remote add, git remote set-url, git init, git tag, go generate,
 			gh pr edit, gh issue edit, gh pr ready, gh pr close, gh issue close, glab mr update`,
 		critic.KindDelete: `rm, rmdir, unlink, trash, del, remove-item, git rm, git clean, git worktree remove, git worktree prune, git stash drop, git remote prune,

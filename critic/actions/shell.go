@@ -53,7 +53,9 @@ type scriptWalker struct {
 	dir      string
 	errexit  bool
 	pipefail bool
-	depth    int
+	// mayHaveExited is set once an `exit 0` could have ended the script well.
+	mayHaveExited bool
+	depth         int
 }
 
 func parseScript(script string) []step {
@@ -114,7 +116,8 @@ func (w *scriptWalker) statements(statements []*syntax.Stmt, context step) {
 	}
 }
 
-func (w *scriptWalker) statement(statement *syntax.Stmt, context step) {
+// statement walks a statement, and reports whether a probe decides how it ends.
+func (w *scriptWalker) statement(statement *syntax.Stmt, context step) (probed bool) {
 	context.masked = context.masked || statement.Background || statement.Negated
 	for _, redirect := range statement.Redirs {
 		w.redirect(redirect, &context)
@@ -123,7 +126,7 @@ func (w *scriptWalker) statement(statement *syntax.Stmt, context step) {
 	case *syntax.CallExpr:
 		w.call(command, context)
 	case *syntax.BinaryCmd:
-		w.binary(command, context)
+		return w.binary(command, context)
 	case *syntax.Subshell:
 		dir := w.dir
 		w.statements(command.Stmts, context)
@@ -142,6 +145,7 @@ func (w *scriptWalker) statement(statement *syntax.Stmt, context step) {
 	default:
 		w.compound(command, context)
 	}
+	return onlyProbes(statement)
 }
 
 func (w *scriptWalker) redirect(redirect *syntax.Redirect, context *step) {
@@ -184,11 +188,14 @@ func (w *scriptWalker) call(call *syntax.CallExpr, context step) {
 		if at := slices.IndexFunc(argv, func(arg string) bool { return oneOf(arg, "-x", "--exec") }); at > 0 && at+1 < len(argv) {
 			defer w.script(argv[at+1], context)
 		}
+	case len(argv) == 2 && argv[0] == "exit" && argv[1] == "0":
+		w.mayHaveExited = true
 	case argv[0] == "set" && len(argv) > 1 && strings.HasPrefix(argv[1], "-"):
 		w.errexit = w.errexit || strings.Contains(argv[1], "e")
 		w.pipefail = w.pipefail || slices.Contains(argv, "pipefail")
 	}
 	context.repeated = context.repeated || words[0] == "xargs"
+	context.optional = context.optional || w.mayHaveExited
 	context.argv, context.dir = argv, w.dir
 	w.steps = append(w.steps, context)
 }

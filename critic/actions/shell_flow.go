@@ -28,12 +28,14 @@ func (w *scriptWalker) compound(command syntax.Command, context step) {
 	})
 }
 
-func (w *scriptWalker) binary(command *syntax.BinaryCmd, context step) {
+// binary walks both sides of an operator, and reports whether they are a chain of && with a probe in it.
+func (w *scriptWalker) binary(command *syntax.BinaryCmd, context step) (probed bool) {
 	left, right := context, context
 	switch command.Op {
 	case syntax.AndStmt:
-		right.guarded = true
-		right.optional = right.optional || context.masked && onlyProbes(command.X)
+		probed = w.statement(command.X, left)
+		right.guarded, right.optional = true, context.optional || context.masked && probed
+		return w.statement(command.Y, right) || probed
 	case syntax.OrStmt:
 		left.masked, right.masked, right.guarded, right.optional = true, true, false, true
 	default:
@@ -41,6 +43,7 @@ func (w *scriptWalker) binary(command *syntax.BinaryCmd, context step) {
 	}
 	w.statement(command.X, left)
 	w.statement(command.Y, right)
+	return false
 }
 
 // onlyProbes reports whether a statement asks a question, as `[ -f x ]` does, so that "no" is an ordinary answer.
@@ -70,6 +73,9 @@ func (w *scriptWalker) define(function *syntax.FuncDecl) {
 // enterFunctions walks the functions that a command names in any place, as `trap` and `retry` do.
 // Each is walked once, so that functions which call each other cannot multiply the steps.
 func (w *scriptWalker) enterFunctions(words []string, context step) {
+	if len(words) > 0 && oneOf(words[0], "echo", "printf") {
+		return
+	}
 	context.masked, context.repeated = true, true
 	for _, word := range words {
 		if body := w.uncalled[word]; body != nil {
