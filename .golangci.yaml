@@ -10,19 +10,24 @@ linters:
       rules:
         critic:
           list-mode: lax
-          files: ["${base-path}/critic/*.go", "!$test"]
+          files: ["${base-path}/critic/*.go", "${base-path}/critic/internal/**", "!$test"]
           deny: &ours
             - pkg: github.com/lacuna-critic/lacuna
               desc: against the import directions in docs/architecture.md
-        actions-client-report:
+        actions:
           list-mode: lax
-          files: ["${base-path}/critic/actions/**", "${base-path}/client/**", "${base-path}/internal/report/**", "!$test"]
+          files: ["${base-path}/critic/actions/**", "!$test"]
+          allow: [github.com/lacuna-critic/lacuna/critic$, github.com/lacuna-critic/lacuna/critic/internal/]
+          deny: *ours
+        client-report:
+          list-mode: lax
+          files: ["${base-path}/client/**", "${base-path}/internal/report/**", "!$test"]
           allow: [github.com/lacuna-critic/lacuna/critic$]
           deny: *ours
         formats:
           list-mode: lax
           files: ["${base-path}/critic/formats/**", "!$test"]
-          allow: [github.com/lacuna-critic/lacuna/critic$, github.com/lacuna-critic/lacuna/critic/actions$, github.com/lacuna-critic/lacuna/critic/formats/]
+          allow: [github.com/lacuna-critic/lacuna/critic$, github.com/lacuna-critic/lacuna/critic/actions$, github.com/lacuna-critic/lacuna/critic/internal/]
           deny: *ours
         rules:
           list-mode: lax

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
@@ -15,23 +13,17 @@ func (in *Interpreter) Cosmetic(edit *critic.Action) bool {
 	if edit.Kind != critic.KindWrite || edit.Call == nil || len(edit.Targets) != 1 || strings.Contains(edit.Call.Input, "[…]") {
 		return false
 	}
-	removed, added, shown := replacement(edit.Call.Input)
+	removed, added, shown := replacement(edit.Call)
 	marks := commentMarks(edit.Targets[0])
 	return shown && slices.Equal(codeLines(removed, marks), codeLines(added, marks))
 }
 
 // replacement returns the text that an edit tool or a patch took out and put in.
-func replacement(input string) (removed, added string, shown bool) {
-	eachMember(input, func(key, value gjson.Result) bool {
-		if oneOf(key.Str, "old_string", "oldString", "old_str", "old") {
-			removed, shown = value.Str, true
-		} else if oneOf(key.Str, "new_string", "newString", "new_str", "new") {
-			added = value.Str
-		}
-		return true
-	})
-	if shown {
-		return removed, added, removed != ""
+func replacement(call *critic.Call) (removed, added string, shown bool) {
+	arguments, input := argumentsOf(call), call.Input
+	if old := arguments.Earliest("old_string", "oldString", "old_str", "old"); old.Exists() {
+		removed = old.Text()
+		return removed, arguments.Earliest("new_string", "newString", "new_str", "new").Text(), removed != ""
 	}
 	if !strings.Contains(input, "*** Begin Patch") {
 		return "", "", false

@@ -29,20 +29,21 @@ func (p *Plan) Apply(call *critic.Call) bool {
 	switch FoldName(call.Tool) {
 	case "todowrite", "writetodos", "updateplan":
 		p.Items = nil
-		for _, item := range field(call.Input, "todos", "plan").Array() {
-			p.Items = append(p.Items, PlanItem{Text: field(item.Raw, "content", "step", "description", "title").Str})
-			p.Items[len(p.Items)-1].setStatus(item.Get("status").Str)
+		for item := range argumentsOf(call).Earliest("todos", "plan").Each() {
+			p.Items = append(p.Items, PlanItem{Text: item.Earliest("content", "step", "description", "title").Text()})
+			p.Items[len(p.Items)-1].setStatus(item.Get("status").Text())
 		}
 	case "taskcreate":
 		p.created++
 		_, id, _ := strings.Cut(call.Output, "#")
 		id, _, _ = strings.Cut(id, " ")
-		p.Items = append(p.Items, PlanItem{ID: cmp.Or(id, strconv.Itoa(p.created)), Text: field(call.Input, "subject").Str})
+		p.Items = append(p.Items, PlanItem{ID: cmp.Or(id, strconv.Itoa(p.created)), Text: argumentsOf(call).Get("subject").Text()})
 	case "taskupdate":
-		id, status := field(call.Input, "taskId").String(), field(call.Input, "status")
+		arguments := argumentsOf(call)
+		id, status := arguments.Get("taskId").Text(), arguments.Get("status")
 		for i := range p.Items {
 			if p.Items[i].ID == id && status.Exists() {
-				p.Items[i].setStatus(status.Str)
+				p.Items[i].setStatus(status.Text())
 			}
 		}
 	default:

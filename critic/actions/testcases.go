@@ -18,7 +18,7 @@ func AddsTests(call *critic.Call) bool {
 	if call == nil || oneOf(FoldName(call.Tool), "write", "writefile", "writetofile", "create", "createfile") {
 		return true
 	}
-	removed, added, _ := replacement(call.Input)
+	removed, added, _ := replacement(call)
 	if removed == "" && added == "" {
 		added = unescapeLiteral().Replace(call.Input)
 	}

@@ -5,9 +5,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
 )
 
 // toolKinds maps the agent clients' own tools, by folded name, to what they do.
@@ -86,12 +85,12 @@ func (in *Interpreter) interpretTool(call *critic.Call) []critic.Action {
 	case kinds[0] == critic.KindCommand:
 		return in.interpretShellTool(name, call)
 	case kinds[0] == critic.KindDelegate:
-		onlyLooks := containsAny(strings.ToLower(field(call.Input, "subagent_type", "agent_type").Str), "explore", "plan", "review")
+		onlyLooks := containsAny(strings.ToLower(argumentsOf(call).Earliest("subagent_type", "agent_type").Text()), "explore", "plan", "review")
 		actions = []critic.Action{{Kind: critic.KindDelegate, Opaque: !call.Followed, Inert: onlyLooks, Repeated: name == "workflow"}}
 	case kinds[0] == critic.KindLint:
 		// An editor's diagnostics are its language servers'.
 		actions = []critic.Action{{Kind: critic.KindLint}, {Kind: critic.KindTypecheck}}
-	case kinds[0] == critic.KindWrite && strings.Contains(call.Input, "*** Begin Patch") && !field(call.Input, pathKeys...).Exists():
+	case kinds[0] == critic.KindWrite && strings.Contains(call.Input, "*** Begin Patch") && !argumentsOf(call).Earliest(pathKeys...).Exists():
 		actions = patchActions(call.Input)
 	default:
 		actions = []critic.Action{fileAction(kinds[0], call)}
@@ -104,37 +103,37 @@ func (in *Interpreter) interpretTool(call *critic.Call) []critic.Action {
 
 var pathKeys = []string{"file_path", "path", "filePath", "absolute_path", "target_file", "notebook_path", "filename", "file", "url", "paths", "urls"}
 
-// eachMember visits the keys and values of a JSON object, and nothing of any other text.
-func eachMember(object string, visit func(key, value gjson.Result) (more bool)) {
-	if strings.HasPrefix(strings.TrimSpace(object), "{") {
-		gjson.Parse(object).ForEach(visit)
+// argumentsOf indexes a call's input. That of a free-form tool has no members.
+func argumentsOf(call *critic.Call) jsontree.Value {
+	if !strings.HasPrefix(strings.TrimSpace(call.Input), "{") {
+		return jsontree.Value{}
 	}
+	arguments, _ := jsontree.ParseString(call.Input)
+	return arguments
 }
 
-// field returns the first of the keys that a JSON object has.
-func field(object string, keys ...string) (found gjson.Result) {
-	eachMember(object, func(key, value gjson.Result) bool {
-		if slices.Contains(keys, key.Str) {
-			found = value
-		}
-		return !found.Exists()
-	})
-	return found
+// textOf gives a structured argument as its JSON.
+func textOf(argument jsontree.Value) string {
+	if argument.IsObject() || argument.IsArray() {
+		return string(argument.Raw())
+	}
+	return argument.Text()
 }
 
 func fileAction(kind critic.Kind, call *critic.Call) critic.Action {
 	action := critic.Action{Kind: kind}
-	if kind == critic.KindWrite && strings.Contains(call.Input, `"view"`) && field(call.Input, "command").Str == "view" {
-		action.Kind = critic.KindRead
-	}
 	if kind == critic.KindSearch || kind == critic.KindLint {
 		return action
 	}
-	for _, target := range field(call.Input, pathKeys...).Array() {
-		action.Targets = append(action.Targets, target.String())
+	arguments := argumentsOf(call)
+	if kind == critic.KindWrite && arguments.Get("command").Is("view") {
+		action.Kind = critic.KindRead
+	}
+	for target := range arguments.Earliest(pathKeys...).Each() {
+		action.Targets = append(action.Targets, textOf(target))
 	}
 	if action.Kind == critic.KindRead {
-		action.Partial = call.Partial || field(call.Input, "offset", "limit", "view_range", "start_line", "end_line").Exists()
+		action.Partial = call.Partial || arguments.Any("offset", "limit", "view_range", "start_line", "end_line").Exists()
 	}
 	return action
 }
@@ -167,10 +166,10 @@ func interpretByName(call *critic.Call) critic.Action {
 
 func (in *Interpreter) interpretShellTool(name string, call *critic.Call) []critic.Action {
 	script := call.Input
-	if command := field(script, "command", "cmd", "script", "commands", "keystrokes", "input", "code"); command.IsArray() {
-		script = joinArgv(command.Array())
+	if command := argumentsOf(call).Earliest("command", "cmd", "script", "commands", "keystrokes", "input", "code"); command.IsArray() {
+		script = joinArgv(command)
 	} else if command.Exists() {
-		script = command.String()
+		script = textOf(command)
 	}
 	switch {
 	case name == "exec" && strings.Contains(script, "tools."):
@@ -182,10 +181,10 @@ func (in *Interpreter) interpretShellTool(name string, call *critic.Call) []crit
 	}
 }
 
-func joinArgv(argv []gjson.Result) string {
-	quoted := make([]string, len(argv))
-	for i, arg := range argv {
-		quoted[i] = "'" + strings.ReplaceAll(arg.String(), "'", `'"'"'`) + "'"
+func joinArgv(argv jsontree.Value) string {
+	var quoted []string
+	for arg := range argv.Items() {
+		quoted = append(quoted, "'"+strings.ReplaceAll(textOf(arg), "'", `'"'"'`)+"'")
 	}
 	return strings.Join(quoted, " ")
 }

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/lacuna-critic/lacuna/critic/formats/internal/jsontree"
+	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
 )
 
 // inputOf returns a call's arguments as compact JSON, or the text of a
@@ -26,7 +26,7 @@ var inputBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // inputOfText is inputOf for arguments that are already decoded text.
 func inputOfText(arguments string) string {
-	if parsed, _ := jsontree.Parse([]byte(arguments)); parsed.IsObject() {
+	if parsed, _ := jsontree.ParseString(arguments); parsed.IsObject() {
 		return inputOf(parsed)
 	}
 	return safe(clipPatch(arguments))

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
-	"github.com/lacuna-critic/lacuna/critic/formats/internal/jsontree"
+	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
 )
 
 func isATIF(document value) bool { return startsWith(document.Get("schema_version").Word(), "ATIF") }

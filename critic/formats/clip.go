@@ -4,7 +4,7 @@ import (
 	"math"
 	"strings"
 
-	"github.com/lacuna-critic/lacuna/critic/formats/internal/jsontree"
+	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
 )
 
 // budget is how many bytes of a text's start and end are kept.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
-	"github.com/lacuna-critic/lacuna/critic/formats/internal/jsontree"
+	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
 )
 
 // Codex numbers shell sessions and script cells separately.

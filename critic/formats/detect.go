@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/lacuna-critic/lacuna/critic"
-	"github.com/lacuna-critic/lacuna/critic/formats/internal/jsontree"
+	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
 )
 
 // streamFormat is a format that is a series of JSON objects, usually one a line.

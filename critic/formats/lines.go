@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/lacuna-critic/lacuna/critic"
-	"github.com/lacuna-critic/lacuna/critic/formats/internal/jsontree"
+	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
 )
 
 // chunkSize is small enough for a chunk and its index to stay in the CPU's cache.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
-	"github.com/lacuna-critic/lacuna/critic/formats/internal/jsontree"
+	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
 )
 
 // tracedConversation rebuilds one conversation from spans, each of which repeats its history.

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/lacuna-critic/lacuna/critic/formats/internal/jsontree"
+	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
 )
 
 // Span is one span of an OTLP export, in a form to keep until its trace has ended.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
-	"github.com/lacuna-critic/lacuna/critic/formats/internal/jsontree"
+	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
 )
 
 // plainResult reads a result in a format that has no field for failure, by the

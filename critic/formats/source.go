@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/lacuna-critic/lacuna/critic"
-	"github.com/lacuna-critic/lacuna/critic/formats/internal/jsontree"
+	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
 )
 
 // The limits on size, in bytes. Each applies after decompression.

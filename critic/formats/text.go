@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lacuna-critic/lacuna/critic/formats/internal/jsontree"
+	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
 )
 
 func startsWith[T string | []byte](text T, prefixes ...string) bool {
@@ -115,7 +115,7 @@ func embedded(v value) value {
 	if !startsWith(bytes.TrimLeft(v.Word(), " "), "{", "[", `\n`) {
 		return v
 	}
-	if inner, err := jsontree.Parse([]byte(v.Text())); err == nil {
+	if inner, err := jsontree.ParseString(v.Text()); err == nil {
 		return inner
 	}
 	return v

@@ -153,6 +153,20 @@ func (v Value) Any(keys ...string) Value {
 	return Value{}
 }
 
+// Earliest returns the member that comes first in an object among those with one of the keys.
+func (v Value) Earliest(keys ...string) Value {
+	if !v.IsObject() {
+		return Value{}
+	}
+	nodes := v.tree.nodes
+	for i := v.i + 1; i < nodes[v.i].next; i = nodes[i+1].next {
+		if word := (Value{v.tree, i}).Word(); slices.ContainsFunc(keys, func(key string) bool { return key == string(word) }) {
+			return Value{v.tree, i + 1}
+		}
+	}
+	return Value{}
+}
+
 // First returns the first item of an array.
 func (v Value) First() Value {
 	if !v.IsArray() || v.tree.nodes[v.i].next == v.i+1 {

@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"unsafe"
 )
 
 // MaxDepth is the deepest nesting that is accepted.
@@ -77,7 +78,7 @@ type Tree struct {
 
 // Parse indexes a text that is one JSON value.
 func Parse(text []byte) (Value, error) {
-	values, err := ParseAll(text)
+	values, err := newTree(text).Append(make([]Value, 0, 1), 0, len(text), 1)
 	if err != nil {
 		return Value{}, err
 	}
@@ -87,12 +88,16 @@ func Parse(text []byte) (Value, error) {
 	return values[0], nil
 }
 
-// ParseAll indexes a text that is any number of JSON values in a row.
-func ParseAll(text []byte) ([]Value, error) {
-	tree := &Tree{nodes: make([]node, 0, min(len(text)/12, 256)+4)}
-	tree.Reset(text)
-	return tree.Append(nil, 0, len(text), 1)
+// ParseString is Parse without a copy of the text. Nothing may write to the result's Raw or Word.
+func ParseString(text string) (Value, error) {
+	return Parse(unsafe.Slice(unsafe.StringData(text), len(text)))
 }
+
+// ParseAll indexes a text that is any number of JSON values in a row.
+func ParseAll(text []byte) ([]Value, error) { return newTree(text).Append(nil, 0, len(text), 1) }
+
+// newTree has room for a tool's usual arguments.
+func newTree(text []byte) *Tree { return &Tree{text: text, nodes: make([]node, 0, 12)} }
 
 // Reset makes the tree an empty index of text, keeping its memory.
 func (t *Tree) Reset(text []byte) {
