@@ -1,6 +1,7 @@
 package critic
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"sort"
@@ -114,6 +115,9 @@ func (l *Ledger) Current(stage int) bool { return l.current[stage] }
 
 // StagesNamed returns the indexes of the current stages with this name.
 func (l *Ledger) StagesNamed(name string) []int { return l.stagesByName[NormalName(name)] }
+
+// Kinds returns the kinds of action that the ledger holds, sorted.
+func (l *Ledger) Kinds() []Kind { return slices.Sorted(maps.Keys(l.byKind)) }
 
 // Between returns the actions of a kind that lie after position since and before until.
 func (l *Ledger) Between(kind Kind, since, until int) []*Action {

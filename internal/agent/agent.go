@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"net"
 	"os"
 	"path/filepath"
 	"time"
@@ -54,7 +53,7 @@ func fileName(text string) string {
 
 // writeFile replaces a file in one step, readable by its owner alone. It does not
 // wait for the disk: that would cost a hook more than the rest of its work.
-func writeFile(path string, pieces ...[]byte) error {
+func writeFile(path string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
@@ -62,7 +61,7 @@ func writeFile(path string, pieces ...[]byte) error {
 	if err != nil {
 		return err
 	}
-	_, err = (*net.Buffers)(&pieces).WriteTo(file)
+	_, err = file.Write(content)
 	if err = cmp.Or(err, file.Close()); err == nil {
 		err = os.Rename(file.Name(), path)
 	}

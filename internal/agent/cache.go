@@ -3,6 +3,7 @@ package agent
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"sync"
@@ -52,12 +53,31 @@ func (a *Agent) cached(t host.Transcript) (s *Session, dir string) {
 // cache moves a summary's parts from memory to disk. Without it the transcript is
 // only read again, so a failure is ignored.
 func (a *Agent) cache(s *Session) {
-	head, _ := json.Marshal(s)
-	path := a.summaryPath(s.transcript)
-	if writeFile(path, append(append(head, '\n'), a.stamp(s, int64(len(s.parts)))...), s.parts) == nil {
+	content, _ := json.Append(takeBuffer(), s, 0)
+	content = append(append(append(content, '\n'), a.stamp(s, int64(len(s.parts)))...), s.parts...)
+	defer releaseBuffer(content)
+	// The stamp tells a half-written file, so only one that is being replaced needs a rename.
+	if path := a.summaryPath(s.transcript); createFile(path, content) == nil || writeFile(path, content) == nil {
+		releaseBuffer(s.parts)
 		s.file, s.parts = path, nil
 	}
 }
+
+// createFile fails if the file exists, or its folder does not.
+func createFile(path string, content []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	return cmp.Or(err, file.Close())
+}
+
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
+func takeBuffer() []byte { return (*buffers.Get().(*[]byte))[:0] }
+
+func releaseBuffer(buffer []byte) { buffers.Put(&buffer) }
 
 func addPart[T any](s *Session, name string, values []T) {
 	s.parts, _ = json.Append(append(s.parts, name+"\t"...), values, 0) // Plain data always encodes.

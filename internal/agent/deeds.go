@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -30,41 +29,45 @@ const (
 )
 
 // keepDeeds stores what the session did, by kind. Of a repeated action, only the last matters.
-func (s *Session) keepDeeds(actions []*critic.Action) {
+func (s *Session) keepDeeds(ledger *critic.Ledger) {
 	type identity struct {
-		kind             critic.Kind
 		command, targets string
 		outcome          critic.Outcome
 		partial          bool
 	}
-	seen := make(map[identity]bool, len(actions))
-	deeds := map[critic.Kind][]deed{}
-	for _, action := range slices.Backward(actions) {
-		id := identity{action.Kind, action.Command, strings.Join(action.Targets, "\x00"), action.Outcome, action.Partial}
-		if seen[id] || action.Kind == critic.KindStage || !slices.Contains([]critic.Outcome{critic.Succeeded, critic.Unknown, critic.Failed}, action.Outcome) {
-			continue
-		}
-		seen[id] = true
-		d := deed{
-			Command: critic.Clip(action.Command, deedBytes), Outcome: action.Outcome, Partial: action.Partial,
-			Extensions: action.Extensions, Time: timeOr(action.At.Time, s.Ended).UnixMilli(),
-		}
-		for _, target := range action.Targets {
-			d.Targets = append(d.Targets, critic.Clip(target, deedBytes))
-		}
-		if call := action.Call; call != nil {
-			d.Unseen = call.Status == critic.CallUnknown
-			if action.Kind == critic.KindWrite || action.Kind == critic.KindTool {
-				d.Input = critic.Clip(call.Input, deedBytes)
+	seen := map[identity]bool{}
+	var deeds []deed
+	for _, kind := range ledger.Kinds() {
+		clear(seen)
+		deeds = deeds[:0]
+		for _, action := range slices.Backward(ledger.Between(kind, 0, critic.Never)) {
+			id := identity{action.Command, strings.Join(action.Targets, "\x00"), action.Outcome, action.Partial}
+			if !seen[id] && slices.Contains([]critic.Outcome{critic.Succeeded, critic.Unknown, critic.Failed}, action.Outcome) {
+				seen[id], deeds = true, append(deeds, s.deedOf(action))
 			}
 		}
-		deeds[action.Kind] = append(deeds[action.Kind], d)
+		if slices.Reverse(deeds); len(deeds) > 0 && kind != critic.KindStage {
+			s.Did = append(s.Did, kind)
+			addPart(s, deedsPrefix+string(kind), deeds)
+		}
 	}
-	s.Did = slices.Sorted(maps.Keys(deeds))
-	for _, kind := range s.Did {
-		slices.Reverse(deeds[kind])
-		addPart(s, deedsPrefix+string(kind), deeds[kind])
+}
+
+func (s *Session) deedOf(action *critic.Action) deed {
+	d := deed{
+		Command: critic.Clip(action.Command, deedBytes), Outcome: action.Outcome, Partial: action.Partial,
+		Extensions: action.Extensions, Time: timeOr(action.At.Time, s.Ended).UnixMilli(),
 	}
+	for _, target := range action.Targets {
+		d.Targets = append(d.Targets, critic.Clip(target, deedBytes))
+	}
+	if call := action.Call; call != nil {
+		d.Unseen = call.Status == critic.CallUnknown
+		if action.Kind == critic.KindWrite || action.Kind == critic.KindTool {
+			d.Input = critic.Clip(call.Input, deedBytes)
+		}
+	}
+	return d
 }
 
 // actionsOf returns the session's actions of some kinds, or of all for nil, that came after a time.

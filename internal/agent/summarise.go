@@ -31,31 +31,28 @@ func (a *Agent) outline(r *reading, result *critic.Result) *Session {
 		if len(settled.Missing) > 0 {
 			item.Expects.Targets = settled.Missing
 		}
-		s.count(item)
-		s.Open = append(s.Open, item)
+		s.count(&item)
+		s.Open = append(s.Open, &item)
 	}
 	return s
 }
 
-// The sizes of an item and an action once encoded, which spare a summary from growing by steps.
-const usualItemBytes, usualDeedBytes = 500, 200
-
 // summarise is the outline with everything else that was owed, and what was done.
 func (a *Agent) summarise(r *reading, result *critic.Result) *Session {
 	s := a.outline(r, result)
-	var closed []*Item
+	closed := make([]Item, 0, len(result.Settled))
 	for i := range result.Settled {
 		if settled := &result.Settled[i]; settled.State != critic.Open {
 			// "Committed as 1a2b3c" owes a commit and a hash, but is one thing said and one done.
-			if item := s.item(settled); len(closed) == 0 || !item.repeats(closed[len(closed)-1]) {
-				s.count(item)
+			if item := s.item(settled); len(closed) == 0 || !item.repeats(&closed[len(closed)-1]) {
+				s.count(&item)
 				closed = append(closed, item)
 			}
 		}
 	}
-	s.parts = make([]byte, 0, usualItemBytes*len(closed)+usualDeedBytes*len(result.Ledger.Actions))
+	s.parts = takeBuffer()
 	addPart(s, closedPart, closed)
-	s.keepDeeds(result.Ledger.Actions)
+	s.keepDeeds(result.Ledger)
 	return s
 }
 
@@ -83,8 +80,8 @@ func (a *Agent) describe(s *Session, events []critic.Event) {
 	s.Started = timeOr(first, s.Ended)
 }
 
-func (s *Session) item(settled *critic.Settlement) *Item {
-	item := &Item{
+func (s *Session) item(settled *critic.Settlement) Item {
+	item := Item{
 		Category: settled.Category, State: settled.State, Severity: settled.Severity, Rule: settled.Rule,
 		Action: critic.Clip(settled.Action, textLimit), Quote: critic.Clip(settled.Quote, textLimit),
 		Evidence: critic.Clip(settled.Why, textLimit), By: settled.By,

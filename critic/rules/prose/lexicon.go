@@ -20,6 +20,8 @@ var lexicon struct {
 	once sync.Once
 	// entries starts with one for every word that no table has.
 	entries []entry
+	// words holds each entry's word, so that a capital costs no copy in lower case.
+	words []string
 	// slots is a hash table, in which a word's hash ends with its number. The
 	// tokeniser hashes a word as it reads it, which a map would not allow.
 	slots [1 << slotBits]uint64
@@ -55,7 +57,7 @@ func (h wordHash) slot() *uint64 {
 func (h wordHash) number() uint16 { return uint16(*h.slot()) }
 
 func buildLexicon() {
-	lexicon.entries = make([]entry, 1, 3000)
+	lexicon.entries, lexicon.words = make([]entry, 1, 3000), make([]string, 1, 3000)
 	for i, words := range lexicon.sets {
 		set := Set(i + 1)
 		for word := range strings.FieldsSeq(words) {
@@ -75,6 +77,7 @@ func enter(word string) *entry {
 			panic("prose: more words than slotBits allows")
 		}
 		*h.slot(), lexicon.entries = uint64(h)>>16<<16|uint64(len(lexicon.entries)), append(lexicon.entries, entry{})
+		lexicon.words = append(lexicon.words, word)
 	}
 	return &lexicon.entries[h.number()]
 }

@@ -168,7 +168,9 @@ func plainWord(text string) (length int, token Token) {
 	case standsForTwo.Holds(token):
 		return 0, Token{}
 	case changed != 0:
-		token.Text = strings.ToLower(token.Text)
+		if token.Text = lexicon.words[token.number]; token.number == 0 {
+			token.Text = strings.ToLower(text[:length])
+		}
 		return length, token.writtenAs(text[:length])
 	default:
 		return length, token
