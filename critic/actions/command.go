@@ -10,14 +10,16 @@ import (
 
 // interpretSteps returns the actions of a script, each with its outcome.
 func (in *Interpreter) interpretSteps(steps []step, call *critic.Call) []critic.Action {
-	var actions []critic.Action
-	origins := make([]*step, 0, 16)
+	done, origins := make([][]critic.Action, 0, 16), make([]*step, 0, 16)
 	for i := range steps {
-		actions = extend(actions, in.interpretStep(&steps[i]))
-		for len(origins) < len(actions) {
-			origins = append(origins, &steps[i])
+		if actions := in.interpretStep(&steps[i]); len(actions) > 0 {
+			done = append(done, actions)
+			for range actions {
+				origins = append(origins, &steps[i])
+			}
 		}
 	}
+	actions := concat(done)
 	// A formatter run on its own is how its files were meant to change.
 	if len(actions) > 0 && !slices.ContainsFunc(actions, func(a critic.Action) bool { return a.Kind != critic.KindFormat && a.Kind != critic.KindLint }) && origins[0].rewrites(actions[0].Kind) {
 		fix := critic.Action{Kind: critic.KindWrite, Command: actions[0].Command, Targets: origins[0].operands(origins[0].argv[1:]), Inert: true}
@@ -28,12 +30,12 @@ func (in *Interpreter) interpretSteps(steps []step, call *critic.Call) []critic.
 	return judge(actions, origins, steps, call)
 }
 
-// extend is append, without the copy where there is nothing yet. Most scripts do one thing.
-func extend(actions, more []critic.Action) []critic.Action {
-	if len(actions) == 0 {
-		return more
+// concat is slices.Concat, without the copy of a lone list. Most scripts do one thing.
+func concat(lists [][]critic.Action) []critic.Action {
+	if len(lists) == 1 {
+		return lists[0]
 	}
-	return append(actions, more...)
+	return slices.Concat(lists...)
 }
 
 func (in *Interpreter) interpretStep(s *step) []critic.Action {

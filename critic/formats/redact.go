@@ -40,6 +40,9 @@ func Redact(text string) string {
 
 const shortestSecret = 8
 
+// hasCue reports whether any shape's cue may be in text.
+func hasCue(text string) bool { return secretGate().skip(text, 0)+3 <= len(text) }
+
 // shape is one kind of secret, looked for only where its cue stands.
 type shape struct {
 	cue      string

@@ -3,14 +3,16 @@ package formats
 import (
 	"reflect"
 	"strings"
-	"unicode/utf8"
+	"unsafe"
+
+	"github.com/segmentio/asm/utf8"
 
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
 // clean makes text storable: Postgres refuses NUL and broken UTF-8.
 func clean(text string) string {
-	if !utf8.ValidString(text) {
+	if !utf8.Valid(unsafe.Slice(unsafe.StringData(text), len(text))) {
 		text = strings.ToValidUTF8(text, "\uFFFD")
 	}
 	if strings.IndexByte(text, 0) >= 0 {

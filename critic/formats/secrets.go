@@ -232,7 +232,7 @@ func assignedValue(text string, start, end int) (int, int) {
 }
 
 // isSecretMember reports whether a JSON member's key makes its value a secret.
-func isSecretMember(key, text string) bool { return isSecretValue(key, text, true) }
+func isSecretMember(key, text string) bool { return hasCue(key) && isSecretValue(key, text, true) }
 
 // isSecretValue judges a value by its name. One that is not surely a literal
 // may be a type, a variable or prose.

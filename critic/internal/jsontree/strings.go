@@ -5,9 +5,9 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"strconv"
-	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+	"unsafe"
 )
 
 var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
@@ -15,26 +15,35 @@ var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 
 // Unescape decodes the inside of a JSON string, or any part of it. What is no
 // valid escape stays as it is.
 func Unescape(raw []byte) string {
-	i := bytes.IndexByte(raw, '\\')
-	if i < 0 {
+	if bytes.IndexByte(raw, '\\') < 0 {
 		return string(raw)
 	}
-	var out strings.Builder
-	out.Grow(len(raw))
-	for ; i >= 0 && i+1 < len(raw); i = bytes.IndexByte(raw, '\\') {
-		out.Write(raw[:i])
-		raw = raw[i:]
-		if c := unescaped[raw[1]]; c != 0 {
-			out.WriteByte(c)
-			raw = raw[2:]
-			continue
+	// No escape is shorter than what it stands for. Escapes come too often to repay a
+	// search for each, so eight bytes are copied at a time, and kept up to a backslash.
+	out, size := make([]byte, len(raw)), 0
+	for len(raw) > 0 {
+		if len(raw) >= 8 {
+			word := binary.LittleEndian.Uint64(raw)
+			binary.LittleEndian.PutUint64(out[size:], word)
+			backslashes := matching(word, '\\')
+			if backslashes == 0 {
+				raw, size = raw[8:], size+8
+				continue
+			}
+			plain := bits.TrailingZeros64(backslashes) / 8
+			raw, size = raw[plain:], size+plain
 		}
-		r, size := codePoint(raw)
-		out.WriteRune(r)
-		raw = raw[size:]
+		switch {
+		case raw[0] != '\\' || len(raw) == 1:
+			out[size], raw, size = raw[0], raw[1:], size+1
+		case unescaped[raw[1]] != 0:
+			out[size], raw, size = unescaped[raw[1]], raw[2:], size+1
+		default:
+			r, length := codePoint(raw)
+			raw, size = raw[length:], size+utf8.EncodeRune(out[size:], r)
+		}
 	}
-	out.Write(raw)
-	return out.String()
+	return unsafe.String(&out[0], size)
 }
 
 // codePoint decodes a \u escape, or a surrogate pair of them.
