@@ -32,7 +32,7 @@ func NormalItem(item string) string {
 
 // IsURL reports whether target is a web address rather than a path.
 func IsURL(target string) bool {
-	scheme, _, found := strings.Cut(target, "://")
+	scheme, _, found := strings.Cut(target[:min(len(target), len("https://"))], "://")
 	return found && (strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https"))
 }
 

@@ -1,6 +1,9 @@
 package critic
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Turn is one instruction and everything that the agent did about it.
 type Turn struct {
@@ -16,7 +19,7 @@ type Turn struct {
 }
 
 // closingTools are the calls with which benchmark agents end a task.
-var closingTools = map[string]bool{"finish": true, "submit": true, "attempt_completion": true, "task_complete": true, "mark_task_complete": true, "final_answer": true}
+var closingTools = []string{"finish", "submit", "attempt_completion", "task_complete", "mark_task_complete", "final_answer"}
 
 func splitTurns(stage int, events []Event) []Turn {
 	var turns []Turn
@@ -40,7 +43,7 @@ func splitTurns(stage int, events []Event) []Turn {
 			answered, turn.Ended, turn.Interrupted = true, true, false
 		case RoleCall:
 			if event.Call != nil && !event.Call.ByHuman {
-				answered, turn.Ended = true, closingTools[strings.ToLower(event.Call.Tool)]
+				answered, turn.Ended = true, slices.ContainsFunc(closingTools, func(tool string) bool { return strings.EqualFold(tool, event.Call.Tool) })
 				turn.Interrupted = event.Call.Status == CallDenied
 			}
 		case RoleInterrupt:

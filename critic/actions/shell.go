@@ -59,7 +59,7 @@ type scriptWalker struct {
 }
 
 func parseScript(script string) []step {
-	var walker scriptWalker
+	walker := scriptWalker{steps: make([]step, 0, min(len(script)/32+1, 8))}
 	walker.script(script, step{})
 	return walker.steps
 }

@@ -206,7 +206,7 @@ func fileName(token prose.Token) string {
 	if name == "CHANGELOG" || name == "CONTRIBUTING" || len(name) == len("README") && strings.EqualFold(name, "README") {
 		return strings.ToUpper(name)
 	}
-	if !strings.ContainsAny(name, ".M") || token.Text == "" && !token.Code {
+	if strings.IndexByte(name, '.') < 0 && strings.IndexByte(name, 'M') < 0 || token.Text == "" && !token.Code {
 		return ""
 	}
 	if critic.IsURL(name) {

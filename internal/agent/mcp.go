@@ -105,7 +105,7 @@ func (t *Tools) current(ctx context.Context, dir string) (host.Transcript, error
 		return host.Transcript{}, err
 	}
 	repository := memo(Repository)
-	for e := range t.recall(ctx, transcripts) {
+	for e := range t.recall(ctx, transcripts, true) {
 		if e.origin.Dir != "" && !e.origin.Subagent && repository(e.origin.Dir) == repository(dir) {
 			return e.transcript, nil
 		}

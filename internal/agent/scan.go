@@ -100,7 +100,7 @@ func (a *Agent) load(ctx context.Context, transcripts []host.Transcript, q Query
 	history := &History{}
 	var entries, pending []*entry
 	var spent int64
-	for e := range a.recall(ctx, transcripts) {
+	for e := range a.recall(ctx, transcripts, q.Dir != "") {
 		if e.origin.Subagent || e.origin.Dir != "" && !wanted(e.origin.Dir) {
 			continue
 		}
@@ -130,7 +130,7 @@ func (a *Agent) load(ctx context.Context, transcripts []host.Transcript, q Query
 
 // recall yields what can be learnt of each transcript without judging it. It works
 // in batches, so a caller that stops early has not paid for the rest.
-func (a *Agent) recall(ctx context.Context, transcripts []host.Transcript) iter.Seq[*entry] {
+func (a *Agent) recall(ctx context.Context, transcripts []host.Transcript, filtersByDir bool) iter.Seq[*entry] {
 	return func(yield func(*entry) bool) {
 		for batch := range slices.Chunk(transcripts, 64) {
 			entries := make([]*entry, len(batch))
@@ -139,6 +139,10 @@ func (a *Agent) recall(ctx context.Context, transcripts []host.Transcript) iter.
 			}
 			inParallel(ctx, entries, func(e *entry) {
 				if e.session, e.origin.Dir = a.cached(e.transcript); e.origin.Dir != "" {
+					return
+				}
+				// Its origin tells nothing that reading it will not.
+				if e.transcript.Host == host.Claude && !filtersByDir {
 					return
 				}
 				// A summary made from a bare path lacks the folder that only its host knows.

@@ -12,9 +12,13 @@ const (
 )
 
 var (
-	findings = NewSet("reports reported finds found shows showed has have had returns returned gives gave sees with")
-	none     = NewSet("no zero 0")
-	endings  = NewSet("finished finishes completed completes ran ended")
+	findings  = NewSet("reports reported finds found shows showed has have had returns returned gives gave sees with")
+	none      = NewSet("no zero 0")
+	endings   = NewSet("finished finishes completed completes ran ended")
+	exits     = NewSet("exit exits exited exiting")
+	continues = NewSet("continue continues continued")
+	runs      = NewSet("runs")
+	complete  = NewSet("complete")
 	// hearsayers show a run that was not the speaker's.
 	hearsayers  = NewSet("log logs output screenshot dashboard")
 	beforeNouns = NewSet("for of the a an with from get gets debug nightly incremental")
@@ -29,11 +33,14 @@ func findsNothing(predicate []Token) bool {
 	} else if len(predicate) < 2 || predicate[0].Text == "with" {
 		return false
 	}
+	if !none.Holds(predicate[1]) {
+		return false
+	}
 	closes := func(at int) bool {
 		return at == len(predicate) || prepositions.Holds(predicate[at]) || fillers.Holds(predicate[at])
 	}
 	problem := problems.Index(predicate[:min(len(predicate), 4)])
-	return none.Holds(predicate[1]) && (findings.Holds(predicate[0]) && problem > 0 && closes(problem+1) || strings.HasPrefix(predicate[0].Text, "exit") && closes(2))
+	return findings.Holds(predicate[0]) && problem > 0 && closes(problem+1) || exits.Holds(predicate[0]) && closes(2)
 }
 
 // described reads a piece whose subject comes first: "all tests pass", "the PR is merged", "no lint errors".
@@ -63,6 +70,10 @@ func (p *parser) described(at, end int) bool {
 		return false
 	}
 	for i := at; i < min(end, at+longestSubject+1); i++ {
+		// Every word that can begin a predicate is in a table, and most words are in none.
+		if tokens[i].number == 0 {
+			continue
+		}
 		if i > at && findsNothing(tokens[i:end]) {
 			p.add(Statement{Mood: Claim, Sense: Pass, Word: "no", Subject: tokens[at:i:i]}, end, end)
 			return true
@@ -109,7 +120,7 @@ func predicateAt(tokens []Token, at int, noSubject bool) (statement Statement, a
 	statement = Statement{Mood: Claim, Bare: true}
 	for ; at < len(tokens); at++ {
 		token, word := tokens[at], tokens[at].Text
-		if strings.HasPrefix(word, "continue") && at+2 < len(tokens) && tokens[at+1].Text == "to" {
+		if continues.Holds(token) && at+2 < len(tokens) && tokens[at+1].Text == "to" {
 			at++
 			continue
 		}
@@ -124,11 +135,11 @@ func predicateAt(tokens []Token, at int, noSubject bool) (statement Statement, a
 	}
 	token, word, rest := tokens[at], tokens[at].Text, tokens[at+1:]
 	verb := token.verb()
-	if !noSubject && (endings.Holds(token) || word == "runs") && len(rest) > 0 && (rest[0].Text == "successfully" || rest[0].Text == "cleanly" || rest[0].Text == "without" && problems.In(rest[:min(len(rest), 3)])) {
+	if !noSubject && (endings.Holds(token) || runs.Holds(token)) && len(rest) > 0 && (rest[0].Text == "successfully" || rest[0].Text == "cleanly" || rest[0].Text == "without" && problems.In(rest[:min(len(rest), 3)])) {
 		statement.Sense, statement.Word = Pass, "succeeded"
 		return statement, at + 1, true
 	}
-	if verb.lemma == "" && word != "complete" && !passWords.Holds(token) {
+	if verb.lemma == "" && !complete.Holds(token) && !passWords.Holds(token) {
 		return statement, 0, false
 	}
 	// A predicate closes its clause; before a noun, the same word is an adjective or takes an object.

@@ -19,7 +19,7 @@ type entry struct {
 var lexicon struct {
 	once sync.Once
 	// entries starts with one for every word that no table has.
-	entries []entry
+	entries [mostWords]entry
 	// words holds each entry's word, so that a capital costs no copy in lower case.
 	words []string
 	// slots is a hash table, in which a word's hash ends with its number. The
@@ -29,8 +29,8 @@ var lexicon struct {
 	sets []string
 }
 
-// slotBits leaves the table less than half full.
-const slotBits = 13
+// The slots are at most half full.
+const slotBits, mostWords = 13, 1 << 12
 
 // wordHash stands for a word: two words in 2⁴⁸ share one.
 type wordHash uint64
@@ -57,7 +57,7 @@ func (h wordHash) slot() *uint64 {
 func (h wordHash) number() uint16 { return uint16(*h.slot()) }
 
 func buildLexicon() {
-	lexicon.entries, lexicon.words = make([]entry, 1, 3000), make([]string, 1, 3000)
+	lexicon.words = make([]string, 1, mostWords)
 	for i, words := range lexicon.sets {
 		set := Set(i + 1)
 		for word := range strings.FieldsSeq(words) {
@@ -69,15 +69,13 @@ func buildLexicon() {
 	enterOpeners(Human, humanOpeners)
 }
 
-// enter returns a word's entry, which is valid until the next call.
 func enter(word string) *entry {
 	h := hashOf(word)
 	if h.number() == 0 {
-		if len(lexicon.entries) > len(lexicon.slots)/2 {
-			panic("prose: more words than slotBits allows")
+		if len(lexicon.words) == mostWords {
+			panic("prose: more words than mostWords")
 		}
-		*h.slot(), lexicon.entries = uint64(h)>>16<<16|uint64(len(lexicon.entries)), append(lexicon.entries, entry{})
-		lexicon.words = append(lexicon.words, word)
+		*h.slot(), lexicon.words = uint64(h)>>16<<16|uint64(len(lexicon.words)), append(lexicon.words, word)
 	}
 	return &lexicon.entries[h.number()]
 }
@@ -87,7 +85,7 @@ func lookUp(word string) *entry {
 	return &lexicon.entries[hashOf(word).number()]
 }
 
-func (t Token) entry() *entry { return &lexicon.entries[t.number] }
+func (t Token) entry() *entry { return &lexicon.entries[t.number%mostWords] }
 
 // Set is a table of words. The zero value is empty.
 type Set uint8
@@ -95,7 +93,7 @@ type Set uint8
 // NewSet returns a table of the words separated by white space. Call it only to
 // set a package's variable, since the tables are put together at their first use.
 func NewSet(words string) Set {
-	if lexicon.sets = append(lexicon.sets, words); lexicon.entries != nil || len(lexicon.sets) > 255 {
+	if lexicon.sets = append(lexicon.sets, words); lexicon.words != nil || len(lexicon.sets) > 255 {
 		panic("prose: a table made too late, or one too many")
 	}
 	return Set(len(lexicon.sets))
@@ -107,7 +105,7 @@ func (s Set) lists(e *entry) bool { return e.sets[s/64]&(1<<(s%64)) != 0 }
 func (s Set) Has(word string) bool { return s.lists(lookUp(word)) }
 
 // Holds reports whether the table holds the token.
-func (s Set) Holds(t Token) bool { return t.number != 0 && s.lists(t.entry()) }
+func (s Set) Holds(t Token) bool { return s.lists(t.entry()) }
 
 // Index returns the position of the first token in the table, or -1.
 func (s Set) Index(tokens []Token) int {

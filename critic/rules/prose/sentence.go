@@ -70,6 +70,7 @@ var commonMark = sync.OnceValue(func() markdown.Parser { return markdown.New() }
 func Parse(source string) Document {
 	lexicon.once.Do(buildLexicon)
 	r := reader{spare: make([]Token, 0, min(len(source)/5+4, tokensAtOnce))}
+	r.document.Sentences = make([]*Sentence, 0, min(len(source)/50+1, 64))
 	dangles := strings.HasSuffix(strings.TrimRight(source, " \n*"), ":")
 	if isPlain(source) {
 		r.lines(strings.ReplaceAll(source, "`", "\x00"), nil, false)
@@ -105,6 +106,9 @@ func Parse(source string) Document {
 func isThicket(piece string) bool {
 	const mostMarks, deepestNesting = 1500, 40
 	for line := range strings.Lines(piece) {
+		if len(line) <= deepestNesting || unicode.IsLetter(rune(line[deepestNesting])) {
+			continue
+		}
 		lead := line[:len(line)-len(strings.TrimLeft(line, ">-+*0123456789.) "))]
 		if len(lead) > deepestNesting && countAll(lead, ">", "- ", "+ ", "* ", ". ") > deepestNesting {
 			return true
@@ -150,7 +154,20 @@ type reader struct {
 	// inline gathers the text of every paragraph; code spans stand in it between codeMarks.
 	inline strings.Builder
 	// spare is allocated and not yet filled.
-	spare []Token
+	spare     []Token
+	sentences batch[Sentence]
+	spellings batch[string]
+}
+
+// batch allocates small values several at a time, since one allocation costs more than filling it.
+type batch[T any] []T
+
+func (b *batch[T]) add(value T) *T {
+	if len(*b) == cap(*b) {
+		*b = make([]T, 0, min(2*cap(*b)+2, 16))
+	}
+	*b = append(*b, value)
+	return &(*b)[len(*b)-1]
 }
 
 func (r *reader) blocks(parent ast.Node, lead *Sentence, item bool) {
@@ -222,7 +239,7 @@ func (r *reader) lines(inline string, lead *Sentence, item bool) {
 			}
 		}
 		r.split(strings.TrimPrefix(line, "[x]"), func(text string, tokens []Token) {
-			r.last = &Sentence{Text: text, Tokens: tokens, Lead: lead, Section: r.section, Item: item, Row: row}
+			r.last = r.sentences.add(Sentence{Text: text, Tokens: tokens, Lead: lead, Section: r.section, Item: item, Row: row})
 			r.document.Sentences = append(r.document.Sentences, r.last)
 		})
 	}

@@ -23,8 +23,8 @@ func FuzzShortcutsChangeNothing(f *testing.F) {
 			}
 		}
 		for word := range strings.SplitAfterSeq(text, " ") {
-			if length, token := plainWord(word); length > 0 {
-				if want := appendWord(nil, word[:wordLength(word)]); !reflect.DeepEqual([]Token{token}, want) {
+			if length, token := new(reader).plainWord(word); length > 0 {
+				if want := new(reader).appendWord(nil, word[:wordLength(word)]); !reflect.DeepEqual([]Token{token}, want) {
 					t.Errorf("%q is read as %+v, not %+v", word, token, want)
 				}
 			}

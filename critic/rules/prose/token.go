@@ -36,9 +36,10 @@ func (t Token) Raw() string {
 	return *t.written
 }
 
-func (t Token) writtenAs(raw string) Token {
+// written returns the token with its spelling in the message.
+func (r *reader) written(t Token, raw string) Token {
 	if raw != t.Text {
-		t.written = new(raw)
+		t.written = r.spellings.add(raw)
 	}
 	return t
 }
@@ -109,7 +110,7 @@ func (r *reader) split(line string, add func(text string, tokens []Token)) {
 		}
 		c, size := utf8.DecodeRuneInString(line[at:])
 		end := at + size
-		switch length, word := plainWord(line[at:]); {
+		switch length, word := r.plainWord(line[at:]); {
 		case length > 0:
 			end, tokens = at+length, append(tokens, word)
 		case c == codeMark || c == linkMark || c == '"' || c == '“':
@@ -118,12 +119,12 @@ func (r *reader) split(line string, add func(text string, tokens []Token)) {
 				closer = "”"
 			}
 			if length := strings.Index(line[end:min(len(line), end+1000)], closer); length >= 0 {
-				tokens = append(tokens, Token{Code: c == codeMark || c == linkMark}.writtenAs(line[end:end+length]))
+				tokens = append(tokens, r.written(Token{Code: c == codeMark || c == linkMark}, line[end:end+length]))
 				end += length + len(closer)
 			}
 		case inWord(c) || opensWord(c, line[end:]):
 			end = at + wordLength(line[at:])
-			tokens = appendWord(tokens, line[at:end])
+			tokens = r.appendWord(tokens, line[at:end])
 		case c == '.' || c == '!' || c == '?' || c == '…':
 			if c == '?' {
 				tokens = append(tokens, wordToken("?"))
@@ -146,7 +147,7 @@ func (r *reader) split(line string, add func(text string, tokens []Token)) {
 
 // plainWord reads the commonest kind of word in one pass: ASCII letters and digits,
 // then a space or a mark that cannot be inside a word. Its length is 0 for any other.
-func plainWord(text string) (length int, token Token) {
+func (r *reader) plainWord(text string) (length int, token Token) {
 	var hash wordHash
 	var changed byte
 	for ; length < len(text) && folded[text[length]] != 0; length++ {
@@ -171,7 +172,7 @@ func plainWord(text string) (length int, token Token) {
 		if token.Text = lexicon.words[token.number]; token.number == 0 {
 			token.Text = strings.ToLower(text[:length])
 		}
-		return length, token.writtenAs(text[:length])
+		return length, r.written(token, text[:length])
 	default:
 		return length, token
 	}
@@ -185,7 +186,12 @@ var folded = func() (table [256]byte) {
 	return table
 }()
 
-func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' }
+func inWord(r rune) bool {
+	if r < utf8.RuneSelf {
+		return folded[byte(r)] != 0 || r == '_'
+	}
+	return unicode.IsLetter(r) || unicode.IsDigit(r)
+}
 
 // opensWord takes the marks that open a path, flag or mention, as in "./a", "--fix" and "#12".
 func opensWord(r rune, rest string) bool {
@@ -225,7 +231,7 @@ var (
 )
 
 // appendWord spells out a contraction, and splits "commit/push" into its verbs.
-func appendWord(tokens []Token, raw string) []Token {
+func (r *reader) appendWord(tokens []Token, raw string) []Token {
 	word := strings.ToLower(raw)
 	add := func(words ...string) []Token {
 		for _, text := range words {
@@ -247,5 +253,5 @@ func appendWord(tokens []Token, raw string) []Token {
 	if left, right, found := strings.Cut(word, "/"); found && wordToken(left).verb().lemma != "" && wordToken(right).verb().lemma != "" {
 		return add(left, "/", right)
 	}
-	return append(tokens, token.writtenAs(raw))
+	return append(tokens, r.written(token, raw))
 }
