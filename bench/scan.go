@@ -35,7 +35,7 @@ func scanRow(ctx context.Context, b *bench) ([]result, error) {
 	scan := b.asUser(home, "scan")
 	scan.want = "2000 sessions"
 	peer := command{args: []string{ccusage, "claude", "daily", "--offline"}, env: []string{"CLAUDE_CONFIG_DIR=" + filepath.Join(home, ".claude")}, want: "Total"}
-	costs, err := measure(ctx, min(b.runs, 3), forgetting(scan), scan, peer)
+	costs, err := measure(ctx, min(b.runs, 7), forgetting(scan), scan, peer)
 	if err != nil {
 		return nil, err
 	}

@@ -23,7 +23,7 @@ func Redact(text string) string {
 			break
 		}
 		for _, shape := range gate.shapes[*gate.slot(windowAt(text, i))] {
-			start, end := shape.find(text, i)
+			start, end := shape.find(text, i-shape.anchor)
 			if start >= copied && end > start {
 				out.WriteString(text[copied:start])
 				out.WriteString(redacted)
@@ -47,22 +47,24 @@ func hasCue(text string) bool { return secretGate().skip(text, 0)+3 <= len(text)
 type shape struct {
 	cue      string
 	foldCase bool
+	// anchor is where the cue's three bytes that the gate knows begin.
+	anchor int
 	// span returns the secret's place, given the start and end of the cue.
 	span func(text string, start, end int) (int, int)
 }
 
 func (s *shape) find(text string, i int) (start, end int) {
 	end = i + len(s.cue)
-	if end > len(text) || text[i:end] != s.cue && (!s.foldCase || !strings.EqualFold(text[i:end], s.cue)) {
+	if i < 0 || end > len(text) || text[i:end] != s.cue && (!s.foldCase || !strings.EqualFold(text[i:end], s.cue)) {
 		return 0, 0
 	}
 	return s.span(text, i, end)
 }
 
-// gate finds cues by their first three bytes, so that text is read once
+// gate finds each cue by three of its bytes, so that text is read once
 // however many shapes there are.
 type gate struct {
-	slots  [1 << 14]uint8
+	slots  [1 << 15]uint8
 	shapes [][]*shape
 }
 
@@ -71,9 +73,9 @@ func windowAt(text string, i int) uint64 {
 }
 
 // slot hashes the three lowest bytes of window, which have their case bit set.
-func (g *gate) slot(window uint64) *uint8 { return &g.slots[uint32(window)*(0x9E3779<<8)>>18] }
+func (g *gate) slot(window uint64) *uint8 { return &g.slots[uint32(window)*(0x9E3779<<8)>>17] }
 
-// skip returns the first place from i at which a cue may start. It tries six places to a branch.
+// skip returns the first place from i at which an anchor may stand. It tries six places to a branch.
 func (g *gate) skip(text string, i int) int {
 	for ; i+8 <= len(text); i += 6 {
 		w := binary.LittleEndian.Uint64([]byte(text[i:i+8])) | 0x2020202020202020
@@ -90,7 +92,8 @@ func (g *gate) skip(text string, i int) int {
 var secretGate = sync.OnceValue(func() *gate {
 	g := &gate{shapes: [][]*shape{nil}}
 	for _, s := range secretShapes() {
-		slot := g.slot(windowAt(s.cue, 0))
+		s.anchor = rarestWindow(s.cue)
+		slot := g.slot(windowAt(s.cue, s.anchor))
 		if *slot == 0 {
 			*slot, g.shapes = uint8(len(g.shapes)), append(g.shapes, nil)
 		}
@@ -98,3 +101,24 @@ var secretGate = sync.OnceValue(func() *gate {
 	}
 	return g
 })
+
+// commonBytes lists the bytes of code and prose, commonest first.
+const commonBytes = "- etirsoanlc/dpmu.hgf_b"
+
+// rarestWindow picks the part of a cue that stops the gate least: "git" is everywhere, and "b_p" is not.
+func rarestWindow(cue string) (best int) {
+	commonness := func(at int) (sum int) {
+		for _, c := range strings.ToLower(cue[at : at+3]) {
+			if rank := strings.IndexRune(commonBytes, c); rank >= 0 {
+				sum += len(commonBytes) - rank
+			}
+		}
+		return sum
+	}
+	for at := 1; at+3 <= len(cue); at++ {
+		if commonness(at) < commonness(best) {
+			best = at
+		}
+	}
+	return best
+}
