@@ -118,10 +118,7 @@ func (c *Critic) runRules(result *Result) {
 	}
 	result.Settled = make([]Settlement, 0, count)
 	for i, rule := range c.Rules {
-		for _, obligation := range proposed[i] {
-			obligation.Rule = rule.Name
-			result.Settled = append(result.Settled, result.Ledger.Settle(obligation))
-		}
+		result.settleAll(proposed[i], rule.Name)
 	}
 	result.Verdict.Critics = append(result.Verdict.Critics, RulesCritic)
 }
@@ -135,14 +132,20 @@ func (c *Critic) runModel(ctx context.Context, result *Result) error {
 	if proposals.Memory != nil {
 		result.Memory = proposals.Memory
 	}
-	for _, obligation := range proposals.Obligations {
-		obligation.Rule = ModelCritic
-		result.Settled = append(result.Settled, result.Ledger.Settle(obligation))
-	}
+	result.settleAll(proposals.Obligations, ModelCritic)
 	result.Verdict.Dropped = append(result.Verdict.Dropped, proposals.Dropped...)
 	if err != nil {
 		return fmt.Errorf("model critic: %w", err)
 	}
 	result.Verdict.Critics = append(result.Verdict.Critics, ModelCritic)
 	return nil
+}
+
+func (r *Result) settleAll(obligations []Obligation, rule string) {
+	for i := range obligations {
+		r.Settled = append(r.Settled, Settlement{Obligation: obligations[i]})
+		settled := &r.Settled[len(r.Settled)-1]
+		settled.Rule = rule
+		r.Ledger.settle(settled)
+	}
 }

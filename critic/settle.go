@@ -6,31 +6,37 @@ import (
 
 // Settle decides an obligation: discharged, excused, unverifiable or a gap.
 func (l *Ledger) Settle(o Obligation) Settlement {
-	s := Settlement{Obligation: o, State: Discharged}
+	s := Settlement{Obligation: o}
+	l.settle(&s)
+	return s
+}
+
+func (l *Ledger) settle(s *Settlement) {
+	o := &s.Obligation
+	s.State = Discharged
 	switch kind := o.Expects.Kind; {
 	case len(o.Proof) > 0:
 		s.Evidence = o.Proof
 	case kind == KindStage:
-		l.settleStage(&s)
+		l.settleStage(s)
 	case kind == KindCover:
-		l.settleCover(&s)
+		l.settleCover(s)
 	case kind.IsCheck() && o.Expects.Passing:
-		l.settlePassing(&s)
+		l.settlePassing(s)
 	case len(o.Expects.Targets) > 0:
-		l.settleTargets(&s)
+		l.settleTargets(s)
 	default:
-		l.settleKind(&s)
+		l.settleKind(s)
 	}
 	if s.Action == "" {
 		s.Action, s.worded = s.owed().Describe(), true
 	}
 	if s.State == Open {
-		l.pardon(&s)
+		l.pardon(s)
 	}
 	if s.State == Open && o.Basis != "" {
 		s.Why = o.Basis + "; " + s.Why
 	}
-	return s
 }
 
 // owed is Expects narrowed to the targets that are still missing.

@@ -23,7 +23,7 @@ type Plan struct {
 
 // Apply updates the plan from a call, and reports whether the call changed it.
 func (p *Plan) Apply(call *critic.Call) bool {
-	if call.Status != critic.CallOK && call.Status != critic.CallUnknown {
+	if len(call.Tool) < len("todowrite") || call.Status != critic.CallOK && call.Status != critic.CallUnknown {
 		return false
 	}
 	switch FoldName(call.Tool) {

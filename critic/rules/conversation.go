@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/actions"
@@ -115,13 +116,26 @@ func (m *message) read(l *critic.Ledger, text string, serves bool) {
 		speaker = prose.Agent
 	default:
 	}
+	scratch := statementBuffers.Get().(*statementBuffer)
+	defer statementBuffers.Put(scratch)
+	scratch.all = scratch.all[:0]
 	for _, sentence := range m.Sentences {
-		for _, said := range prose.Statements(sentence, speaker) {
-			deeds := deedsOf(l, &said, serves)
-			m.statements = append(m.statements, statement{said, deeds})
+		scratch.said = prose.Statements(scratch.said, sentence, speaker)
+		for i := range scratch.said {
+			deeds := deedsOf(l, &scratch.said[i], serves)
+			scratch.all = append(scratch.all, statement{scratch.said[i], deeds})
 		}
 	}
+	m.statements = slices.Clone(scratch.all)
 }
+
+// statementBuffer is where a message's statements gather, so that its own list is made once.
+type statementBuffer struct {
+	said []prose.Statement
+	all  []statement
+}
+
+var statementBuffers = sync.Pool{New: func() any { return new(statementBuffer) }}
 
 func servesCustomers(stage *critic.Stage) bool {
 	tools := slices.Clone(stage.Tools)

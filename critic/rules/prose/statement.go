@@ -82,9 +82,9 @@ type parser struct {
 	beforeAside []Token
 }
 
-// Statements returns what the sentence asks, promises, asserts or offers.
-func Statements(sentence *Sentence, speaker Speaker) []Statement {
-	p := parser{sentence: sentence, speaker: speaker, nouns: -1}
+// Statements returns what the sentence asks, promises, asserts or offers. It overwrites spare.
+func Statements(spare []Statement, sentence *Sentence, speaker Speaker) []Statement {
+	p := parser{statements: spare[:0], sentence: sentence, speaker: speaker, nouns: -1}
 	if speaker == Reporter {
 		p.speaker, speaker, p.reports = Agent, Agent, true
 	}
@@ -109,7 +109,7 @@ func Statements(sentence *Sentence, speaker Speaker) []Statement {
 		}
 	}
 	if len(p.statements) == 0 {
-		return nil
+		return p.statements
 	}
 	condition := conditionAt(sentence, speaker)
 	for i := range p.statements {
