@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -164,6 +165,8 @@ func (a *Agent) judgeAll(ctx context.Context, pending []*entry, progress func(do
 	done := 0
 	inParallel(ctx, pending, func(e *entry) {
 		e.session, e.err = guarded(func() (*Session, error) { return a.judgeFile(ctx, e.transcript, e.origin.Dir) })
+		// With every core busy the collector gets no turn, and each of its cycles slows the work for longer.
+		runtime.Gosched()
 		if progress != nil {
 			mutex.Lock()
 			defer mutex.Unlock()
