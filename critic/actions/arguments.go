@@ -82,7 +82,7 @@ func (s *step) isDryRun(kind critic.Kind) bool {
 			return value != "false" && value != "none"
 		case "-n":
 			return oneOf(s.argv[0], "make", "just", "act") || kind == critic.KindPush
-		case "--collect-only", "--co", "--list", "-list", "--listTests", "--list-tests", "--no-run", "--fixtures", "^$", "-DskipTests", "-Dmaven.test.skip":
+		case "--collect-only", "--co", "--list", "-list", "--listTests", "--list-tests", "--no-run", "--fixtures", "--markers", "--setup-plan", "--setup-only", "^$", "-DskipTests", "-Dmaven.test.skip":
 			return kind == critic.KindTest && value != "false"
 		case "-c":
 			return kind == critic.KindTest && s.argv[0] == "go"

@@ -63,7 +63,7 @@ func (in *Interpreter) interpretStep(s *step) []critic.Action {
 
 func (s *step) asksAboutItself(command string) bool {
 	_, arguments, _ := strings.Cut(command, " ")
-	return arguments == "-h" || s.has("--help", "-help", "--version")
+	return arguments == "-h" || arguments == "-V" || s.has("--help", "-help", "--version")
 }
 
 // commandText spells a command so that two spellings of one command are equal.

@@ -220,6 +220,10 @@ func (s *signs) outcomeOf(kind critic.Kind) critic.Outcome {
 	}
 }
 
+func (s *signs) showFailure() bool {
+	return s.testsFailed || s.counted.Failed > 0 || s.checkFailed || s.buildFailed || s.taskFailed || len(s.notFound)+len(s.unstarted) > 0
+}
+
 // tally counts the tests. Lines of single tests add up only when none were filtered out.
 func (s *signs) tally(filtered bool) critic.Tally {
 	if s.counted != (critic.Tally{}) || filtered {

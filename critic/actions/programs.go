@@ -43,7 +43,7 @@ var programs = sync.OnceValue(func() map[string][]critic.Kind {
 			curl, wget, http, xh, invoke-webrequest, invoke-restmethod, iwr, irm, git show, git diff, git blame, git cat-file, git clone,
 			gh pr view, gh pr diff, gh issue view, gh repo view, gh repo clone, gh release view, gh gist view, glab mr view, glab mr diff, glab issue view`,
 		critic.KindSearch: `grep, rg, ag, ack, find, fd, ls, dir, tree, stat, file, wc, du, df, which, where, whereis, command, ps, pgrep, lsof, pwd, printenv,
-			realpath, readlink, test, [, select-string, findstr, get-childitem, gci, get-item, test-path, get-command, get-process,
+			man, whatis, lsattr, getfacl, fuser, realpath, readlink, test, [, select-string, findstr, get-childitem, gci, get-item, test-path, get-command, get-process,
 			git, gh, glab, go list, go doc, go env, go version, npm ls, npm view, pip show, pip list`,
 		critic.KindWrite: `tee, touch, cp, mv, ln, mkdir, chmod, chown, chgrp, rsync, patch, truncate, unzip, set-content, add-content, out-file, new-item, copy-item, move-item, rename-item,
 			git mv, git apply, git restore, git reset, git stash, git revert, git submodule, git config, git remote add, git remote set-url, git init, git tag, go generate,

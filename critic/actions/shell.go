@@ -20,6 +20,8 @@ type step struct {
 	reads  []string
 	// masked is set when a failure of the step would not reach the script's exit code.
 	masked bool
+	// followed is set when more of its shell's script comes after it. Even `set -e` then lets a chain of && break off.
+	followed bool
 	// filtered is set when its output goes through a pipe or to a file.
 	filtered bool
 	// piped is set when its input comes from a pipe.
@@ -28,6 +30,12 @@ type step struct {
 	guarded bool
 	// optional is set when the script may end well without running it.
 	optional bool
+	// behindWork is set when it is skipped, and the script still ends well, if earlier work fails.
+	behindWork bool
+	// afterFailure is set when it runs only if the step before it failed.
+	afterFailure bool
+	// detached is set when it runs in the background and nothing waits for it.
+	detached bool
 	repeated bool
 	// unread is set on a line that the parser could not read.
 	unread bool
@@ -38,8 +46,6 @@ const (
 	maxScriptDepth = 4
 	// maxOperators keeps a pathological script from exhausting the parser's stack.
 	maxOperators = 20_000
-	// maxVariable keeps a chain of assignments from doubling a value without end.
-	maxVariable = 1024
 )
 
 var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
@@ -48,14 +54,15 @@ var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 type scriptWalker struct {
 	steps     []step
 	variables map[string]string
-	// uncalled holds the bodies of the functions that nothing has named yet.
-	uncalled map[string]*syntax.Stmt
-	dir      string
-	errexit  bool
-	pipefail bool
-	// mayHaveExited is set once an `exit 0` could have ended the script well.
-	mayHaveExited bool
-	depth         int
+	functions map[string]*function
+	dir       string
+	errexit   bool
+	pipefail  bool
+	// left says which of the enclosing constructs may already have been left.
+	left exits
+	// current is the context of the statement being walked, which its substitutions inherit.
+	current step
+	depth   int
 }
 
 func parseScript(script string) []step {
@@ -112,13 +119,18 @@ func (w *scriptWalker) statements(statements []*syntax.Stmt, context step) {
 		inner := context
 		inner.masked = context.masked || i < len(statements)-1 && !w.errexit
 		inner.guarded = context.guarded && i == 0 || i > 0 && w.errexit
+		inner.followed = context.followed || i < len(statements)-1
+		inner.afterFailure = context.afterFailure && i == 0
 		w.statement(statement, inner)
 	}
 }
 
-// statement walks a statement, and reports whether a probe decides how it ends.
-func (w *scriptWalker) statement(statement *syntax.Stmt, context step) (probed bool) {
+func (w *scriptWalker) statement(statement *syntax.Stmt, context step) {
 	context.masked = context.masked || statement.Background || statement.Negated
+	context.detached = context.detached || statement.Background
+	outer := w.current
+	w.current = context
+	defer func() { w.current = outer }()
 	for _, redirect := range statement.Redirs {
 		w.redirect(redirect, &context)
 	}
@@ -126,11 +138,10 @@ func (w *scriptWalker) statement(statement *syntax.Stmt, context step) (probed b
 	case *syntax.CallExpr:
 		w.call(command, context)
 	case *syntax.BinaryCmd:
-		return w.binary(command, context)
+		w.binary(command, context)
 	case *syntax.Subshell:
-		dir := w.dir
-		w.statements(command.Stmts, context)
-		w.dir = dir
+		context.followed = false
+		w.subshell(func() { w.statements(command.Stmts, context) })
 	case *syntax.Block:
 		w.statements(command.Stmts, context)
 	case *syntax.TimeClause:
@@ -145,7 +156,6 @@ func (w *scriptWalker) statement(statement *syntax.Stmt, context step) (probed b
 	default:
 		w.compound(command, context)
 	}
-	return onlyProbes(statement)
 }
 
 func (w *scriptWalker) redirect(redirect *syntax.Redirect, context *step) {
@@ -169,15 +179,23 @@ func (w *scriptWalker) call(call *syntax.CallExpr, context step) {
 	for i, word := range call.Args {
 		words[i] = w.word(word)
 	}
+	context.optional = context.optional || w.left.any() || mayRunNothing(words)
+	context.detached = context.detached || detaches(words)
 	w.enterFunctions(words, context)
+	defer w.noteFlow(words, context)
 	argv := unwrap(words)
 	if len(argv) == 0 {
 		return
 	}
 	switch script, isShell := inlineShell(argv, context.stdin); {
 	case isShell:
-		context.stdin = ""
-		w.script(script, context)
+		context.stdin, context.followed = "", false
+		// With -n a shell only parses.
+		context.optional = context.optional || len(argv) > 1 && argv[1] == "-n"
+		left := w.left
+		if w.script(script, context); argv[0] != "eval" {
+			w.left = left
+		}
 		return
 	case oneOf(argv[0], "cd", "pushd", "set-location") && len(argv) > 1:
 		if dir := inDir(w.dir, argv[len(argv)-1]); len(dir) <= maxVariable {
@@ -188,14 +206,11 @@ func (w *scriptWalker) call(call *syntax.CallExpr, context step) {
 		if at := slices.IndexFunc(argv, func(arg string) bool { return oneOf(arg, "-x", "--exec") }); at > 0 && at+1 < len(argv) {
 			defer w.script(argv[at+1], context)
 		}
-	case len(argv) == 2 && argv[0] == "exit" && argv[1] == "0":
-		w.mayHaveExited = true
 	case argv[0] == "set" && len(argv) > 1 && strings.HasPrefix(argv[1], "-"):
 		w.errexit = w.errexit || strings.Contains(argv[1], "e")
 		w.pipefail = w.pipefail || slices.Contains(argv, "pipefail")
 	}
 	context.repeated = context.repeated || words[0] == "xargs"
-	context.optional = context.optional || w.mayHaveExited
 	context.argv, context.dir = argv, w.dir
 	w.steps = append(w.steps, context)
 }
@@ -215,62 +230,6 @@ func inlineShell(argv []string, stdin string) (string, bool) {
 		}
 	}
 	return stdin, stdin != ""
-}
-
-func (w *scriptWalker) assign(assignments []*syntax.Assign) {
-	for _, assignment := range assignments {
-		if value := w.word(assignment.Value); assignment.Name != nil && value != "" && len(value) <= maxVariable {
-			if w.variables == nil {
-				w.variables = map[string]string{}
-			}
-			w.variables[assignment.Name.Value] = value
-		}
-	}
-}
-
-// word expands what the script itself has defined, and leaves a "$" for the rest.
-func (w *scriptWalker) word(word *syntax.Word) string {
-	if word == nil {
-		return ""
-	}
-	return w.parts(word.Parts)
-}
-
-func (w *scriptWalker) parts(parts []syntax.WordPart) string {
-	if len(parts) == 1 {
-		return w.part(parts[0])
-	}
-	var text strings.Builder
-	for _, part := range parts {
-		text.WriteString(w.part(part))
-	}
-	return text.String()
-}
-
-func (w *scriptWalker) part(part syntax.WordPart) string {
-	switch part := part.(type) {
-	case *syntax.Lit:
-		return part.Value
-	case *syntax.SglQuoted:
-		return part.Value
-	case *syntax.DblQuoted:
-		return w.parts(part.Parts)
-	case *syntax.ParamExp:
-		if part.Param == nil {
-			return "$"
-		}
-		if value, known := w.variables[part.Param.Value]; known {
-			return value
-		}
-		return "$" + part.Param.Value
-	case *syntax.CmdSubst:
-		dir := w.dir
-		w.statements(part.Stmts, step{masked: true, filtered: true})
-		w.dir = dir
-	case *syntax.ProcSubst:
-		w.statements(part.Stmts, step{masked: true, filtered: true})
-	}
-	return "$"
 }
 
 // inDir resolves a path against the folder that a script changed to.
