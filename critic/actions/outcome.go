@@ -71,7 +71,7 @@ func judge(actions []critic.Action, origins []*step, steps []step, call *critic.
 		default:
 			action.Outcome = critic.Unknown
 		}
-		action.Optional = origin.mayBeSkipped(call, &signs) && (shown == "" || !ownsSigns(action, actions, steps, &signs))
+		action.Optional = origin.mayBeSkipped(call, &signs, exitedBadly) && (shown == "" || !ownsSigns(action, actions, steps, &signs))
 		if action.Kind == critic.KindTest {
 			action.Tests = signs.tally(origin.filtered)
 		}
@@ -83,26 +83,6 @@ func judge(actions []critic.Action, origins []*step, steps []step, call *critic.
 		spreadFailure(actions, origins, steps, stopped, signs.summary || signs.testsFailed)
 	}
 	return withPrintedTests(actions, &signs)
-}
-
-// mayBeSkipped reports whether the script could have ended as it did without the step.
-func (s *step) mayBeSkipped(call *critic.Call, signs *signs) bool {
-	silent := strings.TrimSpace(call.Output) == ""
-	return s.optional || s.detached || silent && s.has("--if-present") || s.behindWork && (silent || signs.showFailure())
-}
-
-// mostRivals bounds the search for another source of an output's signs.
-const mostRivals = 100
-
-// ownsSigns reports whether no other command of the script could have printed what the output says of an action.
-func ownsSigns(action *critic.Action, actions []critic.Action, steps []step, signs *signs) bool {
-	if len(steps) > mostRivals {
-		return false
-	}
-	if action.Kind == critic.KindTest && (signs.summary || signs.testsFailed || signs.testsPassed || signs.listed.Passed > 0) {
-		return !slices.ContainsFunc(actions, func(a critic.Action) bool { return a.Kind == critic.KindTest && a.Command != action.Command })
-	}
-	return !slices.ContainsFunc(steps, func(s step) bool { return s.works() && !s.piped && commandText(s.argv) != action.Command })
 }
 
 // cannotExecute matches the exit codes with which a shell says that it could not start a program.

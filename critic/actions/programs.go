@@ -98,7 +98,7 @@ var (
 	})
 	// trivial commands do nothing that anyone could owe.
 	trivial = sync.OnceValue(func() map[string]bool {
-		return set(`cd pushd popd echo printf true false : set export unset source . sleep wait exit return read local trap date basename dirname mktemp seq break continue
+		return set(`[[ cd pushd popd echo printf true false : set export unset source . sleep wait exit return read local trap date basename dirname mktemp seq break continue
 			sort uniq cut tr tac column paste base64 yes clear write-host write-output set-location select-object out-string out-null where-object foreach-object format-table start-sleep`)
 	})
 	knownPrograms = sync.OnceValue(func() map[string]bool {

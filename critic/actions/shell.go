@@ -28,15 +28,12 @@ type step struct {
 	piped bool
 	// guarded is set when it runs only if the step before it succeeded.
 	guarded bool
-	// optional is set when the script may end well without running it.
-	optional bool
-	// behindWork is set when it is skipped, and the script still ends well, if earlier work fails.
-	behindWork bool
+	// tested is set when the script asks how it ended, so that `set -e` lets it fail.
+	tested bool
 	// afterFailure is set when it runs only if the step before it failed.
 	afterFailure bool
-	// detached is set when it runs in the background and nothing waits for it.
-	detached bool
-	repeated bool
+	skips        skips
+	repeated     bool
 	// unread is set on a line that the parser could not read.
 	unread bool
 }
@@ -55,11 +52,7 @@ type scriptWalker struct {
 	steps     []step
 	variables map[string]string
 	functions map[string]*function
-	dir       string
-	errexit   bool
-	pipefail  bool
-	// left says which of the enclosing constructs may already have been left.
-	left exits
+	shell
 	// current is the context of the statement being walked, which its substitutions inherit.
 	current step
 	depth   int
@@ -127,7 +120,9 @@ func (w *scriptWalker) statements(statements []*syntax.Stmt, context step) {
 
 func (w *scriptWalker) statement(statement *syntax.Stmt, context step) {
 	context.masked = context.masked || statement.Background || statement.Negated
-	context.detached = context.detached || statement.Background
+	if context.tested = context.tested || statement.Negated; statement.Background {
+		context.skips |= detached
+	}
 	outer := w.current
 	w.current = context
 	defer func() { w.current = outer }()
@@ -141,7 +136,7 @@ func (w *scriptWalker) statement(statement *syntax.Stmt, context step) {
 		w.binary(command, context)
 	case *syntax.Subshell:
 		context.followed = false
-		w.subshell(func() { w.statements(command.Stmts, context) })
+		w.subshell(context, func() { w.statements(command.Stmts, context) })
 	case *syntax.Block:
 		w.statements(command.Stmts, context)
 	case *syntax.TimeClause:
@@ -153,8 +148,14 @@ func (w *scriptWalker) statement(statement *syntax.Stmt, context step) {
 	case *syntax.FuncDecl:
 		w.define(command)
 	case nil:
+	case *syntax.TestClause, *syntax.ArithmCmd:
+		w.compound(command, context)
+		w.question(context)
 	default:
 		w.compound(command, context)
+	}
+	if statement.Negated {
+		w.question(context)
 	}
 }
 
@@ -179,8 +180,7 @@ func (w *scriptWalker) call(call *syntax.CallExpr, context step) {
 	for i, word := range call.Args {
 		words[i] = w.word(word)
 	}
-	context.optional = context.optional || w.left.any() || mayRunNothing(words)
-	context.detached = context.detached || detaches(words)
+	context.skips |= w.exited.skips | w.returned.skips | w.leftLoop | wrapperSkips(words)
 	w.enterFunctions(words, context)
 	defer w.noteFlow(words, context)
 	argv := unwrap(words)
@@ -189,12 +189,10 @@ func (w *scriptWalker) call(call *syntax.CallExpr, context step) {
 	}
 	switch script, isShell := inlineShell(argv, context.stdin); {
 	case isShell:
-		context.stdin, context.followed = "", false
-		// With -n a shell only parses.
-		context.optional = context.optional || len(argv) > 1 && argv[1] == "-n"
-		left := w.left
-		if w.script(script, context); argv[0] != "eval" {
-			w.left = left
+		if context.stdin, context.followed = "", false; argv[0] == "eval" {
+			w.script(script, context)
+		} else {
+			w.subshell(context, func() { w.script(script, context) })
 		}
 		return
 	case oneOf(argv[0], "cd", "pushd", "set-location") && len(argv) > 1:
@@ -211,8 +209,15 @@ func (w *scriptWalker) call(call *syntax.CallExpr, context step) {
 		w.pipefail = w.pipefail || slices.Contains(argv, "pipefail")
 	}
 	context.repeated = context.repeated || words[0] == "xargs"
-	context.argv, context.dir = argv, w.dir
-	w.steps = append(w.steps, context)
+	context.argv = argv
+	w.add(context)
+}
+
+func (w *scriptWalker) add(s step) {
+	s.dir = w.dir
+	if w.steps = append(w.steps, s); w.errexit && !s.tested {
+		w.exited.skips |= s.skipsIfFailed(w.exited.hidden)
+	}
 }
 
 // inlineShell returns the script of `bash -c SCRIPT` or of a heredoc fed to a shell.

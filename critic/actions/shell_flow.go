@@ -7,31 +7,53 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// exits says what a script may have left early without failing.
-type exits struct{ script, function, loop bool }
+// shell is the state that a subshell changes only for itself.
+type shell struct {
+	dir               string
+	errexit, pipefail bool
+	// exited and returned are for the shell and the function that are running.
+	exited, returned scope
+	leftLoop         skips
+}
 
-func (e exits) any() bool { return e != exits{} }
+// scope is a shell or a function, which a command may leave early.
+type scope struct {
+	// skips is what that means for the steps that remain.
+	skips skips
+	// hidden is set when its failure does not reach the script's exit code.
+	hidden bool
+}
+
+// subshell walks commands that have a shell of their own.
+func (w *scriptWalker) subshell(context step, walk func()) {
+	outer, first := w.shell, len(w.steps)
+	w.exited.hidden, w.returned.hidden = context.masked, context.masked
+	walk()
+	if w.shell = outer; w.errexit && !context.tested {
+		w.exited.skips |= w.skipsIfAnyFailed(first, w.exited.hidden)
+	}
+}
 
 // noteFlow follows a command that decides whether later ones run, or earlier ones end.
 func (w *scriptWalker) noteFlow(words []string, context step) {
 	if len(words) == 0 {
 		return
 	}
-	// Without a status of its own, a command leaves with the last one's.
-	endsWell := len(words) == 1 && !context.afterFailure || len(words) == 2 && words[1] == "0"
 	switch words[0] {
 	case "exit":
-		w.left.script = w.left.script || endsWell
-	case "exec":
-		w.left.script = w.left.script || len(words) > 1
+		w.leave(&w.exited, words, context)
 	case "return":
-		w.left.function = w.left.function || endsWell
+		w.leave(&w.returned, words, context)
+	case "exec":
+		if len(words) > 1 {
+			w.exited.skips |= optional
+		}
 	case "break", "continue":
-		w.left.loop = true
+		w.leftLoop = optional
 	case "wait":
 		// Going further back would make many waits quadratic.
 		for i := max(0, len(w.steps)-mostJobSteps); i < len(w.steps); i++ {
-			w.steps[i].detached = false
+			w.steps[i].skips &^= detached
 		}
 	}
 }
@@ -39,28 +61,19 @@ func (w *scriptWalker) noteFlow(words []string, context step) {
 // mostJobSteps is more steps than stand between a job and its wait.
 const mostJobSteps = 200
 
-// subshell walks commands whose folder and exits end with them.
-func (w *scriptWalker) subshell(walk func()) {
-	dir, left := w.dir, w.left
-	walk()
-	w.dir, w.left = dir, left
+// leave follows an exit or a return, which is the latest step.
+func (w *scriptWalker) leave(from *scope, words []string, context step) {
+	switch cause := len(w.steps) - 2; {
+	// Without a status of its own, it leaves with the last command's.
+	case len(words) == 1 && !context.afterFailure || len(words) == 2 && words[1] == "0":
+		from.skips |= optional
+	case context.afterFailure && cause >= 0 && w.steps[cause].argv[0] == "cd":
+	case from.hidden:
+		from.skips |= optional
+	default:
+		from.skips |= ifFailed
+	}
 }
-
-// mayRunNothing matches a wrapper that skips its command when it has no input.
-func mayRunNothing(words []string) bool {
-	return len(words) > 1 && words[0] == "xargs" && slices.ContainsFunc(ownFlags(words[1:]), func(flag string) bool {
-		return flag == "--no-run-if-empty" || hasAnyPrefix(flag, "-I", "-r", "-0r")
-	})
-}
-
-// detaches matches a container that is started and left.
-func detaches(words []string) bool {
-	return len(words) > 2 && oneOf(words[0], "docker", "podman") && oneOf(words[1], "run", "exec") &&
-		slices.ContainsFunc(ownFlags(words[2:]), func(flag string) bool { return oneOf(flag, "-d", "--detach", "-dit", "-itd") })
-}
-
-// ownFlags returns a wrapper's arguments before the command that it wraps.
-func ownFlags(args []string) []string { return args[:len(args)-len(inner(args))] }
 
 // compound walks a loop or a branch, which may run its statements any number of times.
 func (w *scriptWalker) compound(command syntax.Command, context step) {
@@ -75,22 +88,23 @@ func (w *scriptWalker) compound(command syntax.Command, context step) {
 		return
 	case *syntax.IfClause:
 		// Only the first condition is sure to run.
-		w.statements(clause.Cond, context)
-		command, context.optional = &syntax.IfClause{Then: clause.Then, Else: clause.Else}, true
+		w.condition(clause.Cond, context)
+		command, context.skips = &syntax.IfClause{Then: clause.Then, Else: clause.Else}, context.skips|optional
 	case *syntax.CaseClause:
-		context.optional = true
+		context.skips |= optional
 	}
-	w.statementsIn(command, context)
-}
-
-func (w *scriptWalker) statementsIn(node syntax.Node, context step) {
-	syntax.Walk(node, func(node syntax.Node) bool {
+	syntax.Walk(command, func(node syntax.Node) bool {
 		inner, isStatement := node.(*syntax.Stmt)
 		if isStatement {
 			w.statement(inner, context)
 		}
 		return !isStatement
 	})
+}
+
+func (w *scriptWalker) condition(statements []*syntax.Stmt, context step) {
+	context.tested = true
+	w.statements(statements, context)
 }
 
 // binary walks both sides of an operator.
@@ -101,49 +115,38 @@ func (w *scriptWalker) binary(command *syntax.BinaryCmd, context step) {
 	case syntax.AndStmt:
 		first := len(w.steps)
 		w.statement(command.X, left)
-		right.guarded = true
-		if context.masked || context.followed {
-			right.optional = context.optional || onlyProbes(command.X)
-			// Each link inherits from the one before, so only the latest steps need a look.
-			for _, earlier := range w.steps[max(first, len(w.steps)-linkSteps):] {
-				right.optional = right.optional || earlier.probes() || earlier.optional && earlier.guarded
-				right.behindWork = right.behindWork || earlier.works() || earlier.behindWork
-			}
-		}
+		right.guarded, right.skips = true, right.skips|w.skipsIfAnyFailed(first, context.masked || context.followed)
 		w.statement(command.Y, right)
-		return
 	case syntax.OrStmt:
-		left.masked, right.masked, right.guarded, right.optional, right.afterFailure = true, true, false, true, true
+		left.tested = true
+		left.masked, right.masked, right.guarded, right.afterFailure, right.skips = true, true, false, true, right.skips|optional
+		w.statement(command.X, left)
+		w.statement(command.Y, right)
 	default:
 		left.masked, left.filtered, left.writes, right.piped = left.masked || !w.pipefail, true, nil, true
-	}
-	w.statement(command.X, left)
-	w.statement(command.Y, right)
-}
-
-// linkSteps is more steps than one link of a chain has.
-const linkSteps = 8
-
-// onlyProbes reports whether a statement ends with a question in the shell's own syntax.
-func onlyProbes(statement *syntax.Stmt) bool {
-	switch command := statement.Cmd.(type) {
-	case *syntax.TestClause, *syntax.ArithmCmd:
-		return true
-	case *syntax.BinaryCmd:
-		return statement.Negated || onlyProbes(command.Y)
-	default:
-		return statement.Negated
+		w.subshell(left, func() { w.statement(command.X, left) })
+		w.subshell(right, func() { w.statement(command.Y, right) })
 	}
 }
 
-// probes reports whether the step asks a question, as `[ -f x ]` does, so that "no" is an ordinary answer.
-func (s *step) probes() bool {
-	return oneOf(s.argv[0], "[", "test", "command", "which", "type", "hash", "false", "grep", "rg", "cmp", "diff", "pgrep") ||
-		s.argv[0] == "git" && s.has("--quiet", "--exit-code", "--is-ancestor") && s.has("diff", "diff-index", "rev-parse", "show-ref", "merge-base")
+// linkSteps is more steps than one link of a chain has. Each link inherits from the one before, so the rest need no look.
+const linkSteps = 16
+
+// skipsIfAnyFailed is skipsIfFailed for the steps from first on.
+func (w *scriptWalker) skipsIfAnyFailed(first int, hidden bool) (all skips) {
+	for i := max(first, len(w.steps)-linkSteps); i < len(w.steps); i++ {
+		if all |= w.steps[i].skipsIfFailed(hidden); w.steps[i].guarded {
+			all |= w.steps[i].skips &^ detached
+		}
+	}
+	return all
 }
 
-// works reports whether the step does more than set the scene.
-func (s *step) works() bool { return !trivial()[s.argv[0]] && s.argv[0] != "mkdir" && !s.probes() }
+// question records a test in the shell's own syntax, or a negation, as a step that only probes.
+func (w *scriptWalker) question(context step) {
+	context.argv, context.writes, context.reads = []string{"[["}, nil, nil
+	w.add(context)
+}
 
 // function is one that the script defines.
 type function struct {
@@ -151,6 +154,8 @@ type function struct {
 	// It is walked at most twice, so that functions which call each other cannot
 	// multiply the steps: where it may be called, and where it surely is.
 	mayRun, runs bool
+	// exits is what an exit in its body means for the steps after a call.
+	exits skips
 }
 
 func (w *scriptWalker) define(declared *syntax.FuncDecl) {
@@ -168,17 +173,24 @@ func (w *scriptWalker) enterFunctions(words []string, context step) {
 	if len(w.functions) == 0 || len(words) == 0 || oneOf(words[0], "echo", "printf", "type", "which", "unset", "command") {
 		return
 	}
+	hidden := context.masked
 	context.masked, context.repeated = true, true
 	if words[0] == "trap" && !slices.ContainsFunc(words, func(word string) bool { return word == "0" || strings.EqualFold(word, "exit") }) {
-		context.optional = true
+		context.skips |= optional
 	}
-	unsure := context.optional || context.behindWork || context.detached
+	unsure := context.skips != 0
 	for _, word := range words {
-		if f := w.functions[word]; f != nil && !f.runs && (!f.mayRun || !unsure) {
-			f.mayRun, f.runs = true, !unsure
-			returned := w.left.function
-			w.statement(f.body, context)
-			w.left.function = returned
+		f := w.functions[word]
+		if f == nil {
+			continue
 		}
+		if !f.runs && (!f.mayRun || !unsure) {
+			f.mayRun, f.runs = true, !unsure
+			outer := w.returned
+			w.returned.hidden = hidden
+			w.statement(f.body, context)
+			w.returned, f.exits = outer, w.exited.skips
+		}
+		w.exited.skips |= f.exits
 	}
 }

@@ -11,12 +11,14 @@ import (
 
 // loop walks a loop's body, which is optional unless the loop is surely entered.
 func (w *scriptWalker) loop(body []*syntax.Stmt, entered bool, context step) {
-	context.repeated, context.optional = true, context.optional || !entered
-	left := w.left.loop
+	if context.repeated = true; !entered {
+		context.skips |= optional
+	}
+	left := w.leftLoop
 	for _, statement := range body {
 		w.statement(statement, context)
 	}
-	w.left.loop = left
+	w.leftLoop = left
 }
 
 // forIsEntered walks the head of a for loop, and reports whether it has anything to loop over.
@@ -58,7 +60,7 @@ func isNeverEmpty(part syntax.WordPart) bool {
 // surely lets the first round run, as `true` and a retry counter do.
 func (w *scriptWalker) whileIsEntered(clause *syntax.WhileClause, context step) bool {
 	first := len(w.steps)
-	w.statements(clause.Cond, context)
+	w.condition(clause.Cond, context)
 	if len(w.steps) != first+1 || len(clause.Cond) != 1 {
 		return false
 	}

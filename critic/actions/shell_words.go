@@ -64,6 +64,6 @@ func (w *scriptWalker) part(part syntax.WordPart) string {
 }
 
 func (w *scriptWalker) substitution(statements []*syntax.Stmt) {
-	context := step{masked: true, filtered: true, optional: w.current.optional, behindWork: w.current.behindWork, detached: w.current.detached}
-	w.subshell(func() { w.statements(statements, context) })
+	context := step{masked: true, filtered: true, skips: w.current.skips}
+	w.subshell(context, func() { w.statements(statements, context) })
 }

@@ -1,0 +1,92 @@
+package actions
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// skips is the set of ways in which a script may have ended without finishing a step.
+type skips uint8
+
+const (
+	// optional: the script can end well without it.
+	optional skips = 1 << iota
+	// behindWork: it is skipped if earlier work fails, and the exit code would not show that.
+	behindWork
+	// ifFailed: it is skipped if something earlier fails the script.
+	ifFailed
+	// detached: it runs in the background, and nothing waits for it.
+	detached
+)
+
+// skipsIfFailed returns what the step's failure means for one that runs only after its
+// success. With hidden, that failure does not reach the script's exit code.
+func (s *step) skipsIfFailed(hidden bool) skips {
+	switch {
+	case s.probes() && hidden:
+		return optional
+	case s.works() && hidden:
+		return behindWork | ifFailed
+	case s.probes() || s.works():
+		return ifFailed
+	default:
+		return 0
+	}
+}
+
+// probes reports whether the step asks a question, as `[ -f x ]` does, so that "no" is an ordinary answer.
+func (s *step) probes() bool {
+	return oneOf(s.argv[0], "[", "[[", "test", "command", "which", "type", "hash", "false", "exit", "return", "grep", "rg", "cmp", "diff", "pgrep") ||
+		s.argv[0] == "git" && s.has("--quiet", "--exit-code", "--is-ancestor") && s.has("diff", "diff-index", "rev-parse", "show-ref", "merge-base")
+}
+
+// works reports whether the step does more than set the scene, as cd does. Those steps are taken to succeed.
+func (s *step) works() bool { return !trivial()[s.argv[0]] && s.argv[0] != "mkdir" && !s.probes() }
+
+// wrapperSkips reads the flags with which a wrapper may not run its command, or not wait for it.
+func wrapperSkips(words []string) skips {
+	if len(words) < 3 {
+		return 0
+	}
+	has := func(args []string, matches func(flag string) bool) bool {
+		return slices.ContainsFunc(args[:len(args)-len(inner(args))], matches)
+	}
+	switch {
+	case words[0] == "xargs" && has(words[1:], func(flag string) bool { return hasAnyPrefix(flag, "--no-run-if-empty", "-I", "-r", "-0r") }),
+		words[1] == "-n" && oneOf(words[0], "bash", "sh"):
+		return optional
+	case oneOf(words[0], "docker", "podman") && has(words[2:], func(flag string) bool { return oneOf(flag, "-d", "--detach", "-dit", "-itd") }):
+		return detached
+	default:
+		return 0
+	}
+}
+
+// mayBeSkipped reports whether the script could have ended as it did without the step.
+func (s *step) mayBeSkipped(call *critic.Call, signs *signs, exitedBadly bool) bool {
+	silent := strings.TrimSpace(call.Output) == ""
+	return s.skips&(optional|detached) != 0 || s.skips&ifFailed != 0 && exitedBadly ||
+		s.skips&behindWork != 0 && (silent || signs.showFailure()) || silent && s.has("--if-present")
+}
+
+// mostRivals bounds the search for another source of an output's signs.
+const mostRivals = 100
+
+// ownsSigns reports whether no other command of the script could have printed what the output says of an action.
+func ownsSigns(action *critic.Action, actions []critic.Action, steps []step, signs *signs) bool {
+	alone := func(rivals func(critic.Kind) bool) bool {
+		return !slices.ContainsFunc(actions, func(a critic.Action) bool { return rivals(a.Kind) && a.Command != action.Command })
+	}
+	switch {
+	case len(steps) > mostRivals:
+		return false
+	case action.Kind == critic.KindTest && (signs.summary || signs.testsFailed || signs.testsPassed || signs.listed.Passed > 0):
+		return alone(func(kind critic.Kind) bool { return kind == critic.KindTest })
+	case action.Kind != critic.KindTest && signs.checkFailed:
+		return alone(critic.Kind.IsCheck)
+	default:
+		return !slices.ContainsFunc(steps, func(s step) bool { return s.works() && !s.piped && commandText(s.argv) != action.Command })
+	}
+}
