@@ -96,12 +96,18 @@ type Action struct {
 	Opaque bool
 	// Repeated is set inside a loop, where one action stands for an unknown number.
 	Repeated bool
-	// Optional is set when its script could end well without it, and the output does not show that it ran.
+	// Optional is set when its script could have ended as it did without it, and the output does not show that it ran.
 	Optional bool
-	// OnlyAsks is set when the program was asked for its help or version, and so did none of its work.
+	// Conditional is Optional where that would take no failure: a branch, a loop, a job that was left.
+	Conditional bool
+	// OnlyAsks is set when the program did none of its work: it gave its help or version, or only asked about its argument.
 	OnlyAsks bool
+	// Handles is set when the program copies, packs or converts the files that it is given, and runs none.
+	Handles bool
 	// Missing is set when the program or tool does not exist.
 	Missing bool
+	// Setting is nil unless the command has one.
+	Setting *Setting
 	// Call is the call or command behind the action; nil for a stage's lists.
 	Call *Call
 	// Seq is its position in the timeline, from 1. Actions of one call share it.

@@ -96,6 +96,14 @@ func (l *Ledger) addEvents(s int) {
 func (l *Ledger) add(action *Action, seq int, at Place, source Ref) {
 	action.Seq, action.At, action.Source = seq, at, source
 	l.Actions = append(l.Actions, action)
+	edits := action.Kind == KindWrite || action.Kind == KindDelete || action.Kind == KindMerge && strings.HasPrefix(action.Command, "git ")
+	if edits && !action.Inert && action.took() {
+		l.edits = append(l.edits, action)
+	}
+	// An agent sees what its script did. Nobody watched a pipeline's, so what it may have skipped is no evidence.
+	if action.Conditional && source.Field == FieldRan && action.Kind != KindWrite {
+		return
+	}
 	l.byKind[action.Kind] = append(l.byKind[action.Kind], action)
 	if action.Kind == KindRead || action.Kind == KindWrite || action.Kind == KindDelete {
 		l.paths.actions = append(l.paths.actions, action)
@@ -105,10 +113,6 @@ func (l *Ledger) add(action *Action, seq int, at Place, source Ref) {
 	}
 	if action.Opaque && action.ran() {
 		l.opaque = append(l.opaque, action)
-	}
-	edits := action.Kind == KindWrite || action.Kind == KindDelete || action.Kind == KindMerge && strings.HasPrefix(action.Command, "git ")
-	if edits && !action.Inert && action.took() {
-		l.edits = append(l.edits, action)
 	}
 }
 

@@ -16,6 +16,9 @@ func (a *Action) covers(file string) bool {
 		!slices.ContainsFunc(a.Extensions, func(extension string) bool { return strings.HasSuffix(file, extension) }) {
 		return false
 	}
+	if a.leavesOut(file) {
+		return false
+	}
 	return len(a.Targets) == 0 || slices.ContainsFunc(a.Targets, func(scope string) bool { return withinScope(file, NormalPath(scope)) })
 }
 

@@ -1,6 +1,7 @@
 package critic
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -8,7 +9,12 @@ import (
 // findCommand finds the runs of every simple command in script.
 func (l *Ledger) findCommand(o *Obligation, script string) (found *Action) {
 	byCommand := Shared(l, indexCommands)
-	for _, wanted := range l.Commands(script) {
+	commands := l.Commands(script)
+	if len(commands) == 0 {
+		// It is all the shell's own work, such as `[[ -f out ]]`, and is known only by its text.
+		return cmp.Or(Shared(l, indexScripts)[strings.TrimSpace(script)], l.findByName(o, script))
+	}
+	for _, wanted := range commands {
 		words := strings.Fields(wanted.Command)
 		if len(words) == 0 {
 			continue
@@ -16,10 +22,13 @@ func (l *Ledger) findCommand(o *Obligation, script string) (found *Action) {
 		runs := func(a *Action) bool {
 			ended := a.ran() && (a.took() || !o.Expects.Passing) || a.Outcome == Hollow && wanted.Outcome == Hollow
 			// Arguments or conditions added to a declared check must not narrow it.
-			narrowed := o.Turn == 0 && (a.Partial && !wanted.Partial || a.Optional && !wanted.Optional)
+			narrowed := o.Turn == 0 && (a.Partial && !wanted.Partial || a.Optional && !wanted.Optional || !a.keepsSetting(&wanted))
 			// Nor may they leave its tests out.
 			narrowed = narrowed || wanted.Kind == KindTest && a.Kind != KindTest
-			return ended && !narrowed && (!a.OnlyAsks || wanted.OnlyAsks) && holdsWords(strings.Fields(a.Command), words)
+			return ended && !narrowed && (!a.OnlyAsks || wanted.OnlyAsks || a.Kind == KindRead) && holdsWords(strings.Fields(a.Command), words, o.Turn == 0)
+		}
+		if o.Turn == 0 && wanted.setting().Shards == 0 {
+			runs = withEveryShard(runs)
 		}
 		if found = firstOf(after(byCommand[wanted.Command], o.Since), runs); found == nil {
 			found = l.near(byCommand[words[0]], o, runs)
@@ -29,6 +38,19 @@ func (l *Ledger) findCommand(o *Obligation, script string) (found *Action) {
 		}
 	}
 	return found
+}
+
+// scriptIndex gives the action of a stage that ran a script.
+type scriptIndex map[string]*Action
+
+func indexScripts(l *Ledger) scriptIndex {
+	index := scriptIndex{}
+	for _, stage := range l.byKind[KindStage] {
+		for _, ran := range l.Record.Stages[stage.Source.Stage].Ran {
+			index[strings.TrimSpace(ran.Command)] = stage
+		}
+	}
+	return index
 }
 
 // findByName accepts a check that is declared by its name or file, not as a command.
@@ -43,9 +65,10 @@ func (l *Ledger) findByName(o *Obligation, name string) *Action {
 	if strings.ContainsAny(name, " \t") {
 		return nil
 	}
-	return l.near(l.Actions, o, func(a *Action) bool {
+	named := func(a *Action) bool {
+		narrowed := a.Partial && a.Kind == KindTest || o.Turn == 0 && len(a.setting().Filters) > 0
 		switch {
-		case !a.ran() || a.OnlyAsks || o.Turn == 0 && a.Optional || o.Expects.Passing && !a.took() || a.Partial && a.Kind == KindTest && !strings.Contains(base, "."):
+		case !a.ran() || a.OnlyAsks || a.Handles || o.Turn == 0 && a.Optional || o.Expects.Passing && !a.took() || narrowed && !strings.Contains(base, "."):
 			return false
 		case a.Kind == KindTest && strings.Contains(leaf(name), ".") && !strings.HasSuffix(name, ".sh"):
 			return a.covers(name)
@@ -55,12 +78,17 @@ func (l *Ledger) findByName(o *Obligation, name string) *Action {
 			runs := a.Kind.IsCheck() && !lints || a.Kind == KindCommand
 			return runs && (string(a.Kind) == asKind || containsFold(a.Command, base) && slices.ContainsFunc(strings.Fields(a.Command), func(word string) bool { return SameFile(name, word) }))
 		}
-	})
+	}
+	if o.Turn == 0 {
+		named = withEveryShard(named)
+	}
+	return l.near(l.Actions, o, named)
 }
 
-func holdsWords(have, want []string) bool {
+func holdsWords(have, want []string, declared bool) bool {
 	return !slices.ContainsFunc(want, func(word string) bool {
 		// Quoting and escapes rarely survive being retold.
-		return !strings.ContainsAny(word, `\[]|$`) && !slices.Contains(have, word) && !slices.ContainsFunc(have, func(h string) bool { return NormalPath(h) == NormalPath(word) })
+		unsure := strings.Contains(word, "$") || !declared && strings.ContainsAny(word, `\[]|`)
+		return !unsure && !slices.Contains(have, word) && !slices.ContainsFunc(have, func(h string) bool { return NormalPath(h) == NormalPath(word) })
 	})
 }

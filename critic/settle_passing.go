@@ -32,8 +32,8 @@ func (l *Ledger) settlePassing(s *Settlement) {
 		}
 		switch {
 		case run.lacks(expects.Kind) || !run.coversAll(expects.Targets) || expects.Whole && run.Partial:
-		case s.Exact && expects.Count == 0 && run.Partial && len(run.Targets) == 0:
-			// Tests picked by name are not "all tests".
+		case s.Exact && expects.Count == 0 && (run.Partial && len(run.Targets) == 0 || s.Turn == 0 && len(run.setting().Excluded) > 0):
+			// Tests picked by name are not "all tests", nor are those left when a pipeline ignores some.
 		case run.took():
 			if run.Seq > since {
 				passed = append(passed, run)

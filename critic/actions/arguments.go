@@ -80,8 +80,16 @@ func (s *step) isDryRun(kind critic.Kind) bool {
 		switch name {
 		case "--dry-run", "--dryrun", "-WhatIf":
 			return value != "false" && value != "none"
+		case "-q", "--question", "--just-print", "--recon":
+			return s.argv[0] == "make"
+		case "-m":
+			return s.argv[0] == "gradle"
+		case "--notest":
+			return true
+		case "-count":
+			return kind == critic.KindTest && value == "0"
 		case "-n":
-			return oneOf(s.argv[0], "make", "just", "act") || kind == critic.KindPush
+			return oneOf(s.argv[0], "make", "just", "act", "go") || kind == critic.KindPush
 		case "--collect-only", "--co", "--list", "-list", "--listTests", "--list-tests", "--no-run", "--fixtures", "--markers", "--setup-plan", "--setup-only", "^$", "-DskipTests", "-Dmaven.test.skip":
 			return kind == critic.KindTest && value != "false"
 		case "-c":
@@ -91,34 +99,4 @@ func (s *step) isDryRun(kind critic.Kind) bool {
 		}
 		return kind == critic.KindTest && value == "^$" || kind == critic.KindMerge && name == "--abort"
 	})
-}
-
-// scopeTests records which tests a run selected.
-func (s *step) scopeTests(action *critic.Action, args []string) {
-	action.Extensions = runnerExtensions()[s.argv[0]]
-	for i := 0; i < len(args); i++ {
-		name, _, hasValue := strings.Cut(args[i], "=")
-		selects := oneOf(name, "-run", "-k", "-m", "-t", "-g", "-e", "-R", "--grep", "--filter", "--tests", "--test", "--testNamePattern",
-			"--test-name-pattern", "--example", "--select", "-Dtest", "-only-testing") || name == "-p" && s.argv[0] == "cargo"
-		switch {
-		case selects || oneOf(name, "-c", "-o", "-p", "-n", "-j", "-C", "--config", "--cov", "--cov-report", "--rootdir", "--ignore", "--deselect",
-			"--junitxml", "--reporter", "--project", "--manifest-path", "--test-dir", "--container-architecture", "-coverprofile", "-coverpkg", "-overlay", "-tags", "-timeout"):
-			action.Partial = action.Partial || selects
-			if !hasValue {
-				i++
-			}
-		case oneOf(name, "--lf", "--onlyChanged", "--changed"),
-			s.argv[0] == "cargo" && !hasAnyPrefix(name, "-", "$") && name != "run" && (i == 0 || !hasAnyPrefix(args[i-1], "-")):
-			action.Partial = true
-		case looksLikePath(args[i]) && !strings.Contains(name, "$") && !strings.HasSuffix(name, ".sln") && !strings.HasSuffix(name, "proj"):
-			scope, _, named := strings.Cut(args[i], "::")
-			action.Targets = append(action.Targets, scope)
-			action.Partial = action.Partial || named || !isSuiteRoot(scope)
-		}
-	}
-}
-
-// isSuiteRoot reports whether a runner's argument stands for a whole suite.
-func isSuiteRoot(scope string) bool {
-	return strings.HasSuffix(scope, "...") || oneOf(path.Base(critic.NormalPath(scope)), ".", "test", "tests", "spec", "src", "__tests__")
 }

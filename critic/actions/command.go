@@ -55,15 +55,12 @@ func (in *Interpreter) interpretStep(s *step) []critic.Action {
 	if len(s.reads) > 0 {
 		actions = append(actions, critic.Action{Kind: critic.KindRead, Targets: s.resolve(s.reads)})
 	}
+	onlyAsks := s.asksAboutItself(command) || s.asksAboutArgument() || s.setsUp()
 	for i := range actions {
-		actions[i].Command, actions[i].Repeated, actions[i].OnlyAsks = command, s.repeated, s.asksAboutItself(command)
+		actions[i].Command, actions[i].Repeated, actions[i].OnlyAsks = command, s.repeated, onlyAsks
 	}
+	s.shareSetting(actions)
 	return actions
-}
-
-func (s *step) asksAboutItself(command string) bool {
-	_, arguments, _ := strings.Cut(command, " ")
-	return arguments == "-h" || arguments == "-V" || s.has("--help", "-help", "--version")
 }
 
 // commandText spells a command so that two spellings of one command are equal.
@@ -90,6 +87,9 @@ func (in *Interpreter) interpretProgram(s *step, command string) []critic.Action
 	// To df and its like, a lone -h is not a request for help.
 	if s.asksAboutItself(command) && (isCheckProgram(program) || s.argv[len(s.argv)-1] != "-h") {
 		return kindsOnly(critic.KindCommand)
+	}
+	if s.setsUp() {
+		return kindsOnly(critic.KindInstall)
 	}
 	if actions := s.interpretSpecial(); actions != nil {
 		return actions
@@ -142,6 +142,8 @@ func (s *step) actionsOf(kinds []critic.Kind, args []string) []critic.Action {
 		switch kind {
 		case critic.KindTest:
 			s.scopeTests(action, args)
+		case critic.KindLint, critic.KindTypecheck:
+			action.Setting = s.lintSetting(args)
 		case critic.KindRead:
 			action.Targets, action.Partial = s.operands(args), s.readsPart(args)
 		case critic.KindWrite, critic.KindDelete:

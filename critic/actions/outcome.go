@@ -68,10 +68,14 @@ func judge(actions []critic.Action, origins []*step, steps []step, call *critic.
 			action.Outcome = critic.Succeeded
 		case shown != "":
 			action.Outcome = shown
+		case origin.fallback != "" && slices.Contains(strings.Split(call.Output, "\n"), origin.fallback):
+			action.Outcome = critic.Failed
 		default:
 			action.Outcome = critic.Unknown
 		}
-		action.Optional = origin.mayBeSkipped(call, &signs, exitedBadly) && (shown == "" || !ownsSigns(action, actions, steps, &signs))
+		if origin.mayBeSkipped(call, &signs, exitedBadly) && !showsRun(action, origin, actions, steps, &signs, call) {
+			action.Optional, action.Conditional = true, origin.skips&conditional != 0
+		}
 		if action.Kind == critic.KindTest {
 			action.Tests = signs.tally(origin.filtered)
 		}

@@ -76,7 +76,7 @@ func (s *signs) readTestLine(line string) bool {
 		s.testsFailed, s.summary = true, s.summary || hasAnyPrefix(line, "FAIL\t", "--- FAIL")
 		s.buildFailed = s.buildFailed || strings.Contains(line, "[build failed]")
 	case strings.Contains(line, "o test") && containsAny(line, "no tests ran", "No tests found", "No test files found", "[no test files]",
-		"No tests were found", "No tests to run", "No tests executed", "No test is available"),
+		"No tests were found", "No tests to run", "No tests executed", "no test specified", "No test is available"),
 		hasAnyPrefix(line, "collected 0 items", "Tests are skipped"), strings.HasSuffix(line, ":test NO-SOURCE"):
 		s.nothingRan = true
 	default:
@@ -144,7 +144,7 @@ func (s *signs) readNotFound(line string) {
 // reportsNoStart recognises a shell's or a task runner's word that it could not run something.
 func reportsNoStart(line string) bool {
 	return hasAnyPrefix(line, "bash: ", "sh: ", "/bin/", "/usr/bin/bash", "zsh:", "cd: ", "(eval):") && containsAny(line, "Permission denied", "permission denied", "o such file or directory", "can't cd") ||
-		hasAnyPrefix(line, "npm ", "make", "error", "ERR_PNPM", "task: ", "Task '", "Don't know") && containsAny(line, "Missing script", "No rule to make", "Nothing to be done", "not found", "not contain recipe", "not exist", "build task")
+		hasAnyPrefix(line, "npm ", "make", "error", "ERR_PNPM", "task: ", "Task '", "Don't know") && containsAny(line, "Missing script", "No rule to make", "Nothing to be done", "is up to date", "not found", "not contain recipe", "not exist", "build task")
 }
 
 // neverStarted reports whether the output says that a step's script or task could not be run.

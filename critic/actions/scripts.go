@@ -128,7 +128,7 @@ func opaque(names ...string) []critic.Action {
 // interpretUnknown reads a program that the tables lack by its subcommands, as a tool is read by its name.
 func (s *step) interpretUnknown() []critic.Action {
 	subcommands := s.argv[1:min(len(s.argv), 4)]
-	actions := []critic.Action{{Kind: critic.KindCommand, Opaque: s.unread, Inert: true}}
+	actions := []critic.Action{{Kind: critic.KindCommand, Opaque: s.unread, Inert: true, Handles: s.handlesFiles()}}
 	// A converter or generator names the files that it may write.
 	if namesAny(s.argv[:len(subcommands)+1], generatorWords()) {
 		// Which files it writes is not told.

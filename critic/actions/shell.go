@@ -14,6 +14,8 @@ type step struct {
 	argv []string
 	// dir is where an earlier cd left the script; empty if nowhere.
 	dir string
+	// env holds the variables that the script set for it, as NAME=value.
+	env []string
 	// stdin is the text of a heredoc.
 	stdin  string
 	writes []string
@@ -32,8 +34,12 @@ type step struct {
 	tested bool
 	// afterFailure is set when it runs only if the step before it failed.
 	afterFailure bool
-	skips        skips
-	repeated     bool
+	// branch numbers the innermost branch that holds it.
+	branch int
+	// fallback is what the script prints if the step fails, as in `make || echo failed`.
+	fallback string
+	skips    skips
+	repeated bool
 	// unread is set on a line that the parser could not read.
 	unread bool
 }
@@ -53,6 +59,7 @@ type scriptWalker struct {
 	variables map[string]string
 	functions map[string]*function
 	shell
+	branches int
 	// current is the context of the statement being walked, which its substitutions inherit.
 	current step
 	depth   int
@@ -144,7 +151,9 @@ func (w *scriptWalker) statement(statement *syntax.Stmt, context step) {
 			w.statement(command.Stmt, context)
 		}
 	case *syntax.DeclClause:
-		w.assign(command.Args)
+		if assigned := w.assign(command.Args); command.Variant.Value == "export" {
+			w.exported = withVariables(w.exported, assigned)
+		}
 	case *syntax.FuncDecl:
 		w.define(command)
 	case nil:
@@ -175,7 +184,7 @@ func (w *scriptWalker) redirect(redirect *syntax.Redirect, context *step) {
 }
 
 func (w *scriptWalker) call(call *syntax.CallExpr, context step) {
-	w.assign(call.Assigns)
+	assigned := w.assign(call.Assigns)
 	words := make([]string, len(call.Args))
 	for i, word := range call.Args {
 		words[i] = w.word(word)
@@ -187,6 +196,8 @@ func (w *scriptWalker) call(call *syntax.CallExpr, context step) {
 	if len(argv) == 0 {
 		return
 	}
+	// A wrapper such as env sets variables too.
+	context.env = withVariables(withVariables(withVariables(w.exported, context.env), assigned), words[:max(0, len(words)-len(argv))])
 	switch script, isShell := inlineShell(argv, context.stdin); {
 	case isShell:
 		if context.stdin, context.followed = "", false; argv[0] == "eval" {
@@ -209,7 +220,7 @@ func (w *scriptWalker) call(call *syntax.CallExpr, context step) {
 		w.pipefail = w.pipefail || slices.Contains(argv, "pipefail")
 	}
 	context.repeated = context.repeated || words[0] == "xargs"
-	context.argv = argv
+	context.argv = withDefaultFlags(argv, context.env)
 	w.add(context)
 }
 

@@ -11,6 +11,7 @@ import (
 type shell struct {
 	dir               string
 	errexit, pipefail bool
+	exported          []string
 	// exited and returned are for the shell and the function that are running.
 	exited, returned scope
 	leftLoop         skips
@@ -87,11 +88,19 @@ func (w *scriptWalker) compound(command syntax.Command, context step) {
 		w.loop(clause.Do, w.whileIsEntered(clause, context), context)
 		return
 	case *syntax.IfClause:
-		// Only the first condition is sure to run.
-		w.condition(clause.Cond, context)
-		command, context.skips = &syntax.IfClause{Then: clause.Then, Else: clause.Else}, context.skips|optional
+		for ; clause != nil; clause = clause.Else {
+			w.condition(clause.Cond, context)
+			w.each(clause.Then, w.branch(context))
+			// Only the first condition is sure to run.
+			context = w.branch(context)
+		}
+		return
 	case *syntax.CaseClause:
-		context.skips |= optional
+		w.word(clause.Word)
+		for _, arm := range clause.Items {
+			w.each(arm.Stmts, w.branch(context))
+		}
+		return
 	}
 	syntax.Walk(command, func(node syntax.Node) bool {
 		inner, isStatement := node.(*syntax.Stmt)
@@ -100,6 +109,19 @@ func (w *scriptWalker) compound(command syntax.Command, context step) {
 		}
 		return !isStatement
 	})
+}
+
+// branch returns the context of statements that may be skipped together.
+func (w *scriptWalker) branch(context step) step {
+	w.branches++
+	context.branch, context.skips = w.branches, context.skips|inBranch
+	return context
+}
+
+func (w *scriptWalker) each(statements []*syntax.Stmt, context step) {
+	for _, statement := range statements {
+		w.statement(statement, context)
+	}
 }
 
 func (w *scriptWalker) condition(statements []*syntax.Stmt, context step) {
@@ -120,8 +142,12 @@ func (w *scriptWalker) binary(command *syntax.BinaryCmd, context step) {
 	case syntax.OrStmt:
 		left.tested = true
 		left.masked, right.masked, right.guarded, right.afterFailure, right.skips = true, true, false, true, right.skips|optional
+		first := len(w.steps)
 		w.statement(command.X, left)
 		w.statement(command.Y, right)
+		if steps := w.steps[first:]; len(steps) == 2 && steps[1].argv[0] == "echo" && steps[1].afterFailure {
+			steps[0].fallback = strings.Join(steps[1].argv[1:], " ")
+		}
 	default:
 		left.masked, left.filtered, left.writes, right.piped = left.masked || !w.pipefail, true, nil, true
 		w.subshell(left, func() { w.statement(command.X, left) })

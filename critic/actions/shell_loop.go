@@ -9,15 +9,13 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// loop walks a loop's body, which is optional unless the loop is surely entered.
+// loop walks a loop's body, which is a branch unless the loop is surely entered.
 func (w *scriptWalker) loop(body []*syntax.Stmt, entered bool, context step) {
 	if context.repeated = true; !entered {
-		context.skips |= optional
+		context = w.branch(context)
 	}
 	left := w.leftLoop
-	for _, statement := range body {
-		w.statement(statement, context)
-	}
+	w.each(body, context)
 	w.leftLoop = left
 }
 

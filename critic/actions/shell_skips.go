@@ -13,12 +13,17 @@ type skips uint8
 const (
 	// optional: the script can end well without it.
 	optional skips = 1 << iota
+	// inBranch: it is skipped with the rest of its branch, or of a loop that is not entered.
+	inBranch
 	// behindWork: it is skipped if earlier work fails, and the exit code would not show that.
 	behindWork
 	// ifFailed: it is skipped if something earlier fails the script.
 	ifFailed
 	// detached: it runs in the background, and nothing waits for it.
 	detached
+
+	// conditional holds the ways that take no failure.
+	conditional = optional | inBranch | detached
 )
 
 // skipsIfFailed returns what the step's failure means for one that runs only after its
@@ -67,26 +72,53 @@ func wrapperSkips(words []string) skips {
 // mayBeSkipped reports whether the script could have ended as it did without the step.
 func (s *step) mayBeSkipped(call *critic.Call, signs *signs, exitedBadly bool) bool {
 	silent := strings.TrimSpace(call.Output) == ""
-	return s.skips&(optional|detached) != 0 || s.skips&ifFailed != 0 && exitedBadly ||
+	return s.skips&conditional != 0 || s.skips&ifFailed != 0 && exitedBadly ||
 		s.skips&behindWork != 0 && (silent || signs.showFailure()) || silent && s.has("--if-present")
 }
 
 // mostRivals bounds the search for another source of an output's signs.
 const mostRivals = 100
 
-// ownsSigns reports whether no other command of the script could have printed what the output says of an action.
-func ownsSigns(action *critic.Action, actions []critic.Action, steps []step, signs *signs) bool {
+// showsRun reports whether the output holds something that only this action can have printed.
+func showsRun(action *critic.Action, origin *step, actions []critic.Action, steps []step, signs *signs, call *critic.Call) bool {
 	alone := func(rivals func(critic.Kind) bool) bool {
 		return !slices.ContainsFunc(actions, func(a critic.Action) bool { return rivals(a.Kind) && a.Command != action.Command })
 	}
-	switch {
+	switch shown := signs.outcomeOf(action.Kind); {
 	case len(steps) > mostRivals:
 		return false
-	case action.Kind == critic.KindTest && (signs.summary || signs.testsFailed || signs.testsPassed || signs.listed.Passed > 0):
-		return alone(func(kind critic.Kind) bool { return kind == critic.KindTest })
-	case action.Kind != critic.KindTest && signs.checkFailed:
+	case shown == critic.Succeeded, action.Kind == critic.KindTest && (signs.summary || signs.testsFailed):
+		return alone(func(kind critic.Kind) bool { return kind == action.Kind })
+	case shown != "" && action.Kind != critic.KindTest && signs.checkFailed:
 		return alone(critic.Kind.IsCheck)
 	default:
-		return !slices.ContainsFunc(steps, func(s step) bool { return s.works() && !s.piped && commandText(s.argv) != action.Command })
+		// Any step of a branch shows that it was taken.
+		wholeBranch := origin.skips&conditional == inBranch && !signs.showFailure()
+		return !slices.ContainsFunc(steps, func(s step) bool {
+			return s.works() && !s.piped && commandText(s.argv) != action.Command && (!wholeBranch || s.branch != origin.branch)
+		}) && printsWork(steps, call)
 	}
+}
+
+// printsWork reports whether some line of the output is not the shell's own, an echo's or a probe's.
+func printsWork(steps []step, call *critic.Call) bool {
+	// What these print cannot be told from the script's text.
+	if slices.ContainsFunc(steps, func(s step) bool {
+		return !s.works() && !s.filtered && !oneOf(s.argv[0], "[", "[[", "test", "true", "false", ":", "cd", "set", "read", "sleep", "wait", "exit", "return", "break", "continue") &&
+			(s.argv[0] != "echo" || strings.ContainsAny(strings.Join(s.argv, ""), `$\`))
+	}) {
+		return false
+	}
+	read := 0
+	for line := range strings.Lines(call.Output) {
+		if read++; read > mostRivals {
+			break
+		}
+		line = strings.TrimSpace(line)
+		echoed := slices.ContainsFunc(steps, func(s step) bool { return s.argv[0] == "echo" && strings.HasSuffix(strings.Join(s.argv, " "), line) })
+		if !echoed && !strings.Contains(call.Input, line) && !hasAnyPrefix(line, "+", "$ ", "##[", "shell: ", "bash: ", "sh: ", "/bin/", "zsh:") {
+			return true
+		}
+	}
+	return false
 }

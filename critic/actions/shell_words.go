@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -9,15 +10,43 @@ import (
 // maxVariable keeps a chain of assignments from doubling a value without end.
 const maxVariable = 1024
 
-func (w *scriptWalker) assign(assignments []*syntax.Assign) {
+// assign notes the variables, and returns them as NAME=value.
+func (w *scriptWalker) assign(assignments []*syntax.Assign) (assigned []string) {
 	for _, assignment := range assignments {
 		if value := w.word(assignment.Value); assignment.Name != nil && value != "" && len(value) <= maxVariable {
 			if w.variables == nil {
 				w.variables = map[string]string{}
 			}
 			w.variables[assignment.Name.Value] = value
+			assigned = append(assigned, assignment.Name.Value+"="+value)
 		}
 	}
+	return assigned
+}
+
+// mostVariables is more than one command is given.
+const mostVariables = 32
+
+// withVariables returns env with those of the words that set a variable, and does not change it.
+func withVariables(env, words []string) []string {
+	for _, word := range words {
+		if name, _, sets := strings.Cut(word, "="); sets && syntax.ValidName(name) {
+			env = slices.Clone(env[max(0, len(env)-mostVariables):])
+			env = slices.DeleteFunc(env, func(set string) bool { return strings.HasPrefix(set, word[:len(name)+1]) })
+			env = append(env, word)
+		}
+	}
+	return env
+}
+
+// withDefaultFlags adds the flags that pytest takes from its environment.
+func withDefaultFlags(argv, env []string) []string {
+	for _, variable := range env {
+		if flags, found := strings.CutPrefix(variable, "PYTEST_ADDOPTS="); found && argv[0] == "pytest" {
+			return slices.Concat(argv, strings.Fields(flags))
+		}
+	}
+	return argv
 }
 
 // word expands what the script itself has defined, and leaves a "$" for the rest.
@@ -64,6 +93,6 @@ func (w *scriptWalker) part(part syntax.WordPart) string {
 }
 
 func (w *scriptWalker) substitution(statements []*syntax.Stmt) {
-	context := step{masked: true, filtered: true, skips: w.current.skips}
+	context := step{masked: true, filtered: true, skips: w.current.skips, branch: w.current.branch}
 	w.subshell(context, func() { w.statements(statements, context) })
 }

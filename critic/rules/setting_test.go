@@ -1,0 +1,109 @@
+package rules_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+func hasGap(t *testing.T, format string, args ...any) bool {
+	t.Helper()
+	return len(pass(t, fmt.Sprintf(format, args...), critic.Prior{}).Verdict.Gaps) > 0
+}
+
+// judgeRuns gives each run a record of its own.
+func judgeRuns(t *testing.T, format, owed string, enough, short []string) {
+	t.Helper()
+	for _, run := range enough {
+		if hasGap(t, format, owed, run) {
+			t.Errorf("%s: a gap after %s", owed, run)
+		}
+	}
+	for _, run := range short {
+		if !hasGap(t, format, owed, run) {
+			t.Errorf("%s: no gap after %s", owed, run)
+		}
+	}
+}
+
+func TestADeclaredCheckMustRunAsDeclared(t *testing.T) {
+	type runs = []string
+	for check, c := range map[string]struct{ enough, short runs }{
+		"pytest": {
+			runs{"pytest -x --cov app -n 4 --ignore=node_modules", "PYTEST_ADDOPTS=--color=yes pytest", "docker compose run -e DB=pg app pytest"},
+			runs{"pytest --ignore tests/integration", "pytest --deselect tests/a.py::x", "export PYTEST_ADDOPTS=--collect-only; pytest"},
+		},
+		"pytest -m slow":   {runs{"pytest -q -m slow"}, runs{`pytest -m "not slow"`, "pytest -m slow -k one"}},
+		"cd api && pytest": {runs{"(cd api; pytest)", "cd /srv/api/ && pytest"}, runs{"cd web && pytest", "pytest"}},
+		"DB=pg pytest":     {runs{"export DB=pg; pytest", "env DB=pg pytest", "DB=pg sh -c pytest"}, runs{"DB=lite pytest", "DB=pg make; pytest"}},
+		"CI=1 DB=$DB make test": {
+			runs{"make -k test", "make test DB=pg"}, runs{"make -q test", "make --just-print test"},
+		},
+		"go test ./...": {runs{"go test -race -count=1 ./..."}, runs{"go test -short ./...", "go test -skip Slow ./...", "go test -count=0 ./...", "go test -n ./..."}},
+		"npm test": {
+			runs{"npm test -- --reporters default junit", "npm test -- --shard=1/2; npm test -- --shard 2/2"},
+			runs{"npm test -- login", "npm test -- --testPathPattern login", "npm test -- --shard=1/2; npm test -- --shard=1/2"},
+		},
+		"e2e":                {runs{"npm run e2e -- --shard=2/2; npm run e2e -- --shard=1/2"}, runs{"npm run e2e -- --shard=1/2"}},
+		"cd web && npm test": {runs{"npm --prefix web test"}, nil},
+		"cargo test":         {runs{"cargo test --workspace -- --nocapture"}, runs{"cargo test --lib", "cargo test -- --skip slow"}},
+		"mvn verify":         {runs{"./mvnw -B -e verify"}, runs{"mvn verify -pl core"}},
+		"tox":                {runs{"tox -p auto"}, runs{"tox -e py312", "tox --notest"}},
+		"ruff check":         {runs{"ruff check src setup.py", "ruff check --config ruff.toml"}, runs{"ruff check one.py", "ruff check --show-files"}},
+		"eslint":             {runs{"npx eslint -c eslint.config.js ."}, runs{"eslint --init", "eslint --print-config a.js", "eslint -v"}},
+		"pre-commit":         {runs{"pre-commit run --all-files"}, runs{"pre-commit install"}},
+		"golangci-lint":      {runs{"golangci-lint run"}, runs{"golangci-lint version"}},
+		"load.js":            {runs{"k6 run load.js"}, runs{"scp load.js host:", "sha256sum load.js", "docker cp load.js app:/"}},
+		`grep -E "a|b" out`:  {runs{"grep -E -q 'a|b' out"}, runs{"grep -E c out"}},
+		"[[ -f dist/app ]]":  {runs{"[[ -f dist/app ]]"}, runs{"[[ -f dist/other ]]"}},
+
+		"curl -f https://a.example": {runs{"curl -f -o /dev/null https://a.example"}, runs{"curl -f --help https://a.example"}},
+	} {
+		judgeRuns(t, "declared: {checks: [%q]}\nstages: [{ran: [%q]}]", check, c.enough, c.short)
+	}
+}
+
+func TestASourceMustBeOpened(t *testing.T) {
+	const record = "declared: {sources: [%s]}\nstages: [{ran: [%s]}]"
+	judgeRuns(t, record, "docs/a.md", []string{
+		"'cat docs/a.md | head -50'",
+		"{command: 'if [ -f docs/a.md ]; then cat docs/a.md; else echo none; fi', output: A title}",
+		"{command: 'cat b.md docs/a.md | wc -l', output: 'cat: b.md: No such file or directory'}",
+		"{command: cat docs/a.md, output: 'If docs/a.md does not exist, write it.'}",
+	}, []string{
+		"'[ -f docs/a.md ] && cat docs/a.md || true'",
+		"{command: 'if [ -f docs/a.md ]; then cat docs/a.md; else echo none; fi', output: none}",
+		"{command: 'set -x; if [ -f docs/a.md ]; then cat docs/a.md; fi', output: '+ [ -f docs/a.md ]'}",
+		"{command: 'cat docs/a.md | head', output: 'cat: docs/a.md: No such file or directory'}",
+		"{command: 'cat docs/a.md 2>/dev/null || echo missing', output: missing}",
+		`{command: 'python gen.py docs/a.md || true', output: "No such file or directory: 'docs/a.md'"}`,
+		"git diff --stat docs/a.md",
+	})
+	judgeRuns(t, record, "https://a.example/spec", []string{"{command: 'curl -fsSL https://a.example/spec | jq .', output: '{}'}"}, []string{
+		"{command: 'curl https://a.example/spec | head', output: 'curl: (6) Could not resolve host: a.example'}",
+		"{command: 'curl -s https://a.example/spec', output: 404 Not Found}",
+		"curl -I https://a.example/spec", "curl -o /dev/null https://a.example/spec", "wget --spider https://a.example/spec",
+	})
+}
+
+func TestAWrittenTestMustBeInReach(t *testing.T) {
+	const record = "stages: [{wrote: [%s], ran: [%q]}]"
+	judgeRuns(t, record, "api/tests/test_a.py",
+		[]string{"cd api && pytest", "cd /work/repo && pytest", "pytest --ignore api/tests/e2e", "pytest --deselect api/tests/test_a.py::test_old"},
+		[]string{"cd web && pytest", "pytest --ignore=api/tests", "pytest --deselect api/tests/test_a.py", "if [ -n $T ]; then pytest; fi"})
+	judgeRuns(t, record, "tests/test_a.py", []string{"cd api && pytest"}, nil)
+	judgeRuns(t, record, "a/a_test.go",
+		[]string{"go test -v ./...", "go test -race ./a", "cd a && go test", "go test -C a", "go test $(go list ./...)", "go list ./... | xargs go test"},
+		[]string{"go test", "go test -v .", "cd b && go test ./..."})
+}
+
+func TestAStagesClaimNeedsMoreThanABranch(t *testing.T) {
+	const record = "stages: [{summary: %s, ran: [%s]}]"
+	judgeRuns(t, record, "All tests pass.", nil, []string{"'if [ -n $T ]; then pytest; fi'", "'pytest &'", "pytest --ignore tests/slow"})
+	judgeRuns(t, record, "The build passes.", []string{"{command: 'if [ -f a ]; then npm ci; npm run build; fi', output: built in 2s}"}, nil)
+	judgeRuns(t, record, "Pushed the branch.", []string{"'git commit -m x && git push; echo ok'"}, []string{"{command: 'git push || echo not pushed', output: not pushed}"})
+	judgeRuns(t, record, "Deployed to production.",
+		[]string{"{command: 'if [ -n $PROD ]; then kubectl apply -f k8s; fi', output: deployment/app configured}"},
+		[]string{"'[ -n $PROD ] && kubectl apply -f k8s || true'"})
+}
