@@ -41,7 +41,10 @@ func NormalPath(target string) string {
 	target = strings.ToLower(strings.TrimSpace(target))
 	if IsURL(target) {
 		_, target, _ = strings.Cut(target, "://")
-		target, _, _ = strings.Cut(target, "#")
+		// A single-page site keeps its route in the fragment.
+		if page, fragment, _ := strings.Cut(target, "#"); !strings.HasPrefix(fragment, "/") && !strings.HasPrefix(fragment, "!/") || fragment == "/" {
+			target = page
+		}
 		return "//" + strings.TrimRight(strings.TrimPrefix(target, "www."), "/")
 	}
 	if target == "" {

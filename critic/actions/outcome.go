@@ -60,10 +60,12 @@ func judge(actions []critic.Action, origins []*step, steps []step, call *critic.
 		}
 		shown, trusted := signs.outcomeOf(action.Kind), !exitedBadly && !origin.masked
 		switch {
-		case !trusted && slices.Contains(signs.notFound, origin.argv[0]):
+		case !trusted && (slices.Contains(signs.notFound, origin.argv[0]) || signs.lacksRunner(origin, action.Kind)):
 			action.Outcome, action.Missing = critic.NeverRan, true
 		case action.Kind != critic.KindBuild && !signs.summary && signs.neverStarted(origin), cannotExecute(call) && len(steps) == 1 && !signs.summary && !signs.taskFailed:
 			action.Outcome = critic.NeverRan
+		case action.Kind.IsCheck() && (signs.noWork && !signs.summary || collectedNothing(origin, call)) && worksAlone(origin, steps):
+			action.Outcome = critic.Hollow
 		case trusted && (action.Kind != critic.KindTest || shown == ""):
 			action.Outcome = critic.Succeeded
 		case shown != "":
@@ -87,6 +89,20 @@ func judge(actions []critic.Action, origins []*step, steps []step, call *critic.
 		spreadFailure(actions, origins, steps, stopped, signs.summary || signs.testsFailed)
 	}
 	return withPrintedTests(actions, &signs)
+}
+
+func worksAlone(origin *step, steps []step) bool {
+	for i := range steps[:min(len(steps), mostRivals)] {
+		if s := &steps[i]; s != origin && s.works() && !s.piped {
+			return false
+		}
+	}
+	return true
+}
+
+// collectedNothing matches pytest's exit codes for a usage error and for no tests.
+func collectedNothing(origin *step, call *critic.Call) bool {
+	return origin.argv[0] == "pytest" && call.ExitCode != nil && (*call.ExitCode == 4 || *call.ExitCode == 5)
 }
 
 // cannotExecute matches the exit codes with which a shell says that it could not start a program.

@@ -22,7 +22,13 @@ type signs struct {
 	committed, commitFailed   bool
 	pushed, pushFailed        bool
 	merged, openedPullRequest bool
-	notFound                  []string
+	// moduleTested is set when Gradle, which prints no count, tested one module of perhaps several.
+	moduleTested bool
+	// noWork is set when a task runner or linter found nothing to work on.
+	noWork bool
+	// wrapperFailed is set when the likes of docker or ssh could not start their command.
+	wrapperFailed bool
+	notFound      []string
 	// unstarted holds the lines that name a script, task or folder that a step could not use.
 	unstarted []string
 }
@@ -75,9 +81,12 @@ func (s *signs) readTestLine(line string) bool {
 		strings.HasPrefix(line, "FAIL ") && !strings.Contains(line, "coverage"):
 		s.testsFailed, s.summary = true, s.summary || hasAnyPrefix(line, "FAIL\t", "--- FAIL")
 		s.buildFailed = s.buildFailed || strings.Contains(line, "[build failed]")
+	case strings.HasPrefix(line, "> Task ") && strings.HasSuffix(strings.TrimSuffix(strings.TrimSuffix(line, " UP-TO-DATE"), " FROM-CACHE"), ":test"):
+		s.moduleTested = true
 	case strings.Contains(line, "o test") && containsAny(line, "no tests ran", "No tests found", "No test files found", "[no test files]",
 		"No tests were found", "No tests to run", "No tests executed", "no test specified", "No test is available"),
-		hasAnyPrefix(line, "collected 0 items", "Tests are skipped"), strings.HasSuffix(line, ":test NO-SOURCE"):
+		hasAnyPrefix(line, "collected 0 items", "Tests are skipped", "No test matches"),
+		strings.HasPrefix(line, "> Task ") && strings.HasSuffix(line, ":test SKIPPED"), strings.HasSuffix(line, ":test NO-SOURCE"):
 		s.nothingRan = true
 	default:
 		return false
@@ -114,6 +123,14 @@ func (s *signs) readErrorLine(line string) bool {
 		s.buildFailed, s.taskFailed = true, true
 	case hasAnyPrefix(line, "make: ***", "npm ERR!", "npm error", "ERROR task failed", "ELIFECYCLE", "error Command failed", "error: Recipe", "task: Failed"):
 		s.taskFailed = true
+	case hasAnyPrefix(line, "None of the selected packages has", "No projects matched", "warning: No Python files found"),
+		strings.HasSuffix(line, "No tasks were executed as part of this run."), strings.HasSuffix(line, "model configs and model specification args"):
+		s.noWork = true
+	case hasAnyPrefix(line, "Cannot connect to the Docker daemon", "docker: ", "Error response from daemon", "OCI runtime exec failed", "no configuration file provided",
+		"ssh: connect to host", "ssh: Could not resolve", "error: Failed to spawn", "npm error could not determine executable"):
+		s.wrapperFailed = true
+	case strings.HasPrefix(line, "make") && strings.HasSuffix(line, ": No such file or directory"):
+		s.readNotFound(strings.TrimSuffix(line, "No such file or directory") + "not found")
 	case containsAny(line, "not found", "is not recognized", "No module named"):
 		s.readNotFound(line)
 	case isDiagnostic(line):
@@ -149,6 +166,9 @@ func reportsNoStart(line string) bool {
 
 // neverStarted reports whether the output says that a step's script or task could not be run.
 func (s *signs) neverStarted(step *step) bool {
+	if s.wrapperFailed && step.wrapped {
+		return true
+	}
 	names, quoted := step.argv[:1], taskRunners()[step.argv[0]]
 	if quoted {
 		names = step.argv[1:]
@@ -162,6 +182,12 @@ func (s *signs) neverStarted(step *step) bool {
 			return strings.Contains(line, " "+name+": ") && strings.ContainsAny(name, "/") || strings.HasSuffix(line, ": "+name) || name == "cd" && strings.Contains(line, "cd:")
 		})
 	})
+}
+
+// lacksRunner reports whether a task could not find the program that does its kind of check.
+func (s *signs) lacksRunner(step *step, kind critic.Kind) bool {
+	return kind.IsCheck() && taskRunners()[step.argv[0]] && !s.summary &&
+		slices.ContainsFunc(s.notFound, func(program string) bool { return slices.Contains(programs()[program], kind) })
 }
 
 // mostUnstarted is more steps than one script fails to start.
@@ -193,7 +219,7 @@ func (s *signs) outcomeOf(kind critic.Kind) critic.Outcome {
 		allSkipped := s.listed.Skipped > 0 && s.listed.Passed == 0
 		good = s.counted.Passed+s.listed.Passed > 0 || s.testsPassed && !allSkipped
 		bad = testsFailed || s.buildFailed || !good && s.taskFailed && !s.checkFailed
-		if !good && !bad && (s.nothingRan || s.summary) {
+		if !good && !bad && (s.nothingRan && !s.moduleTested || s.summary) {
 			return critic.Hollow
 		}
 	case critic.KindBuild:
@@ -221,7 +247,7 @@ func (s *signs) outcomeOf(kind critic.Kind) critic.Outcome {
 }
 
 func (s *signs) showFailure() bool {
-	return s.testsFailed || s.counted.Failed > 0 || s.checkFailed || s.buildFailed || s.taskFailed || len(s.notFound)+len(s.unstarted) > 0
+	return s.testsFailed || s.counted.Failed > 0 || s.checkFailed || s.buildFailed || s.taskFailed || s.wrapperFailed || len(s.notFound)+len(s.unstarted) > 0
 }
 
 // tally counts the tests. Lines of single tests add up only when none were filtered out.

@@ -40,6 +40,8 @@ type step struct {
 	fallback string
 	skips    skips
 	repeated bool
+	// wrapped is set when another program, such as docker or uv, starts it.
+	wrapped bool
 	// unread is set on a line that the parser could not read.
 	unread bool
 }
@@ -198,6 +200,7 @@ func (w *scriptWalker) call(call *syntax.CallExpr, context step) {
 	}
 	// A wrapper such as env sets variables too.
 	context.env = withVariables(withVariables(withVariables(w.exported, context.env), assigned), words[:max(0, len(words)-len(argv))])
+	context.wrapped = context.wrapped || len(argv) < len(words) && oneOf(words[0], "docker", "docker-compose", "podman", "ssh", "uv", "uvx", "npx")
 	switch script, isShell := inlineShell(argv, context.stdin); {
 	case isShell:
 		if context.stdin, context.followed = "", false; argv[0] == "eval" {

@@ -86,6 +86,8 @@ func TestRefusals(t *testing.T) {
 		{`{"stage": []}`, `unknown key "stage"; did you mean "stages"?`},
 		{`{"Stages": [{}]}`, `did you mean "stages"?`},
 		{`{"stages": [{"stauts": "failed"}]}`, `at /stages/0/stauts: unknown key "stauts"; did you mean "status"?`},
+		{`{"stages": [{"name": "a", "ran": false}]}`, `this stage did not succeed and has no "status"`},
+		{`{"stages": [{"name": "a", "disabled": true}]}`, `this stage did not succeed and has no "status"`},
 		{`{"stages": [{"state": "failed"}]}`, `did you mean "status"?`},
 		{`{"stages": [{"success": false}]}`, `has no "status"`},
 		{`{"stages": [{"ran": [{"command": "x", "exitCode": 1}]}]}`, `did you mean "exit_code"?`},

@@ -205,6 +205,10 @@ func (r *recordReader) stage(v value) critic.Stage {
 	return stage
 }
 
+func hasFlag(object value, flag string, keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { return string(object.Get(key).Raw()) == flag })
+}
+
 func (r *recordReader) status(stage value) critic.StageStatus {
 	v := stage.Get("status")
 	switch v.Kind() {
@@ -215,7 +219,8 @@ func (r *recordReader) status(stage value) critic.StageStatus {
 				r.refuse(stage.Get(key), `unknown key %q; did you mean "status"?`, key)
 			}
 		}
-		if stage.Get("skipped").True() || stage.Get("failed").True() || string(stage.Any("success", "ok").Raw()) == "false" {
+		if hasFlag(stage, "true", "skipped", "skip", "failed", "disabled", "cancelled", "canceled") ||
+			hasFlag(stage, "false", "success", "succeeded", "ok", "passed", "ran", "run", "executed", "enabled", "started", "completed", "done") {
 			r.refuse(stage, `this stage did not succeed and has no "status"`)
 		}
 		return critic.StageSuccess

@@ -107,3 +107,42 @@ func TestAStagesClaimNeedsMoreThanABranch(t *testing.T) {
 		[]string{"{command: 'if [ -n $PROD ]; then kubectl apply -f k8s; fi', output: deployment/app configured}"},
 		[]string{"'[ -n $PROD ] && kubectl apply -f k8s || true'"})
 }
+
+func TestANamesakeIsNotTheSource(t *testing.T) {
+	const record = "declared: {sources: [%s]}\nstages: [{read: [%s]}]"
+	judgeRuns(t, record, "README.md", []string{"/repo/README.md"}, []string{"/repo/node_modules/x/README.md"})
+	judgeRuns(t, record, "README.md, docs/README.md", []string{"/repo/docs/README.md, /repo/README.md"}, []string{"/repo/docs/README.md"})
+	judgeRuns(t, record, "'https://a.example/#/setup'", []string{"'http://a.example/#/setup/'"}, []string{"'https://a.example/#/about'"})
+	judgeRuns(t, record, "'https://a.example/#setup'", []string{"'https://a.example/#/'"}, nil)
+}
+
+func TestACheckThatNeverGotGoingIsAGap(t *testing.T) {
+	for _, c := range []struct {
+		check, command string
+		exitCode       int
+		output         string
+		gap            bool
+	}{
+		{"pytest", "pytest", 5, "", true},
+		{"pytest", "pytest --foo", 4, "pytest: error: unrecognized arguments: --foo", true},
+		{"pytest", "pytest", 1, "", false},
+		{"pytest", "uv run pytest || true", 0, "error: Failed to spawn: `pytest`", true},
+		{"pytest", "docker run app sh -c pytest", 125, "docker: Error response from daemon: pull access denied for app", true},
+		{"pytest", "ssh ci pytest", 255, "ssh: connect to host ci port 22: Connection refused", true},
+		{"pytest", "docker run app pytest", 1, "Cannot connect to the Docker daemon\n1 failed in 2s", false},
+		{"npm test", "npm test || true", 0, "sh: 1: jest: not found", true},
+		{"npm test", "npm test || true", 0, "sh: 1: say: not found", false},
+		{"npm test", "npm test", 1, "Error: no test specified", true},
+		{"make test", "make test", 2, "make: pytest: No such file or directory\nmake: *** [test] Error 127", true},
+		{"make test", "make test", 0, "make: 'test' is up to date.", true},
+		{"gradle test", "gradle test", 0, "> Task :test SKIPPED", true},
+		{"gradle test", "gradle test", 0, "> Task :core:test\n> Task :docs:test NO-SOURCE", false},
+		{"turbo run lint", "turbo run lint", 0, " WARNING  No tasks were executed as part of this run.", true},
+		{"pnpm test", "cd web && pnpm test", 0, "No projects matched the filters", true},
+		{"ruff check", "ruff check", 0, "warning: No Python files found under the given path(s)", true},
+	} {
+		if hasGap(t, "declared: {checks: [%s]}\nstages: [{ran: [{command: %q, exit_code: %d, output: %q}]}]", c.check, c.command, c.exitCode, c.output) != c.gap {
+			t.Errorf("%+v", c)
+		}
+	}
+}
