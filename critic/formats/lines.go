@@ -28,6 +28,8 @@ type chunk struct {
 	values  []value
 	damage  []*jsontree.SyntaxError
 	indexed group
+	// Indexing writes to the tree at every token, so two cores' chunks must not share or adjoin a cache line.
+	_ [256]byte
 }
 
 var chunks = sync.Pool{New: func() any { return new(chunk) }}

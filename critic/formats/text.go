@@ -57,10 +57,10 @@ func inside(text, tag string) string {
 
 // withoutElements removes the named elements, with what they hold.
 func withoutElements(text string, tags ...string) string {
+	if !strings.Contains(text, "</") {
+		return text
+	}
 	for _, tag := range tags {
-		if !strings.Contains(text, "</"+tag) {
-			continue
-		}
 		var kept strings.Builder
 		for {
 			before, rest, opened := strings.Cut(text, "<"+tag+">")
