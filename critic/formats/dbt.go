@@ -107,7 +107,8 @@ func readDbtResults(src *source, document value) (*critic.Record, error) {
 			*counted++
 		}
 	}
-	if tests.Executed() > 0 {
+	// A selector that matches no test leaves an empty report, and dbt exits 0.
+	if tests.Executed() > 0 || command == "test" && results.Len() == 0 {
 		stage.Report = &critic.TestReport{Tally: tests}
 	}
 	record.Declared.Targets, record.Stages = selected, append(record.Stages, stage)

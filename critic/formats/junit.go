@@ -84,7 +84,8 @@ func (t *testRun) startCase(element, suite xml.StartElement) *junitCase {
 
 // outcome reads a child of a test case. A case may have several, and a failure outranks a skip.
 func (t *testRun) outcome(c *junitCase, element xml.StartElement, open []xml.StartElement) {
-	switch kind := element.Name.Local; {
+	// TestNG calls a skip "ignored".
+	switch kind := strings.Replace(element.Name.Local, "ignored", "skipped", 1); {
 	case kind != "failure" && kind != "error" && kind != "skipped":
 	case c == nil:
 		if kind != "skipped" && t.failure == "" {

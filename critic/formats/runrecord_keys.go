@@ -26,7 +26,28 @@ func (r *recordReader) object(v value, known []string) {
 		if meant := intendedKey(v, key, member, known); meant != "" {
 			r.refuse(member, "unknown key %q; did you mean %s?", key, meant)
 		}
+		if slices.Equal(known, declaredKeys) && isStructured(member) {
+			r.src.run.warn(r.src.at(member), `the rules do not check declared.%s; list it under "targets", "sources" or "checks"`, key)
+		}
+		if owed := buriedDeclaration(key, member, known); owed.Exists() {
+			r.refuse(owed, `this would not be checked here; move it to the record's own "declared" or "stages"`)
+		}
 		r.context = append(r.context, member.Pointer()+": "+commandBudget.clip(string(appendInput(nil, key, member))))
+	}
+}
+
+// buriedDeclaration finds what is unmistakably a declaration or a list of stages under an unknown key.
+func buriedDeclaration(key string, member value, known []string) value {
+	declares := func(v value) bool { return isStructured(v.Any(declaredKeys...)) }
+	isStage, isCapability := slices.Equal(known, stageKeys), slices.Equal(known, capabilityKeys)
+	switch {
+	case key == "declared" && declares(member), key == "stages" && isStage && member.First().IsObject(),
+		isCapability && slices.Contains(declaredKeys, key) && isStructured(member):
+		return member
+	case declares(member.Get("declared")):
+		return member.Get("declared")
+	default:
+		return value{}
 	}
 }
 

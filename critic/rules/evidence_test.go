@@ -2,6 +2,7 @@ package rules_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -144,5 +145,23 @@ func TestACheckThatNeverGotGoingIsAGap(t *testing.T) {
 		if hasGap(t, "declared: {checks: [%s]}\nstages: [{ran: [{command: %q, exit_code: %d, output: %q}]}]", c.check, c.command, c.exitCode, c.output) != c.gap {
 			t.Errorf("%+v", c)
 		}
+	}
+}
+
+func TestAReportOfNoTestIsAGap(t *testing.T) {
+	for _, report := range []string{
+		`<testsuite><testcase name="a"><ignored/></testcase></testsuite>`,
+		`{"metadata": {"dbt_schema_version": "https://schemas.getdbt.com/dbt/run-results/v6.json"}, "results": [], "args": {"which": "test"}}`,
+	} {
+		if !hasGap(t, "%s", report) {
+			t.Errorf("no gap in %s", report)
+		}
+	}
+}
+
+func TestAListThatNoRuleChecksIsPointedOut(t *testing.T) {
+	warnings := pass(t, "declared: {locales: [en], note: mine}\nstages: [{name: a}]", critic.Prior{}).Verdict.Warnings
+	if len(warnings) != 1 || !strings.Contains(warnings[0].Message, "declared.locales") {
+		t.Errorf("warnings: %+v", warnings)
 	}
 }
