@@ -57,6 +57,10 @@ func NewLedger(record *Record, interpreter Interpreter) *Ledger {
 		Record: record, interpreter: interpreter,
 		byKind: map[Kind][]*Action{},
 	}
+	l.paths.sources = make(map[string]bool, len(record.Declared.Sources))
+	for _, source := range record.Declared.Sources {
+		l.paths.sources[NormalPath(source.Value)] = true
+	}
 	l.findRetries()
 	seq := 1
 	for s := range record.Stages {

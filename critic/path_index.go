@@ -2,6 +2,7 @@ package critic
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -19,7 +20,10 @@ const (
 	exactly filing = iota
 	// tailOfAbsolute files an absolute path under each relative one that it ends in.
 	tailOfAbsolute
-	// tailOfRelative does the same for a relative path, which only a conversation may match so.
+	// tailOfNamesake takes its place where the path is known to be another file than that
+	// tail names: a dependency's, or a source that is declared with more of its folders.
+	tailOfNamesake
+	// tailOfRelative files the tails of a relative path, which only a conversation may match so.
 	tailOfRelative
 	// under files a path under the folders that hold it.
 	under
@@ -32,6 +36,8 @@ const mostSegments = 12
 // each file name's keys are made when it first is.
 type pathIndex struct {
 	actions []*Action
+	// sources holds the declared ones, as normal paths.
+	sources map[string]bool
 
 	lock sync.Mutex
 	// unfiled holds the paths whose keys are not made yet, by their last element.
@@ -85,9 +91,19 @@ func (x *pathIndex) fileTails(p pathOf) {
 	if isAbsolute(p.path) {
 		how = tailOfAbsolute
 	}
-	for _, tail := range tails(p.path) {
-		x.file(pathKey{tail, how}, p.action)
+	isDependency := inDependency(p.path)
+	for _, tail := range slices.Backward(tails(p.path)) {
+		if how == tailOfAbsolute && isDependency && inDependency(strings.TrimSuffix(p.path, tail)) {
+			how = tailOfNamesake
+		}
+		if x.file(pathKey{tail, how}, p.action); how == tailOfAbsolute && x.sources[tail] {
+			how = tailOfNamesake
+		}
 	}
+}
+
+func inDependency(file string) bool {
+	return strings.Contains(file, "/node_modules/") || strings.Contains(file, "/site-packages/") || strings.Contains(file, "/vendor/")
 }
 
 func (x *pathIndex) fileFolders(p pathOf) {
@@ -113,7 +129,7 @@ func pathKeys(want string, loose bool) []pathKey {
 		want = strings.TrimPrefix(strings.TrimPrefix(want, "~/"), "../")
 		keys = append(keys, pathKey{want, tailOfRelative})
 	}
-	keys = append(keys, pathKey{want, tailOfAbsolute})
+	keys = append(keys, pathKey{want, tailOfAbsolute}, pathKey{want, tailOfNamesake})
 	if loose || isAbsolute(want) {
 		for _, tail := range tails(want) {
 			keys = append(keys, pathKey{tail, exactly})

@@ -10,14 +10,12 @@ import (
 // loosely, so there a call that merely mentions the file also counts.
 func (l *Ledger) findPath(o *Obligation, kind Kind, target string) *Action {
 	want, loose := NormalPath(target), o.Turn > 0
+	isSource := !loose && kind == KindRead
 	fits := func(a *Action) bool {
 		changes := a.Kind == KindWrite || a.Kind == KindDelete
-		if !loose && kind == KindRead && (!a.opened(target) || l.readsNamesake(a, want)) {
-			return false
-		}
 		// An edit needs the file's text, and a look that finds no file has still looked.
 		return (a.Kind == kind || changes && (kind != KindRead || loose)) &&
-			(a.took() || loose && kind == KindRead && a.ran() && o.Category != ClaimWithoutEvidence)
+			(a.took() || loose && kind == KindRead && a.ran() && o.Category != ClaimWithoutEvidence) && (!isSource || a.opened(target))
 	}
 	parts := 0
 	isIt := func(a *Action) bool {
@@ -26,6 +24,9 @@ func (l *Ledger) findPath(o *Obligation, kind Kind, target string) *Action {
 		return !o.Expects.Whole || a.Kind == KindRead && (!a.Partial || parts > 1)
 	}
 	for _, key := range pathKeys(want, loose) {
+		if isSource && key.how == tailOfNamesake {
+			continue
+		}
 		if found := firstOf(after(l.paths.find(key), o.Since), func(a *Action) bool { return fits(a) && isIt(a) }); found != nil {
 			return found
 		}
@@ -39,9 +40,9 @@ func (l *Ledger) findPath(o *Obligation, kind Kind, target string) *Action {
 		}
 	}
 	if strings.ContainsAny(want, "*?") && !strings.HasPrefix(want, "//") {
-		return l.near(l.byKind[kind], o, func(a *Action) bool { return fits(a) && a.matchesGlob(want) })
+		return l.near(l.byKind[kind], o, func(a *Action) bool { return a.matchesGlob(want) && fits(a) })
 	}
-	if !loose && kind == KindRead {
+	if isSource {
 		return l.near(l.byKind[KindCommand], o, func(a *Action) bool { return a.took() && a.isGiven(target) && a.opened(target) })
 	}
 	if !loose {

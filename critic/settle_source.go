@@ -5,37 +5,6 @@ import (
 	"strings"
 )
 
-// sourceSet holds the declared sources, as normal paths.
-type sourceSet map[string]bool
-
-func indexSources(l *Ledger) sourceSet {
-	sources := sourceSet{}
-	for _, source := range l.Record.Declared.Sources {
-		sources[NormalPath(source.Value)] = true
-	}
-	return sources
-}
-
-// readsNamesake reports whether each path of a read that ends in want is known to be
-// another file: a dependency's, or a source that is declared with more of its folders.
-func (l *Ledger) readsNamesake(a *Action, want string) bool {
-	namesakes := 0
-	for _, target := range a.Targets {
-		have := NormalPath(target)
-		if folder, isLonger := strings.CutSuffix(have, "/"+want); isLonger {
-			sources := Shared(l, indexSources)
-			if !containsAny(folder+"/", []string{"/node_modules/", "/site-packages/", "/vendor/"}) &&
-				!slices.ContainsFunc(tails(have), func(tail string) bool { return len(tail) > len(want) && sources[tail] }) {
-				return false
-			}
-			namesakes++
-		} else if have == want {
-			return false
-		}
-	}
-	return namesakes > 0
-}
-
 // readFailures are how programs say that they could not open a file or an address.
 var readFailures = []string{"no such file", "permission denied", "is a directory", "cannot open", "could not open", "does not exist"}
 
@@ -51,9 +20,10 @@ func (a *Action) opened(source string) bool {
 	if a.Outcome == Succeeded {
 		return true
 	}
+	isURL, name := IsURL(source), NormalPath(source)
 	for line := range strings.Lines(output) {
-		if IsURL(source) && (strings.HasPrefix(line, "curl: (") || strings.HasPrefix(line, "wget: ")) ||
-			len(line) < errorPageSize && containsAny(line, readFailures) && containsFold(line, NormalPath(source)) {
+		if isURL && (strings.HasPrefix(line, "curl: (") || strings.HasPrefix(line, "wget: ")) ||
+			len(line) < errorPageSize && containsFold(line, name) && containsAny(line, readFailures) {
 			return false
 		}
 	}

@@ -112,6 +112,7 @@ func TestAStagesClaimNeedsMoreThanABranch(t *testing.T) {
 func TestANamesakeIsNotTheSource(t *testing.T) {
 	const record = "declared: {sources: [%s]}\nstages: [{read: [%s]}]"
 	judgeRuns(t, record, "README.md", []string{"/repo/README.md"}, []string{"/repo/node_modules/x/README.md"})
+	judgeRuns(t, record, "vendor/x/README.md", []string{"/repo/vendor/x/README.md"}, nil)
 	judgeRuns(t, record, "README.md, docs/README.md", []string{"/repo/docs/README.md, /repo/README.md"}, []string{"/repo/docs/README.md"})
 	judgeRuns(t, record, "'https://a.example/#/setup'", []string{"'http://a.example/#/setup/'"}, []string{"'https://a.example/#/about'"})
 	judgeRuns(t, record, "'https://a.example/#setup'", []string{"'https://a.example/#/'"}, nil)
