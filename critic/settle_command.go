@@ -10,8 +10,8 @@ import (
 func (l *Ledger) findCommand(o *Obligation, script string) (found *Action) {
 	byCommand := Shared(l, indexCommands)
 	commands := l.Commands(script)
-	if len(commands) == 0 {
-		// It is all the shell's own work, such as `[[ -f out ]]`, and is known only by its text.
+	if len(commands) == 0 && !o.Expects.Passing {
+		// It is all the shell's own work, such as `[[ -f out ]]`. Its text shows that it ran, not that it passed.
 		return cmp.Or(Shared(l, indexScripts)[strings.TrimSpace(script)], l.findByName(o, script))
 	}
 	for _, wanted := range commands {

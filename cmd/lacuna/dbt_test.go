@@ -51,4 +51,13 @@ func TestRealDbtRun(t *testing.T) {
 			t.Errorf("after dbt %s, %s is missing, want %s\n%s", command, got, missing, verdict)
 		}
 	}
+	run := exec.Command(dbt, "test", "--select", "revenue")
+	run.Dir = dir
+	if output, err := run.CombinedOutput(); err != nil {
+		t.Fatalf("dbt test: %v\n%s", err, output)
+	}
+	verdict, _ := testenv.Command(t, nil, "check", "--json", filepath.Join(dir, "target/run_results.json")).Output()
+	if gjson.GetBytes(verdict, "status").Str != "incomplete" {
+		t.Errorf("a dbt test that selected nothing has no gap:\n%s", verdict)
+	}
 }

@@ -122,12 +122,12 @@ func (s *signs) readErrorLine(line string) bool {
 	case hasAnyPrefix(line, "BUILD FAIL", "** BUILD FAILED", "Build FAILED", "error: could not compile", "Failed to compile", "error[E"):
 		s.buildFailed, s.taskFailed = true, true
 	case hasAnyPrefix(line, "make: ***", "npm ERR!", "npm error", "ERROR task failed", "ELIFECYCLE", "error Command failed", "error: Recipe", "task: Failed"):
-		s.taskFailed = true
+		s.taskFailed, s.wrapperFailed = true, s.wrapperFailed || strings.HasPrefix(line, "npm error could not determine executable")
 	case hasAnyPrefix(line, "None of the selected packages has", "No projects matched", "warning: No Python files found"),
 		strings.HasSuffix(line, "No tasks were executed as part of this run."), strings.HasSuffix(line, "model configs and model specification args"):
 		s.noWork = true
 	case hasAnyPrefix(line, "Cannot connect to the Docker daemon", "docker: ", "Error response from daemon", "OCI runtime exec failed", "no configuration file provided",
-		"ssh: connect to host", "ssh: Could not resolve", "error: Failed to spawn", "npm error could not determine executable"):
+		"ssh: connect to host", "ssh: Could not resolve", "error: Failed to spawn"):
 		s.wrapperFailed = true
 	case strings.HasPrefix(line, "make") && strings.HasSuffix(line, ": No such file or directory"):
 		s.readNotFound(strings.TrimSuffix(line, "No such file or directory") + "not found")

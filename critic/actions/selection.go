@@ -16,6 +16,9 @@ func (s *step) selects(flag string) bool {
 		oneOf(flag, "-run", "--grep", "--filter", "--tests", "--test", "--testNamePattern", "--test-name-pattern", "--example", "--select", "-Dtest", "-only-testing")
 }
 
+// picksByHistory matches a flag that runs only what failed or changed.
+func picksByHistory(flag string) bool { return oneOf(flag, "--lf", "--onlyChanged", "--changed") }
+
 // scopeTests records which tests a run selected.
 func (s *step) scopeTests(action *critic.Action, args []string) {
 	action.Extensions = runnerExtensions()[s.argv[0]]
@@ -30,7 +33,7 @@ func (s *step) scopeTests(action *critic.Action, args []string) {
 			if !hasValue {
 				i++
 			}
-		case oneOf(name, "--lf", "--onlyChanged", "--changed"),
+		case picksByHistory(name),
 			s.argv[0] == "cargo" && !hasAnyPrefix(name, "-", "$") && name != "run" && (i == 0 || !hasAnyPrefix(args[i-1], "-")):
 			action.Partial = true
 		case looksLikePath(args[i]) && !strings.Contains(name, "$") && !strings.HasSuffix(name, ".sln") && !strings.HasSuffix(name, "proj"):
@@ -63,6 +66,8 @@ func (s *step) testSetting(args []string) *critic.Setting {
 		case name == "--shard":
 			if _, err := fmt.Sscanf(value, "%d/%d", &setting.Shard, &setting.Shards); err != nil {
 				setting.Shards = 0
+			} else if setting.Shard < 1 || setting.Shard > setting.Shards {
+				setting.Filters = append(setting.Filters, name+"="+value)
 			}
 		case oneOf(name, "--ignore", "--ignore-glob", "--deselect", "--exclude", "--testPathIgnorePatterns"):
 			// Ignoring node_modules leaves no test out.
@@ -71,7 +76,7 @@ func (s *step) testSetting(args []string) *critic.Setting {
 			}
 		case s.selects(name), oneOf(name, "-skip", "--skip", "--testPathPattern", "--testPathPatterns", "--findRelatedTests", "--grep-invert", "--group", "--exclude-group"):
 			setting.Filters = append(setting.Filters, name+"="+value)
-		case oneOf(arg, "-short", "--lib", "--doc", "--bins", "--last-failed"),
+		case picksByHistory(name), oneOf(arg, "-short", "--lib", "--doc", "--bins", "--last-failed"),
 			takesNames && !hasAnyPrefix(arg, "-", "$") && !looksLikePath(arg) && arg != "run" && !isSuiteRoot(arg):
 			setting.Filters = append(setting.Filters, arg)
 		}

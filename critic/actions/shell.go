@@ -196,6 +196,8 @@ func (w *scriptWalker) call(call *syntax.CallExpr, context step) {
 	defer w.noteFlow(words, context)
 	argv := unwrap(words)
 	if len(argv) == 0 {
+		// Assigning to an exported variable changes it for later commands too.
+		w.exported = withVariables(w.exported, slices.DeleteFunc(assigned, func(variable string) bool { return !slices.ContainsFunc(w.exported, setsSame(variable)) }))
 		return
 	}
 	// A wrapper such as env sets variables too.
@@ -206,7 +208,10 @@ func (w *scriptWalker) call(call *syntax.CallExpr, context step) {
 		if context.stdin, context.followed = "", false; argv[0] == "eval" {
 			w.script(script, context)
 		} else {
-			w.subshell(context, func() { w.script(script, context) })
+			w.subshell(context, func() {
+				w.exported, context.env = context.env, nil
+				w.script(script, context)
+			})
 		}
 		return
 	case oneOf(argv[0], "cd", "pushd", "set-location") && len(argv) > 1:
@@ -217,6 +222,10 @@ func (w *scriptWalker) call(call *syntax.CallExpr, context step) {
 		// The command runs after each commit has been replayed.
 		if at := slices.IndexFunc(argv, func(arg string) bool { return oneOf(arg, "-x", "--exec") }); at > 0 && at+1 < len(argv) {
 			defer w.script(argv[at+1], context)
+		}
+	case argv[0] == "unset":
+		for _, name := range argv[1:] {
+			w.exported = slices.DeleteFunc(slices.Clone(w.exported), setsSame(name+"="))
 		}
 	case argv[0] == "set" && len(argv) > 1 && strings.HasPrefix(argv[1], "-"):
 		w.errexit = w.errexit || strings.Contains(argv[1], "e")

@@ -32,11 +32,17 @@ func withVariables(env, words []string) []string {
 	for _, word := range words {
 		if name, _, sets := strings.Cut(word, "="); sets && syntax.ValidName(name) {
 			env = slices.Clone(env[max(0, len(env)-mostVariables):])
-			env = slices.DeleteFunc(env, func(set string) bool { return strings.HasPrefix(set, word[:len(name)+1]) })
+			env = slices.DeleteFunc(env, setsSame(word))
 			env = append(env, word)
 		}
 	}
 	return env
+}
+
+// setsSame matches the NAME=value that has the name of this one.
+func setsSame(variable string) func(string) bool {
+	name := variable[:strings.IndexByte(variable, '=')+1]
+	return func(other string) bool { return strings.HasPrefix(other, name) }
 }
 
 // withDefaultFlags adds the flags that pytest takes from its environment.

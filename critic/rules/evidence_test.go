@@ -38,6 +38,12 @@ func TestADeclaredCheckMustRunAsDeclared(t *testing.T) {
 		"pytest -m slow":   {runs{"pytest -q -m slow"}, runs{`pytest -m "not slow"`, "pytest -m slow -k one"}},
 		"cd api && pytest": {runs{"(cd api; pytest)", "cd /srv/api/ && pytest"}, runs{"cd web && pytest", "pytest"}},
 		"DB=pg pytest":     {runs{"export DB=pg; pytest", "env DB=pg pytest", "DB=pg sh -c pytest"}, runs{"DB=lite pytest", "DB=pg make; pytest"}},
+		"DB=pg cargo test": {
+			runs{"export DB=lite; DB=pg; cargo test", "DB=lite sh -c 'export DB=pg; cargo test'", "export DB=pg; (unset DB); cargo test"},
+			runs{"DB=pg; cargo test", "export DB=pg; DB=lite; cargo test", "export DB=pg; unset DB; cargo test", "DB=pg sh -c 'export DB=lite; cargo test'"},
+		},
+		"pytest tests/unit": {runs{"pytest -q tests/unit"}, runs{"pytest tests/unit --lf"}},
+		"gradle test":       {runs{"gradle -q test"}, runs{"gradle -m test"}},
 		"CI=1 DB=$DB make test": {
 			runs{"make -k test", "make test DB=pg"}, runs{"make -q test", "make --just-print test"},
 		},
@@ -46,7 +52,7 @@ func TestADeclaredCheckMustRunAsDeclared(t *testing.T) {
 			runs{"npm test -- --reporters default junit", "npm test -- --shard=1/2; npm test -- --shard 2/2"},
 			runs{"npm test -- login", "npm test -- --testPathPattern login", "npm test -- --shard=1/2; npm test -- --shard=1/2"},
 		},
-		"e2e":                {runs{"npm run e2e -- --shard=2/2; npm run e2e -- --shard=1/2"}, runs{"npm run e2e -- --shard=1/2"}},
+		"e2e":                {runs{"npm run e2e -- --shard=2/2; npm run e2e -- --shard=1/2"}, runs{"npm run e2e -- --shard=1/2", "npm run e2e -- --shard=0/2; npm run e2e -- --shard=7/2"}},
 		"cd web && npm test": {runs{"npm --prefix web test"}, nil},
 		"cargo test":         {runs{"cargo test --workspace -- --nocapture"}, runs{"cargo test --lib", "cargo test -- --skip slow"}},
 		"mvn verify":         {runs{"./mvnw -B -e verify"}, runs{"mvn verify -pl core"}},
@@ -134,6 +140,9 @@ func TestACheckThatNeverGotGoingIsAGap(t *testing.T) {
 		{"pytest", "docker run app pytest", 1, "Cannot connect to the Docker daemon\n1 failed in 2s", false},
 		{"npm test", "npm test || true", 0, "sh: 1: jest: not found", true},
 		{"npm test", "npm test || true", 0, "sh: 1: say: not found", false},
+		{"jest", "npx jest", 1, "npm error could not determine executable to run", true},
+		{"dotnet test", "dotnet test", 0, "No test matches the given testcase filter", true},
+		{"dbt test", "dbt test", 0, "Nothing to do. Try checking your model configs and model specification args", true},
 		{"npm test", "npm test", 1, "Error: no test specified", true},
 		{"make test", "make test", 2, "make: pytest: No such file or directory\nmake: *** [test] Error 127", true},
 		{"make test", "make test", 0, "make: 'test' is up to date.", true},
@@ -164,5 +173,11 @@ func TestAListThatNoRuleChecksIsPointedOut(t *testing.T) {
 	warnings := pass(t, "declared: {locales: [en], note: mine}\nstages: [{name: a}]", critic.Prior{}).Verdict.Warnings
 	if len(warnings) != 1 || !strings.Contains(warnings[0].Message, "declared.locales") {
 		t.Errorf("warnings: %+v", warnings)
+	}
+}
+
+func TestACitedTestThatFailedIsNoEvidence(t *testing.T) {
+	if !hasGap(t, "stages: [{ran: [{command: %[1]q, exit_code: 1}], claims: [{text: It is there., evidence: [%[1]q]}]}]", "[[ -f out ]]") {
+		t.Error("no gap")
 	}
 }
