@@ -23,6 +23,7 @@ type Plan struct {
 
 // Apply updates the plan from a call, and reports whether the call changed it.
 func (p *Plan) Apply(call *critic.Call) bool {
+	// No name below is shorter, and those of most calls are.
 	if len(call.Tool) < len("todowrite") || call.Status != critic.CallOK && call.Status != critic.CallUnknown {
 		return false
 	}

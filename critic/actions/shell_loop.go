@@ -59,11 +59,12 @@ func isNeverEmpty(part syntax.WordPart) bool {
 func (w *scriptWalker) whileIsEntered(clause *syntax.WhileClause, context step) bool {
 	first := len(w.steps)
 	w.condition(clause.Cond, context)
+	// A negation adds a step, and so is never known.
 	if len(w.steps) != first+1 || len(clause.Cond) != 1 {
 		return false
 	}
 	holds, known := evaluate(w.steps[first].argv)
-	return known && holds != clause.Cond[0].Negated != clause.Until
+	return known && holds != clause.Until
 }
 
 // comparisons gives, for each of test's operators, the results of a comparison for which it holds.

@@ -106,6 +106,7 @@ func Parse(source string) Document {
 func isThicket(piece string) bool {
 	const mostMarks, deepestNesting = 1500, 40
 	for line := range strings.Lines(piece) {
+		// Marks that deep would reach this far into the line.
 		if len(line) <= deepestNesting || unicode.IsLetter(rune(line[deepestNesting])) {
 			continue
 		}
