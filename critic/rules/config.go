@@ -9,9 +9,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/goccy/go-yaml"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/lacuna-critic/lacuna/critic"
 )
@@ -30,32 +28,32 @@ type Config struct {
 // words is a YAML list that may be written as its only item.
 type words []string
 
-func (w *words) UnmarshalYAML(unmarshal func(any) error) error {
-	var one string
-	if unmarshal(&one) == nil {
-		*w = words{one}
+func (w *words) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.ScalarNode {
+		*w = words{node.Value}
 		return nil
 	}
-	return unmarshal((*[]string)(w))
+	return node.Decode((*[]string)(w))
 }
 
 // MaxConfigSize is far above any real .lacuna.yaml. A hook reads the one of whatever repository it runs in.
 const MaxConfigSize = 64 << 10
 
-// maxConfigBrackets keeps nesting, which the YAML parser handles in quadratic time, out of reach.
-const maxConfigBrackets = 1000
+// plainYAMLError takes Go's terms out of the parser's messages.
+var plainYAMLError = strings.NewReplacer("yaml: ", "", "unmarshal errors:\n  ", "", "\n ", ";", "not found in type rules.Config", "is unknown")
 
 var checkKinds = []critic.Kind{critic.KindTest, critic.KindBuild, critic.KindLint, critic.KindTypecheck, critic.KindFormat}
 
 // ParseConfig reads a .lacuna.yaml, and refuses a key, rule, kind or glob that it does not know.
 func ParseConfig(data []byte) (Config, error) {
 	var config Config
-	if len(data) > MaxConfigSize || bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) > maxConfigBrackets {
-		return config, fmt.Errorf("larger than %d KiB or %d brackets", MaxConfigSize>>10, maxConfigBrackets)
+	if len(data) > MaxConfigSize {
+		return config, fmt.Errorf("larger than %d KiB", MaxConfigSize>>10)
 	}
-	text := transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-	if err := yaml.NewDecoder(text, yaml.Strict()).Decode(&config); err != nil && !errors.Is(err, io.EOF) {
-		return config, errors.New(yaml.FormatError(err, false, false))
+	decoder := yaml.NewDecoder(bytes.NewReader(data))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(&config); err != nil && !errors.Is(err, io.EOF) {
+		return config, errors.New(plainYAMLError.Replace(err.Error()))
 	}
 	for command, kinds := range config.checkKinds() {
 		if len(kinds) == 0 || slices.ContainsFunc(kinds, func(kind critic.Kind) bool { return !slices.Contains(checkKinds, kind) }) {
