@@ -34,6 +34,8 @@ type Declared struct {
 type Capability struct {
 	Name    string  `json:"name"`
 	Targets Targets `json:"targets,omitempty"`
+	// Needs names the stages that must run before this one.
+	Needs []string `json:"needs,omitempty"`
 }
 
 // Targets gives the coverage of each dimension, such as "locale".
@@ -69,6 +71,8 @@ type Stage struct {
 	Ran       []Command `json:"ran,omitempty"`
 	Covered   Targets   `json:"covered,omitempty"`
 	Claims    []Claim   `json:"claims,omitempty"`
+	// Needs names the stages that must run before this one.
+	Needs []string `json:"needs,omitempty"`
 	// Messages is the stage's agent conversation, as OpenAI chat messages.
 	Messages []any `json:"messages,omitempty"`
 }

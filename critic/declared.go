@@ -17,7 +17,9 @@ type Declared struct {
 type Capability struct {
 	Name    string              `json:"name"`
 	Targets map[string]Coverage `json:"targets,omitempty"`
-	At      Place               `json:"at,omitzero"`
+	// Needs names the stages that must run before this one.
+	Needs []string `json:"needs,omitempty"`
+	At    Place    `json:"at,omitzero"`
 }
 
 // Coverage is the targets of one dimension: named, counted, or both.
@@ -41,6 +43,7 @@ func (d Declared) Merge(other Declared) Declared {
 		name := NormalName(capability.Name)
 		if i, known := index[name]; known {
 			capabilities[i].Targets = mergeTargets(capabilities[i].Targets, capability.Targets)
+			capabilities[i].Needs = distinct(slices.Concat(capabilities[i].Needs, capability.Needs), NormalName)
 			continue
 		}
 		index[name] = len(capabilities)

@@ -70,6 +70,8 @@ type Stage struct {
 	Events    []Event             `json:"events,omitempty"`
 	// Tools names the tools that the stage's agent was offered, where the format says.
 	Tools []string `json:"tools,omitempty"`
+	// Needs names the stages that must run before this one.
+	Needs []string `json:"needs,omitempty"`
 	At    Place    `json:"at,omitzero"`
 }
 

@@ -72,6 +72,8 @@ type Gap struct {
 	FoundBy string   `json:"found_by"`
 	Rule    string   `json:"rule"`
 	Labels  []string `json:"labels,omitempty"`
+	// Needs holds the ids of the verdict's other open gaps whose work must be done first. They never form a cycle.
+	Needs []string `json:"needs,omitempty"`
 }
 
 // Note is an obligation that is neither discharged nor a gap, with the reason.

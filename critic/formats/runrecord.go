@@ -15,9 +15,9 @@ const runRecordFormat = "run-record"
 var (
 	recordKeys     = []string{"$schema", "id", "pipeline", "goal", "declared", "stages", "messages", "context"}
 	declaredKeys   = []string{"capabilities", "sources", "targets", "checks"}
-	capabilityKeys = []string{"name", "targets"}
+	capabilityKeys = []string{"name", "targets", "needs"}
 	coverageKeys   = []string{"items", "count"}
-	stageKeys      = []string{"name", "key", "status", "reason", "summary", "by", "read", "wrote", "artifacts", "ran", "covered", "claims", "messages"}
+	stageKeys      = []string{"name", "key", "status", "reason", "summary", "by", "needs", "read", "wrote", "artifacts", "ran", "covered", "claims", "messages"}
 	commandKeys    = []string{"command", "exit_code", "output"}
 	claimKeys      = []string{"text", "evidence"}
 )
@@ -140,7 +140,9 @@ func (r *recordReader) declared(v value) critic.Declared {
 }
 
 func (r *recordReader) capability(v value) critic.Capability {
-	return critic.Capability{Name: r.main(v, capabilityKeys), Targets: r.targets(v.Get("targets")), At: r.src.at(v)}
+	return critic.Capability{
+		Name: r.main(v, capabilityKeys), Targets: r.targets(v.Get("targets")), Needs: listOf(v.Get("needs"), r.item), At: r.src.at(v),
+	}
 }
 
 func (r *recordReader) targets(v value) map[string]critic.Coverage {
@@ -191,7 +193,7 @@ func (r *recordReader) stage(v value) critic.Stage {
 	r.object(v, stageKeys)
 	stage := critic.Stage{
 		Name: r.name(v.Get("name")), Key: r.name(v.Get("key")), Status: r.status(v),
-		Reason: r.name(v.Get("reason")), By: r.name(v.Get("by")),
+		Reason: r.name(v.Get("reason")), By: r.name(v.Get("by")), Needs: listOf(v.Get("needs"), r.item),
 		Read: listOf(v.Get("read"), r.placed), Wrote: listOf(v.Get("wrote"), r.placed), Artifacts: listOf(v.Get("artifacts"), r.placed),
 		Ran: listOf(v.Get("ran"), r.command), Covered: r.targets(v.Get("covered")), Claims: listOf(v.Get("claims"), r.claim),
 		At: r.src.at(v),

@@ -27,6 +27,7 @@ class Stage:
     reason: str = ""
     summary: str = ""
     by: str = ""
+    needs: list[str] = field(default_factory=list)
     read: list[str] = field(default_factory=list)
     wrote: list[str] = field(default_factory=list)
     artifacts: list[str] = field(default_factory=list)

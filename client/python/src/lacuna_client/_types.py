@@ -61,6 +61,7 @@ class _GapOptional(TypedDict, total=False):
     related: list[Place]
     by: str
     labels: list[str]
+    needs: list[str]
 
 
 class Gap(_GapOptional):
