@@ -89,23 +89,6 @@ type Command struct {
 	At       Place  `json:"at,omitzero"`
 }
 
-// TestReport is a machine-written account of a test run, such as a JUnit file.
-type TestReport struct {
-	Tally
-	// Suites are the files, packages and classes in which at least one test executed.
-	Suites []string `json:"suites,omitempty"`
-}
-
-// Tally counts tests by how they ended.
-type Tally struct {
-	Passed  int `json:"passed,omitempty"`
-	Failed  int `json:"failed,omitempty"`
-	Skipped int `json:"skipped,omitempty"`
-}
-
-// Executed is the number of tests that ran to an end.
-func (t Tally) Executed() int { return t.Passed + t.Failed }
-
 // Claim is an assertion with the paths, URLs or commands said to back it.
 type Claim struct {
 	Text     string   `json:"text"`

@@ -216,7 +216,7 @@ func (o *outliner) stage(stage critic.Stage) {
 	o.texts(1, "artifact", stage.Artifacts)
 	o.coverage(1, "covered", stage.Covered)
 	if stage.Report != nil {
-		o.line(1, critic.Place{}, fmt.Sprintf("tests %+v in %v", stage.Report.Tally, stage.Report.Suites))
+		o.report(stage.Report)
 	}
 	for _, command := range stage.Ran {
 		o.line(1, command.At, "ran", "", command.Command, "exit", command.ExitCode, "output", command.Output)
@@ -232,5 +232,16 @@ func (o *outliner) stage(stage critic.Stage) {
 				"background", call.Background, "by-human", call.ByHuman, "followed", call.Followed, "partial", call.Partial}
 		}
 		o.line(1, event.At, head, append(pairs, "model", event.Model, "subagent", event.Subagent, "mid-turn", event.MidTurn, "abandoned", event.Abandoned)...)
+	}
+}
+
+func (o *outliner) report(report *critic.TestReport) {
+	o.line(1, critic.Place{}, fmt.Sprintf("tests %+v in %v", report.Tally, report.Suites), "file", report.File, "time", report.Time)
+	for _, group := range report.Groups {
+		o.line(2, critic.Place{}, "group", "file", group.File, "class", group.Class, "suite", group.Suite, "error", group.Error, "empty", group.Empty,
+			"passed", strings.Join(group.Passed, ", "), "failed", strings.Join(group.Failed, ", "))
+		for _, skip := range group.Skipped {
+			o.line(3, critic.Place{}, "skipped", "", strings.Join(skip.Cases, ", "), "reason", skip.Reason)
+		}
 	}
 }

@@ -2,11 +2,13 @@ package formats
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -20,82 +22,116 @@ var controlReference = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`&#(x0*1?[0-9a-fA-F]|0*[12]?[0-9]|0*3[01]);`)
 })
 
-type junitCase struct {
-	name   string
-	suites []string
-	// counter is the tally that it counts towards.
-	counter *int
+// junitElement is an element that has not been closed yet.
+type junitElement struct {
+	xml.StartElement
+	// cases are the test cases directly inside it.
+	cases []*junitCase
+}
+
+type junitReader struct {
+	*testRun
+	open []junitElement
+	// current is the open test case, and inOutcome is set inside the child that says how it ended.
+	current   *junitCase
+	inOutcome bool
 }
 
 // readJUnit counts elements, since the totals in attributes are often wrong or absent.
 func readJUnit(src *source, text []byte) (*critic.Record, error) {
 	text = controlReference().ReplaceAll(bytes.Map(withoutControls, text), []byte(" "))
 	decoder := xml.NewDecoder(bytes.NewReader(text))
-	// Only names are kept, so a byte of another encoding may become U+FFFD.
+	// Only names and reasons are kept, so a byte of another encoding may become U+FFFD.
 	decoder.CharsetReader = func(_ string, in io.Reader) (io.Reader, error) { return in, nil }
-	run := &testRun{suites: map[string]bool{}}
-	var open []xml.StartElement
-	var current *junitCase
+	r := &junitReader{testRun: newTestRun()}
 	for isReport := false; ; {
 		token, err := decoder.Token()
 		switch {
 		case errors.Is(err, io.EOF) && isReport:
-			return run.record("junit", src), nil
+			return r.record("junit", src), nil
 		case errors.Is(err, io.EOF):
 			return nil, errUnknown
 		case err != nil:
 			return nil, err
 		}
-		switch element := token.(type) {
+		switch token := token.(type) {
 		case xml.StartElement:
-			if isReport = true; len(open) == 0 && !strings.HasPrefix(element.Name.Local, "testsuite") {
-				return nil, fmt.Errorf("XML whose root is <%.40s> is not a JUnit report", element.Name.Local)
+			if isReport = true; len(r.open) == 0 && !strings.HasPrefix(token.Name.Local, "testsuite") {
+				return nil, fmt.Errorf("XML whose root is <%.40s> is not a JUnit report", token.Name.Local)
 			}
-			if len(open) == jsontree.MaxDepth {
+			if len(r.open) == jsontree.MaxDepth {
 				line, _ := decoder.InputPos()
 				return nil, fmt.Errorf("line %d: %w", line, jsontree.ErrTooDeep)
 			}
-			if element.Name.Local == "testcase" {
-				current = run.startCase(element, open[len(open)-1])
-			} else {
-				run.outcome(current, element, open)
+			r.start(token)
+		case xml.CharData:
+			if r.inOutcome && r.current.detail == "" {
+				r.current.detail = string(bytes.TrimSpace(token))
 			}
-			open = append(open, element)
 		case xml.EndElement:
-			if open = open[:len(open)-1]; element.Name.Local == "testcase" && current != nil {
-				run.count(current.counter, current.name, current.suites...)
-				current = nil
-			}
+			r.end()
 		}
 	}
 }
 
-func (t *testRun) startCase(element, suite xml.StartElement) *junitCase {
-	c := &junitCase{
-		name: attribute(element, "name"), counter: &t.tally.Passed,
-		suites: []string{attribute(element, "file"), attribute(element, "classname"), attribute(suite, "file"), attribute(suite, "name")},
+func (r *junitReader) start(element xml.StartElement) {
+	switch element.Name.Local {
+	case "testsuite", "testsuites":
+		r.report.Time = cmp.Or(r.report.Time, timeOfText(attribute(element, "timestamp")))
+	case "testcase":
+		suite := &r.open[len(r.open)-1]
+		r.current = newJUnitCase(element, suite.StartElement)
+		suite.cases = append(suite.cases, r.current)
+	case "failure", "error":
+		if r.current == nil {
+			r.failure = cmp.Or(r.failure, "suite "+attribute(r.open[len(r.open)-1].StartElement, "name"))
+		} else {
+			r.inOutcome = r.current.endAs(caseFailed, element)
+		}
+	case "skipped", "ignored": // TestNG calls a skip "ignored".
+		r.inOutcome = r.current != nil && !ranAndFailedAsExpected(element) && r.current.endAs(caseSkipped, element)
 	}
-	switch attribute(element, "status") {
-	case "notrun", "disabled", "skipped":
-		c.counter = &t.tally.Skipped
-	}
-	return c
+	r.open = append(r.open, junitElement{StartElement: element})
 }
 
-// outcome reads a child of a test case. A case may have several, and a failure outranks a skip.
-func (t *testRun) outcome(c *junitCase, element xml.StartElement, open []xml.StartElement) {
-	// TestNG calls a skip "ignored".
-	switch kind := strings.Replace(element.Name.Local, "ignored", "skipped", 1); {
-	case kind != "failure" && kind != "error" && kind != "skipped":
-	case c == nil:
-		if kind != "skipped" && t.failure == "" {
-			t.failure = "suite " + attribute(open[len(open)-1], "name")
-		}
-	case kind != "skipped":
-		c.counter = &t.tally.Failed
-	case c.counter == &t.tally.Passed && !ranAndFailedAsExpected(element):
-		c.counter = &t.tally.Skipped
+func (r *junitReader) end() {
+	closed := r.open[len(r.open)-1]
+	r.open, r.inOutcome = r.open[:len(r.open)-1], false
+	if closed.Name.Local == "testcase" {
+		r.current = nil
 	}
+	// A runner that retries a test lists each attempt, and counts the test once.
+	if total, err := strconv.Atoi(attribute(closed.StartElement, "tests")); err == nil && total < len(closed.cases) {
+		closed.cases = lastAttempts(closed.cases)
+	}
+	for _, c := range closed.cases {
+		if c.interpret(); !c.isError {
+			r.add(c.group, c.name, c.result, c.message)
+			continue
+		}
+		group := r.group(c.group)
+		if group.Error = cmp.Or(group.Error, shortReason(c.message)); c.result == caseFailed {
+			r.failure = cmp.Or(r.failure, group.Name())
+		}
+	}
+}
+
+func lastAttempts(attempts []*junitCase) []*junitCase {
+	type identity struct {
+		group groupName
+		name  string
+	}
+	last := map[identity]*junitCase{}
+	for _, c := range attempts {
+		last[identity{c.group, c.name}] = c
+	}
+	var cases []*junitCase
+	for _, c := range attempts {
+		if last[identity{c.group, c.name}] == c {
+			cases = append(cases, c)
+		}
+	}
+	return cases
 }
 
 func ranAndFailedAsExpected(skipped xml.StartElement) bool {

@@ -127,7 +127,10 @@ func timeOf(v value) string {
 	if !v.Exists() {
 		return ""
 	}
-	text := v.Text()
+	return timeOfText(v.Text())
+}
+
+func timeOfText(text string) string {
 	if _, err := time.Parse(time.RFC3339, text); err == nil {
 		return text
 	}
