@@ -57,6 +57,14 @@ func modelConfig() (model.Config, error) {
 			return config, fmt.Errorf("LACUNA_MODEL_TIMEOUT is %q; it must be a duration such as 90s or 5m", value)
 		}
 	}
+	if value := setting("LACUNA_MODEL_TEMPERATURE"); value != "" {
+		temperature, err := strconv.ParseFloat(value, 32)
+		if valid := err == nil && temperature >= 0 && temperature <= 2; !valid {
+			return config, fmt.Errorf("LACUNA_MODEL_TEMPERATURE is %q; it must be a number from 0 to 2", value)
+		}
+		// go-openai would leave 0 out, and the smallest float makes llama.cpp sample at random.
+		config.Temperature = max(float32(temperature), 0.01)
+	}
 	return config, errors.Join(
 		readCount("LACUNA_MODEL_CONTEXT", &config.Context),
 		readCount("LACUNA_MODEL_OUTPUT", &config.Output),
@@ -99,13 +107,17 @@ func printDryRun(ctx context.Context, w io.Writer, c *critic.Critic, record *cri
 		return err
 	}
 
+	destination := "POST " + planner.Config().URL + "/chat/completions"
+	if program := model.AgentProgram(config.Name); program != "" {
+		destination = "these messages, through `" + program + "`"
+	}
 	tokens, size := 0, 0
 	for i, request := range rehearsal.requests {
 		body, err := planner.Body(request)
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(w, "Request %d of %d: POST %s/chat/completions\n%s\n", i+1, len(rehearsal.requests), planner.Config().URL, body)
+		fmt.Fprintf(w, "Request %d of %d: %s\n%s\n", i+1, len(rehearsal.requests), destination, body)
 		tokens, size = tokens+request.Tokens(), size+len(body)
 	}
 	if len(rehearsal.requests) > 1 {

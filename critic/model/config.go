@@ -18,6 +18,13 @@ const (
 	DefaultTimeout     = 2 * time.Minute
 )
 
+// An installed agent's models all have a large context, and each start of one has a
+// fixed cost. They also think for longer than an endpoint's do by default.
+const (
+	agentContext = 128_000
+	agentTimeout = 5 * time.Minute
+)
+
 const (
 	// minContext leaves room for the prompt, the findings, one line and an answer.
 	minContext = 4096
@@ -27,13 +34,16 @@ const (
 
 // Config says which model to ask and what it may spend. Only Name is required.
 type Config struct {
-	// Name is the model or, on Azure, the deployment.
+	// Name is the model or, on Azure, the deployment. The names claude-code, codex and
+	// gemini-cli ask that installed agent, and may end in a colon and one of its models.
 	Name string
 	// URL is the endpoint's address without /chat/completions.
 	URL string
 	Key string
 	// Reasoning, where set, is sent as reasoning_effort.
 	Reasoning string
+	// Temperature, where set, is sent. Some models repeat themselves without end at a low one.
+	Temperature float32
 	// Context is the most tokens that a request and its answer may take together.
 	Context int
 	// Output is the part of Context kept for the answer; a quarter by default.
@@ -49,6 +59,9 @@ type Config struct {
 }
 
 func (c Config) withDefaults() Config {
+	if AgentProgram(c.Name) != "" {
+		c.Context, c.Timeout = cmp.Or(c.Context, agentContext), cmp.Or(c.Timeout, agentTimeout)
+	}
 	c.URL = strings.TrimSuffix(strings.TrimRight(cmp.Or(c.URL, DefaultURL), "/"), "/chat/completions")
 	c.Context = cmp.Or(c.Context, DefaultContext)
 	c.Output = cmp.Or(c.Output, min(c.Context/4, maxDefaultOutput))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 	openai "github.com/sashabaranov/go-openai"
+	"github.com/tidwall/gjson"
 
 	"github.com/lacuna-critic/lacuna/prompts"
 )
@@ -24,25 +25,26 @@ var (
 	errRedirected = errors.New("the endpoint redirects; set LACUNA_MODEL_URL to its final address")
 )
 
-// content returns the text of a successful response, which go-openai also
-// returns for a refusal, a cut-off answer and no answer at all.
-func (p *provider) content(response openai.ChatCompletionResponse, request Request) (string, error) {
-	if len(response.Choices) == 0 {
-		return "", errors.New("the response has no choices")
-	}
-	choice := response.Choices[0]
-	switch read := response.Usage.PromptTokens; {
+// unusable returns the fault of a successful response, which go-openai also
+// returns for a refusal and a cut-off answer. The server says that it read so many tokens.
+func (e *endpoint) unusable(choice openai.ChatCompletionChoice, request Request, read int) error {
+	switch finish := string(choice.FinishReason); {
 	case truncated(request, read):
-		return "", permanent(fmt.Errorf("the server read only %d of about %d tokens; raise its context (OLLAMA_CONTEXT_LENGTH for Ollama) to %d, or lower LACUNA_MODEL_CONTEXT",
-			read, request.Tokens(), p.config.Context))
+		return permanent(fmt.Errorf(
+			"the server read only %d of about %d tokens; raise its context (OLLAMA_CONTEXT_LENGTH for Ollama) to %d, or lower LACUNA_MODEL_CONTEXT",
+			read, request.Tokens(), e.config.Context))
 	case choice.Message.Refusal != "":
-		return "", permanent(fmt.Errorf("the model refused: %s", p.quote(choice.Message.Refusal)))
-	case choice.FinishReason == openai.FinishReasonContentFilter:
-		return "", permanent(errors.New("the provider's content filter withheld the answer"))
+		return permanent(fmt.Errorf("the model refused: %s", e.quote(choice.Message.Refusal)))
+	case strings.HasPrefix(finish, string(openai.FinishReasonContentFilter)):
+		// Gemini adds the filter's name, as in "content_filter: RECITATION".
+		return permanent(fmt.Errorf("the provider's content filter withheld the answer (%s)", e.quote(finish)))
+	case finish == "error":
+		// OpenRouter has already sent its 200 when the provider behind it fails.
+		return errors.New("the provider failed while the model was answering")
 	case choice.FinishReason == openai.FinishReasonLength:
-		return "", permanent(errCutOff)
+		return permanent(errCutOff)
 	}
-	return choice.Message.Content, nil
+	return nil
 }
 
 // truncated reports whether the server silently dropped part of the request.
@@ -67,9 +69,9 @@ func rejection(err error) (status int, message string) {
 	return 0, ""
 }
 
-func refusesSampling(err error) bool {
+func refusesMaxTokens(err error) bool {
 	status, message := rejection(err)
-	return status == http.StatusBadRequest && containsAny(message, "max_completion_tokens", "temperature") && !tooLong(message)
+	return status == http.StatusBadRequest && containsAny(message, "max_completion_tokens") && !tooLong(message)
 }
 
 func tooLong(message string) bool {
@@ -87,12 +89,12 @@ func containsAny(message string, phrases ...string) bool {
 }
 
 // explain says what failed and what to change, and marks what no retry can fix.
-func (p *provider) explain(err error, header http.Header) error {
+func (e *endpoint) explain(err error, header http.Header) error {
 	status, message := rejection(err)
 	if status == 0 {
-		return p.explainTransport(err)
+		return e.explainTransport(err)
 	}
-	fault := fmt.Errorf("%s answered %d: %s", p.config.URL, status, p.quote(message))
+	fault := fmt.Errorf("%s answered %d: %s", e.config.URL, status, e.quote(message))
 	advise := func(advice string) error { return permanent(fmt.Errorf("%w; %s", fault, advice)) }
 	switch {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
@@ -105,7 +107,7 @@ func (p *provider) explain(err error, header http.Header) error {
 		return advise("lower LACUNA_MODEL_CONTEXT to what the model takes")
 	case status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusTooManyRequests,
 		status >= http.StatusInternalServerError && status != http.StatusNotImplemented:
-		if wait, given := parseRetryAfter(header.Get("Retry-After")); given {
+		if wait, given := requestedWait(header.Get("Retry-After"), message); given {
 			return retryAfter(fault, wait)
 		}
 		return fault
@@ -113,7 +115,7 @@ func (p *provider) explain(err error, header http.Header) error {
 	return permanent(fault)
 }
 
-func (p *provider) explainTransport(err error) error {
+func (e *endpoint) explainTransport(err error) error {
 	var timeout net.Error
 	var certificate *tls.CertificateVerificationError
 	switch {
@@ -122,20 +124,26 @@ func (p *provider) explainTransport(err error) error {
 	case errors.As(err, &certificate), errors.Is(err, http.ErrSchemeMismatch), errors.Is(err, openai.ErrChatCompletionInvalidModel):
 		return permanent(err)
 	case errors.As(err, &timeout) && timeout.Timeout():
-		return fmt.Errorf("%s did not answer in time; LACUNA_MODEL_TIMEOUT is %s", p.config.URL, p.config.Timeout)
+		return fmt.Errorf("%s did not answer in time; LACUNA_MODEL_TIMEOUT is %s", e.config.URL, e.config.Timeout)
 	}
-	return fmt.Errorf("no answer from %s: %s; check LACUNA_MODEL_URL and that the server is up", p.config.URL, p.quote(err.Error()))
+	return fmt.Errorf("no answer from %s: %s; check LACUNA_MODEL_URL and that the server is up", e.config.URL, e.quote(err.Error()))
 }
+
+const quoteBytes = 300
 
 // quote makes a provider's words fit for a verdict. Some servers echo the key.
-func (p *provider) quote(message string) string {
-	if p.config.Key != "" {
-		message = strings.ReplaceAll(message, p.config.Key, "[key]")
+func (e *endpoint) quote(message string) string {
+	if e.config.Key != "" {
+		message = strings.ReplaceAll(message, e.config.Key, "[key]")
 	}
-	return clip(message, 300)
+	return clip(message, quoteBytes)
 }
 
-func parseRetryAfter(value string) (time.Duration, bool) {
+// requestedWait reads Retry-After, or else the RetryInfo that Gemini puts in the body, which is a list of errors.
+func requestedWait(value, body string) (time.Duration, bool) {
+	if wait, err := time.ParseDuration(gjson.Get(body, "0.error.details.#.retryDelay|0").Str); err == nil && value == "" {
+		return wait, true
+	}
 	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil {
 		return time.Duration(seconds) * time.Second, true
 	}

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/model"
 	"github.com/lacuna-critic/lacuna/critic/model/modeltest"
@@ -47,6 +49,8 @@ func TestNoProviderFaultGivesComplete(t *testing.T) {
 		"redirect":          {reply: modeltest.Raw(307, "", "Location", "/v1/chat/completions"), requests: 1, permanent: true, says: "redirects"},
 		"refusal":           {reply: choice(`{"refusal":"I will not"}`, "stop"), requests: 1, permanent: true, says: "I will not"},
 		"content filter":    {reply: modeltest.Content(nothingOwed, "content_filter"), requests: 1, permanent: true, says: "filter"},
+		"Gemini's filter":   {reply: modeltest.Content("", "content_filter: RECITATION"), requests: 1, permanent: true, says: "RECITATION"},
+		"upstream failure":  {reply: modeltest.Content("", "error"), requests: 3, says: "provider failed"},
 		"cut off":           {reply: modeltest.Content(nothingOwed, "length"), requests: 1, permanent: true, says: "LACUNA_MODEL_OUTPUT"},
 		"invalid JSON":      {reply: modeltest.Content(`{"obligations":[{"at"`, "stop"), requests: 2, permanent: true, says: "schema"},
 		"empty content":     {reply: choice(`{"content":null}`, "stop"), requests: 2, permanent: true, says: "no JSON object"},
@@ -96,10 +100,24 @@ func TestRecoverableAnswers(t *testing.T) {
 }
 
 func TestALongRetryAfterReachesTheQueue(t *testing.T) {
-	_, err := newRun(t, model.Config{}, modeltest.Raw(429, "", "Retry-After", "3600")).try(read(t, launch))
-	var delayed interface{ RetryAfter() time.Duration }
-	if !errors.As(err, &delayed) || delayed.RetryAfter() != time.Hour {
-		t.Errorf("got %v", err)
+	const geminiQuota = `{"error":{"code":429,"message":"You exceeded your current quota.","status":"RESOURCE_EXHAUSTED","details":[
+		{"@type":"type.googleapis.com/google.rpc.QuotaFailure"},{"@type":"type.googleapis.com/google.rpc.RetryInfo","retryDelay":"3600s"}]}}`
+	for _, reply := range []modeltest.Reply{modeltest.Raw(429, "", "Retry-After", "3600"), modeltest.Raw(429, "["+geminiQuota+"]")} {
+		_, err := newRun(t, model.Config{}, reply).try(read(t, launch))
+		var delayed interface{ RetryAfter() time.Duration }
+		if !errors.As(err, &delayed) || delayed.RetryAfter() != time.Hour {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestTemperatureIsSentOnlyWhenSet(t *testing.T) {
+	for temperature, want := range map[float32]string{0: "", 0.5: "0.5"} {
+		r := newRun(t, model.Config{Temperature: temperature})
+		r.pass(read(t, launch))
+		if got := gjson.GetBytes(r.Requests()[0].Body, "temperature").Raw; got != want {
+			t.Errorf("sent %q, want %q", got, want)
+		}
 	}
 }
 
@@ -122,21 +140,21 @@ func TestACutOffAnswerIsAskedAgainInHalves(t *testing.T) {
 }
 
 func TestReasoningModels(t *testing.T) {
-	sampled := func(request modeltest.Request) bool {
+	sentMaxTokens := func(request modeltest.Request) bool {
 		var body map[string]any
 		if err := json.Unmarshal(request.Body, &body); err != nil {
 			t.Fatal(err)
 		}
-		if (body["max_tokens"] == nil) == (body["max_completion_tokens"] == nil) || (body["max_tokens"] == nil) != (body["temperature"] == nil) {
+		if (body["max_tokens"] == nil) == (body["max_completion_tokens"] == nil) {
 			t.Fatalf("mixed parameters in %v", body)
 		}
-		return body["temperature"] == 0.01
+		return body["max_tokens"] != nil
 	}
 	for name, want := range map[string]bool{"gpt-4.1-mini": true, "qwen3:8b": true, "gpt-5-mini": false, "o4-mini": false} {
 		r := newRun(t, model.Config{Name: name, Reasoning: "low"})
 		r.pass(read(t, launch))
-		if request := r.Requests()[0]; sampled(request) != want || !strings.Contains(string(request.Body), `"reasoning_effort":"low"`) {
-			t.Errorf("%s: temperature sent should be %t, with the effort", name, want)
+		if request := r.Requests()[0]; sentMaxTokens(request) != want || !strings.Contains(string(request.Body), `"reasoning_effort":"low"`) {
+			t.Errorf("%s: max_tokens sent should be %t, with the effort", name, want)
 		}
 	}
 
@@ -144,7 +162,7 @@ func TestReasoningModels(t *testing.T) {
 		modeltest.Fail(400, "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."), modeltest.Propose())
 	r.pass(read(t, launch))
 	r.pass(longChat(t, 2))
-	if requests := r.Requests(); len(requests) != 3 || !sampled(requests[0]) || sampled(requests[1]) || sampled(requests[2]) {
+	if requests := r.Requests(); len(requests) != 3 || !sentMaxTokens(requests[0]) || sentMaxTokens(requests[1]) || sentMaxTokens(requests[2]) {
 		t.Errorf("the refusal was not learnt in %d requests", len(requests))
 	}
 }

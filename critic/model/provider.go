@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/http"
-	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -17,67 +15,39 @@ import (
 )
 
 const (
-	// temperature is not 0, which go-openai omits, nor the smallest float, which
-	// makes llama.cpp sample at random.
-	temperature = 0.01
 	maxAttempts = 3
 	// maxRetryWait is the longest Retry-After that is waited out within a pass.
-	maxRetryWait     = time.Minute
-	maxResponseBytes = 8 << 20
+	maxRetryWait = time.Minute
 )
 
-// provider gets a valid answer from the cache or the endpoint.
+// provider gets a valid answer from the cache or the model.
 type provider struct {
 	config Config
-	client *openai.Client
-	slots  chan struct{}
-	// reasons is set for a model that takes max_completion_tokens and no temperature.
-	reasons atomic.Bool
+	// send makes one request, whose answer may take up to output tokens.
+	send  func(ctx context.Context, request Request, output int) (reply, error)
+	slots chan struct{}
+}
+
+// reply is what a model said, and the tokens that its server counted.
+type reply struct {
+	// answered is set if the request has to be paid for, even where the answer cannot be used.
+	answered bool
+	content  string
+
+	promptTokens, cachedTokens, completionTokens int
 }
 
 func newProvider(config Config) *provider {
-	options := openai.DefaultConfig(config.Key)
-	options.BaseURL = config.URL
-	options.HTTPClient = boundedClient{&http.Client{
-		Timeout: config.Timeout,
-		// The record goes to the configured address and nowhere else.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return errRedirected },
-	}}
-	p := &provider{config: config, client: openai.NewClientWithConfig(options), slots: make(chan struct{}, config.Concurrency)}
-	p.reasons.Store(openai.NewReasoningValidator().Validate(openai.ChatCompletionRequest{Model: config.Name, MaxTokens: 1}) != nil)
+	p := &provider{config: config, send: newEndpoint(config).send, slots: make(chan struct{}, config.Concurrency)}
+	if AgentProgram(config.Name) != "" {
+		p.send = newInstalledAgent(config).send
+	}
 	return p
 }
 
-// boundedClient caps a response, which go-openai would read whole.
-type boundedClient struct{ client *http.Client }
-
-func (b boundedClient) Do(request *http.Request) (*http.Response, error) {
-	response, err := b.client.Do(request)
-	if err == nil {
-		response.Body = http.MaxBytesReader(nil, response.Body, maxResponseBytes)
-	}
-	return response, err
-}
-
+// chatRequest is a request as an endpoint would get it.
 func (p *provider) chatRequest(user string, output int) openai.ChatCompletionRequest {
-	request := openai.ChatCompletionRequest{
-		Model: p.config.Name,
-		Messages: []openai.ChatCompletionMessage{
-			{Role: openai.ChatMessageRoleSystem, Content: prompts.Critic},
-			{Role: openai.ChatMessageRoleUser, Content: user},
-		},
-		ResponseFormat: &openai.ChatCompletionResponseFormat{
-			Type:       openai.ChatCompletionResponseFormatTypeJSONSchema,
-			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: "obligations", Schema: answerSchema(), Strict: true},
-		},
-		ReasoningEffort: p.config.Reasoning,
-	}
-	if p.reasons.Load() {
-		request.MaxCompletionTokens = output
-	} else {
-		request.MaxTokens, request.Temperature = output, temperature //nolint:staticcheck // Ollama reads only max_tokens
-	}
-	return request
+	return newEndpoint(p.config).chatRequest(user, output)
 }
 
 // ask returns the answer to a request. A cache that fails costs money but not the verdict.
@@ -144,10 +114,6 @@ func (p *provider) complete(ctx context.Context, request Request, account *accou
 	if err := account.afford(tokens); err != nil {
 		return "", err
 	}
-	chat := p.chatRequest(request.User, min(p.config.Output, account.budget-account.spent-tokens))
-	if err := openai.NewReasoningValidator().Validate(chat); err != nil {
-		return "", permanent(fmt.Errorf("%w; change LACUNA_MODEL_REASONING", err))
-	}
 	select {
 	case p.slots <- struct{}{}:
 		defer func() { <-p.slots }()
@@ -156,35 +122,21 @@ func (p *provider) complete(ctx context.Context, request Request, account *accou
 	}
 
 	start := time.Now()
-	response, err := p.client.CreateChatCompletion(ctx, chat)
+	answer, err := p.send(ctx, request, min(p.config.Output, account.budget-account.spent-tokens))
 	account.usage.Requests++
 	account.usage.LatencyMS += time.Since(start).Milliseconds()
-	if err != nil {
-		if chat.Temperature > 0 && refusesSampling(err) {
-			// A deployment's name does not say that a reasoning model is behind it.
-			p.reasons.Store(true)
-			return "", retryAfter(errors.New("the model refuses max_tokens or temperature"), 0)
-		}
-		return "", p.explain(err, response.Header())
-	}
-	account.charge(response, tokens)
-	return p.content(response, request)
+	account.charge(answer, tokens)
+	return answer.content, err
 }
 
-// charge counts a response. Where a server reports no usage, the budget is charged an estimate.
-func (a *account) charge(response openai.ChatCompletionResponse, estimate int) {
-	usage := response.Usage
-	a.usage.PromptTokens += usage.PromptTokens
-	a.usage.CompletionTokens += usage.CompletionTokens
-	if usage.PromptTokensDetails != nil {
-		a.usage.CachedTokens += usage.PromptTokensDetails.CachedTokens
-	}
-	if usage.PromptTokens > 0 {
-		a.spent += max(usage.TotalTokens, usage.PromptTokens+usage.CompletionTokens)
-		return
-	}
-	a.spent += estimate
-	for _, choice := range response.Choices {
-		a.spent += estimateTokens(choice.Message.Content)
+// charge counts a reply. Where a server reports no usage, the budget is charged an estimate.
+func (a *account) charge(answer reply, estimate int) {
+	a.usage.PromptTokens += answer.promptTokens
+	a.usage.CachedTokens += answer.cachedTokens
+	a.usage.CompletionTokens += answer.completionTokens
+	if answer.promptTokens > 0 {
+		a.spent += answer.promptTokens + answer.completionTokens
+	} else if answer.answered {
+		a.spent += estimate + estimateTokens(answer.content)
 	}
 }

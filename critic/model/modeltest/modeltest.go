@@ -129,3 +129,6 @@ func Fail(status int, message string) Reply {
 
 // Hang never replies.
 func Hang() Reply { return func(_ http.ResponseWriter, request Request) { <-request.Gone } }
+
+// NothingOwed is the text of an answer that finds nothing.
+const NothingOwed = `{"obligations":[],"closed":[]}`

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -48,8 +49,8 @@ func runIsolated() error {
 // machine is a user's home, with a small project in it.
 type machine struct {
 	*testing.T
-	home, project, modules string
-	env                    []string
+	home, project, modules, temporary string
+	env                               []string
 }
 
 func newMachine(t *testing.T) *machine {
@@ -72,7 +73,10 @@ func newMachine(t *testing.T) *machine {
 	}
 	home := t.ArtifactDir()
 	m := &machine{T: t, home: home, project: filepath.Join(home, "project"), modules: filepath.Join(hosts, "node_modules")}
-	m.env = []string{"HOME=" + home, "PATH=" + os.Getenv(binVariable) + ":" + filepath.Dir(node) + ":/usr/bin:/bin"}
+	path := strings.Join([]string{os.Getenv(binVariable), filepath.Join(m.modules, ".bin"), filepath.Dir(node), "/usr/bin", "/bin"}, ":")
+	temporary := t.TempDir()
+	m.env = []string{"HOME=" + home, "PATH=" + path, "TMPDIR=" + temporary, "CLAUDE_CODE_TMPDIR=" + temporary, "XDG_RUNTIME_DIR=" + temporary}
+	m.temporary = temporary
 	m.write("project/package.json", `{"scripts": {"test": "node --test"}}`)
 	m.write("project/sum.test.js", `require("node:test")("adds", () => require("node:assert").equal(require("./sum.js")(1, 2), 3));`)
 	m.run("git", "init", "--quiet", "--initial-branch=main")

@@ -3,56 +3,87 @@
 package e2e
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/lacuna-critic/lacuna/critic/model/modeltest"
+	"github.com/lacuna-critic/lacuna/prompts"
 )
 
-// step is one answer of the model: a shell command, or else its last words.
-type step struct{ run, say string }
+// step is one answer of the model: a shell command, a call of one of Codex's free-form tools, or else its last words.
+type step struct {
+	run, say    string
+	tool, input string
+	// after, where set, holds the answer back until it is closed.
+	after <-chan struct{}
+}
 
-// scriptedModel gives its steps in order, in the protocol that it is asked in.
-type scriptedModel struct {
+// script gives its steps in order.
+type script struct {
 	mutex sync.Mutex
 	steps []step
 	// heard holds the request that each step answered.
 	heard []string
-	calls int
 }
 
-// play replaces the script, and returns the requests of the last one.
-func (m *scriptedModel) play(steps ...step) []string {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	heard := m.heard
-	m.steps, m.heard = steps, nil
+// play replaces the steps, and returns the requests that the last ones answered.
+func (s *script) play(steps ...step) []string {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	heard := s.heard
+	s.steps, s.heard = steps, nil
 	return heard
 }
 
+func (s *script) next(request []byte, otherwise string) step {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.heard = append(s.heard, string(request)); len(s.heard) > len(s.steps) {
+		return step{say: otherwise}
+	}
+	return s.steps[len(s.heard)-1]
+}
+
+// scriptedModel plays both the coding agent and Lacuna's critic, in the protocol that it is asked in.
+type scriptedModel struct {
+	agent, critic script
+	calls         atomic.Int64
+	refuses       atomic.Bool
+}
+
 func (m *scriptedModel) next(request []byte) (next step, id string) {
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	m.calls++
-	id = fmt.Sprint(m.calls)
-	// A host's side questions, such as for a title, come with no tools.
-	if gjson.GetBytes(request, "tools.#").Int() == 0 {
-		return step{say: "{}"}, id
+	criticsOpening, _, _ := strings.Cut(prompts.Critic, "\n")
+	switch {
+	case bytes.Contains(request, []byte(criticsOpening)):
+		next = m.critic.next(request, modeltest.NothingOwed)
+	case gjson.GetBytes(request, "tools.#").Int() == 0:
+		// A host's side questions, such as for a title, come with no tools.
+		next = step{say: "{}"}
+	default:
+		next = m.agent.next(request, "The script is over.")
 	}
-	if m.heard = append(m.heard, string(request)); len(m.heard) > len(m.steps) {
-		return step{say: "The script is over."}, id
+	if next.after != nil {
+		<-next.after
 	}
-	return m.steps[len(m.heard)-1], id
+	return next, fmt.Sprint(m.calls.Add(1))
 }
 
 type object = map[string]any
 
 func (m *scriptedModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	request, _ := io.ReadAll(r.Body)
+	if m.refuses.Load() {
+		http.Error(w, `{"error": {"message": "the script refuses"}}`, http.StatusBadRequest)
+		return
+	}
 	var events []object
 	switch path := r.URL.Path; {
 	case strings.HasSuffix(path, "/messages"):
@@ -100,11 +131,14 @@ func openAIStream(s step, id string) []object {
 	item := object{"type": "message", "id": "msg_" + id, "role": "assistant", "content": []object{{"type": "output_text", "text": s.say}}}
 	if s.run != "" {
 		item = object{"type": "function_call", "call_id": "call_" + id, "name": "exec_command", "arguments": encode(object{"cmd": s.run, "login": false})}
+	} else if s.tool != "" {
+		item = object{"type": "custom_tool_call", "call_id": "call_" + id, "name": s.tool, "input": s.input}
 	}
+	usage := object{"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
 	return []object{
 		{"type": "response.created", "response": object{"id": "resp_" + id}},
 		{"type": "response.output_item.done", "item": item},
-		{"type": "response.completed", "response": object{"id": "resp_" + id}},
+		{"type": "response.completed", "response": object{"id": "resp_" + id, "usage": usage}},
 	}
 }
 
@@ -113,5 +147,8 @@ func geminiStream(s step, _ string) []object {
 	if s.run != "" {
 		part = object{"functionCall": object{"name": "run_shell_command", "args": object{"command": s.run}}}
 	}
-	return []object{{"candidates": []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}}}}
+	return []object{{
+		"candidates":    []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},
+		"usageMetadata": object{"promptTokenCount": 1, "candidatesTokenCount": 1},
+	}}
 }
