@@ -4,18 +4,12 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"net/http/httptest"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
-
-	"github.com/lacuna-critic/lacuna/api"
-	"github.com/lacuna-critic/lacuna/critic"
-	"github.com/lacuna-critic/lacuna/critic/formats"
-	"github.com/lacuna-critic/lacuna/critic/rules"
-	"github.com/lacuna-critic/lacuna/internal/store"
-	"github.com/lacuna-critic/lacuna/queue"
+	"github.com/riverqueue/river/rivermigrate"
 )
 
 func init() {
@@ -25,17 +19,20 @@ func init() {
 func latencyRow(ctx context.Context, b *bench) ([]result, error) {
 	record := pipelineRecord(0)
 	var ours, stock []float64
-	timed := func(into *[]float64, count int) func(service) error {
-		return func(s service) (err error) {
-			*into, err = latencies(count, func() error { return s.postAndWait(ctx, record, "complete") })
+	err := withPostgres(ctx, func(url string) error {
+		return b.withService(ctx, url, b.scratch, func(s service) (err error) {
+			ours, err = latencies(100*b.runs, func() error { return s.postAndWait(ctx, record, "complete") })
 			return err
-		}
-	}
-	err := withPostgres(ctx, func(url string) error { return b.withService(ctx, url, b.scratch, timed(&ours, 100*b.runs)) })
+		})
+	})
 	if err != nil {
 		return nil, err
 	}
-	if err := withPostgres(ctx, func(url string) error { return withStockRiver(ctx, url, timed(&stock, 7*b.runs)) }); err != nil {
+	err = withPostgres(ctx, func(url string) (err error) {
+		stock, err = stockRiverLatencies(ctx, url, record, 7*b.runs)
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	const peer = "River's defaults"
@@ -50,31 +47,49 @@ func (s service) postAndWait(ctx context.Context, record []byte, status string) 
 	return err
 }
 
-// withStockRiver serves the same store, loop and API with River's own notifications and timing.
-func withStockRiver(ctx context.Context, url string, work func(service) error) error {
-	kept, err := store.Open(ctx, store.Config{URL: url})
-	if err != nil {
-		return err
-	}
-	defer func() { _ = kept.Close() }()
+type stockJob struct{ Record string }
+
+func (stockJob) Kind() string { return "stock" }
+
+// stockRiverLatencies times River with its default settings, from inserting a job that holds the record
+// until a worker has it. It has no HTTP, no critic and no verdict to store.
+func stockRiverLatencies(ctx context.Context, url string, record []byte, count int) ([]float64, error) {
 	pool, err := pgxpool.New(ctx, url)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer pool.Close()
-	db := stdlib.OpenDBFromPool(pool)
-	defer func() { _ = db.Close() }()
-	loop, err := queue.New(queue.Config{Store: kept, Critic: rules.New(rules.Config{}), StockRiver: riverdatabasesql.NewWithPgxListener(db, pool)})
+	driver := riverdatabasesql.NewWithPgxListener(stdlib.OpenDBFromPool(pool), pool)
+	migrator, err := rivermigrate.New(driver, nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	if err := errors.Join(kept.SetFirstToken(ctx, serviceToken, true), loop.Start(ctx)); err != nil {
-		return err
+	if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+		return nil, err
 	}
-	read := func(files ...api.File) (*critic.Record, error) {
-		return formats.Read(formats.Input{Data: files[0].Data})
+	worked, workers := make(chan struct{}, 1), river.NewWorkers()
+	river.AddWorker(workers, river.WorkFunc(func(context.Context, *river.Job[stockJob]) error {
+		worked <- struct{}{}
+		return nil
+	}))
+	queues := map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 32}}
+	client, err := river.NewClient(driver, &river.Config{Workers: workers, Queues: queues})
+	if err != nil {
+		return nil, err
 	}
-	server := httptest.NewServer(api.New(api.Config{Store: kept, Loop: loop, Read: read, Redact: formats.Redact}))
-	defer server.Close()
-	return errors.Join(work(serviceAt(server.URL)), loop.Stop(ctx))
+	if err := client.Start(ctx); err != nil {
+		return nil, err
+	}
+	times, err := latencies(count, func() error {
+		if _, err := client.Insert(ctx, stockJob{string(record)}, nil); err != nil {
+			return err
+		}
+		select {
+		case <-worked:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	})
+	return times, errors.Join(err, client.Stop(ctx))
 }

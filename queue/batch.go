@@ -168,14 +168,13 @@ func (b *batch) queuePasses(ctx context.Context, changes []*change) error {
 	jobs := make([]river.InsertManyParams, len(changes))
 	for i, c := range changes {
 		jobs[i] = river.InsertManyParams{Args: passArgs{Project: c.run.Project, RunID: c.run.ID}, InsertOpts: &river.InsertOpts{
-			Queue: store.PassQueue, MaxAttempts: 5, Priority: b.loop.demand.priority(c.run.Project, 1, b.now),
+			Queue: passQueue, MaxAttempts: 5, Priority: b.loop.demand.priority(c.run.Project, 1, b.now),
 		}}
 	}
 	inserted, err := b.loop.jobs.InsertManyTx(ctx, b.SQL, jobs)
 	if err != nil {
 		return err
 	}
-	b.JobsAdded(store.PassQueue)
 	for i, c := range changes {
 		if c.run.Loop.JobID = inserted[i].Job.ID; c.handoff != nil {
 			b.OnCommit(func() { b.loop.handoffs.put(c.run, c.handoff) })

@@ -142,10 +142,9 @@ func (l *Loop) queueDeliveries(ctx context.Context, tx *store.Tx, deliveries ...
 	jobs, now := make([]river.InsertManyParams, len(deliveries)), time.Now()
 	for i, d := range deliveries {
 		jobs[i] = river.InsertManyParams{Args: deliveryArgs{Project: d.Project, ID: d.ID, Replays: d.Replays}, InsertOpts: &river.InsertOpts{
-			Queue: store.WebhookQueue, MaxAttempts: 1000, Priority: l.demand.priority(d.Project, 1, now),
+			Queue: webhookQueue, MaxAttempts: 1000, Priority: l.demand.priority(d.Project, 1, now),
 		}}
 	}
-	tx.JobsAdded(store.WebhookQueue)
 	_, err := l.jobs.InsertManyFastTx(ctx, tx.SQL, jobs)
 	return err
 }

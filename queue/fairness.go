@@ -49,6 +49,11 @@ type slots struct{ sync.Map }
 
 // acquire waits briefly for a delivery's turn.
 func (s *slots) acquire(ctx context.Context, delivery *store.Delivery) (release func(), free bool) {
+	return acquire(ctx, s.of("endpoint "+delivery.EndpointID, endpointSlots), s.of("project "+delivery.Project, projectSlots))
+}
+
+// acquire waits briefly for room in each of wanted. A job that finds none snoozes, which frees its worker for another project.
+func acquire(ctx context.Context, wanted ...chan struct{}) (release func(), free bool) {
 	ctx, cancel := context.WithTimeout(ctx, slotWait)
 	defer cancel()
 	var held []chan struct{}
@@ -57,7 +62,7 @@ func (s *slots) acquire(ctx context.Context, delivery *store.Delivery) (release 
 			<-slot
 		}
 	}
-	for _, slot := range []chan struct{}{s.of("endpoint "+delivery.EndpointID, endpointSlots), s.of("project "+delivery.Project, projectSlots)} {
+	for _, slot := range wanted {
 		select {
 		case slot <- struct{}{}:
 			held = append(held, slot)

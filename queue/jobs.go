@@ -14,6 +14,12 @@ import (
 	"github.com/lacuna-critic/lacuna/internal/store"
 )
 
+// The job queues.
+const (
+	passQueue    = "passes"
+	webhookQueue = "webhooks"
+)
+
 // webhookWorkers is far above what one project may use, so that slow receivers leave room.
 const webhookWorkers = 256
 
@@ -24,11 +30,14 @@ func (l *Loop) newRiver() (*river.Client[*sql.Tx], error) {
 	config := &river.Config{
 		Workers: workers,
 		Queues: map[string]river.QueueConfig{
-			store.PassQueue:    {MaxWorkers: l.config.Workers},
-			store.WebhookQueue: {MaxWorkers: webhookWorkers},
+			passQueue:    {MaxWorkers: l.config.Workers},
+			webhookQueue: {MaxWorkers: webhookWorkers},
 		},
-		Middleware:  []rivertype.Middleware{river.WorkerMiddlewareFunc(l.storableErrors)},
-		RetryPolicy: quickRetries{},
+		// River drops the notification of a job that follows another within the cooldown, so only a poll finds that job.
+		FetchCooldown:     time.Millisecond,
+		FetchPollInterval: 50 * time.Millisecond,
+		Middleware:        []rivertype.Middleware{river.WorkerMiddlewareFunc(l.storableErrors)},
+		RetryPolicy:       quickRetries{},
 		// With River's 30 s between rescues and 15 s to replace a dead leader, a
 		// killed replica's deliveries resume in under two minutes. Passes outlast
 		// JobTimeout, so the sweep rescues those.
@@ -39,11 +48,6 @@ func (l *Loop) newRiver() (*river.Client[*sql.Tx], error) {
 		CompletedJobRetentionPeriod: time.Minute,
 		Logger:                      slog.New(warningsOnly{l.config.Logger.Handler()}),
 	}
-	if l.config.StockRiver != nil {
-		return river.NewClient(l.config.StockRiver, config)
-	}
-	config.FetchCooldown = time.Millisecond
-	config.FetchPollInterval = l.store.PollInterval() / 2
 	return river.NewClient(l.store.RiverDriver(), config)
 }
 

@@ -75,7 +75,7 @@ func (l *Loop) judge(ctx context.Context, run *store.Run, in *inputs) (_ *judgem
 		if err := l.checkModel(run, in.settings); err != nil {
 			return err
 		}
-		result, err := l.config.Critic.Pass(ctx, record, prior)
+		result, err := l.runCritic(ctx, run, record, prior)
 		j.verdict, j.memory, j.account = result.Verdict, result.Memory, account.Of(result)
 		if j.verdict.Status == critic.StatusComplete && run.Pipeline != "" {
 			j.profile, err = json.Marshal(result.Ledger.Profile())

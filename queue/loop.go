@@ -16,7 +16,6 @@ import (
 
 	"github.com/VictoriaMetrics/metrics"
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -36,9 +35,11 @@ type Config struct {
 	Retention time.Duration
 	// ResultPause is how long results gather while other gaps are still out.
 	ResultPause time.Duration
-	// StockRiver, the benchmark's baseline, has River fetch jobs through this
-	// driver with its own notifications and default timing.
-	StockRiver riverdriver.Driver[*sql.Tx]
+	// ModelSlots is how many of one project's passes this process lets at the model at once.
+	// Set to the model's concurrency, one project can keep the model busy and build no queue in front of it.
+	ModelSlots int
+	// DailyTokens is how many of the model's tokens one project may spend in a day.
+	DailyTokens int
 }
 
 // Loop changes runs. It works jobs only between Start and Stop.
@@ -73,6 +74,8 @@ type Loop struct {
 func New(config Config) (*Loop, error) {
 	config.Logger = cmp.Or(config.Logger, slog.New(slog.DiscardHandler))
 	config.Workers = cmp.Or(config.Workers, 32)
+	config.ModelSlots = cmp.Or(config.ModelSlots, 4)
+	config.DailyTokens = cmp.Or(config.DailyTokens, 20_000_000)
 	config.MaxRunSize = cmp.Or(config.MaxRunSize, 128<<20)
 	config.ResultPause = cmp.Or(config.ResultPause, 2*time.Second)
 	l := &Loop{

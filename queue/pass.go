@@ -34,6 +34,13 @@ type passWorker struct {
 func (*passWorker) Timeout(*river.Job[passArgs]) time.Duration { return passTimeout }
 
 func (w *passWorker) Work(ctx context.Context, job *river.Job[passArgs]) error {
+	if config := w.loop.config; config.Critic.Model != nil {
+		release, free := acquire(ctx, w.loop.slots.of("model "+job.Args.Project, config.ModelSlots))
+		if !free {
+			return river.JobSnooze(slotWait)
+		}
+		defer release()
+	}
 	err := w.loop.pass(ctx, job)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil // The run was deleted.
@@ -115,7 +122,7 @@ func (l *Loop) keepAlive(ctx context.Context, run *store.Run) (stop func()) {
 }
 
 func retryable(err error) bool {
-	for _, permanent := range []error{nil, critic.ErrPermanent, critic.ErrNothingToJudge, errNoModel, errPanic} {
+	for _, permanent := range []error{nil, critic.ErrPermanent, critic.ErrNothingToJudge, errNoModel, errDailyTokens, errPanic} {
 		if errors.Is(err, permanent) {
 			return false
 		}

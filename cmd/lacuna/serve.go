@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 	"time"
 
@@ -49,9 +48,6 @@ func serve(ctx context.Context, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	// The service's own heap is a few MB, so Go would collect many times a
-	// second. This is never touched, and costs no memory until garbage fills the room that it makes.
-	defer runtime.KeepAlive(make([]byte, 48<<20))
 	ctx, stopListening := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stopListening()
 	s, err := startService(ctx, settings, logger)

@@ -23,6 +23,7 @@ type serveSettings struct {
 	// noAPI and noWorkers split the service between replicas.
 	noAPI, noWorkers                      bool
 	workers, maxBodyMiB, rate, maxWaiting int
+	modelSlots, dailyTokens               int
 	retention                             store.Duration
 }
 
@@ -54,6 +55,8 @@ func readServeSettings() (s serveSettings, err error) {
 	return s, errors.Join(
 		readCount("LACUNA_WORKERS", &s.workers),
 		readCount("LACUNA_MAX_BODY_MIB", &s.maxBodyMiB),
+		readCount("LACUNA_MODEL_CONCURRENCY", &s.modelSlots),
+		readCount("LACUNA_MODEL_DAILY_TOKENS", &s.dailyTokens),
 		readCount("LACUNA_RATE", &s.rate),
 		readCount("LACUNA_MAX_WAITING", &s.maxWaiting),
 	)

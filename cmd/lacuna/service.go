@@ -74,6 +74,7 @@ func (s *service) assemble(ctx context.Context, settings serveSettings) error {
 	s.loop, err = queue.New(queue.Config{
 		Store: s.store, Critic: judge, Logger: s.logger,
 		Workers: settings.workers, MaxRunSize: 4 * maxBody, Retention: time.Duration(settings.retention),
+		ModelSlots: settings.modelSlots, DailyTokens: settings.dailyTokens,
 	})
 	if err != nil {
 		return err

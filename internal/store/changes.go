@@ -76,9 +76,6 @@ func (w *Watcher) Close() {
 	}
 }
 
-// PollInterval is how often to look for what no signal announced.
-func (s *Store) PollInterval() time.Duration { return s.changes.poll }
-
 // signal wakes topic's watchers when the transaction commits.
 func (tx *Tx) signal(topics ...Topic) { tx.topics = append(tx.topics, topics...) }
 
@@ -86,13 +83,12 @@ type changes struct {
 	poll     time.Duration
 	mu       sync.Mutex
 	watchers map[Topic]map[*Watcher]struct{}
-	// send passes topics to other replicas, and stop ends that.
+	// send passes topics to other replicas.
 	send func([]Topic)
-	stop func()
 }
 
 func newChanges(poll time.Duration) *changes {
-	return &changes{poll: poll, watchers: map[Topic]map[*Watcher]struct{}{}, send: func([]Topic) {}, stop: func() {}}
+	return &changes{poll: poll, watchers: map[Topic]map[*Watcher]struct{}{}, send: func([]Topic) {}}
 }
 
 func (c *changes) publish(topics ...Topic) {

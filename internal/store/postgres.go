@@ -5,9 +5,11 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
@@ -31,35 +33,48 @@ func replanned(db querier, args []any) []any {
 }
 
 func openPostgres(ctx context.Context, config Config) (*Store, error) {
-	connConfig, err := pgx.ParseConfig(config.URL)
+	poolConfig, err := pgxpool.ParseConfig(config.URL)
 	if err != nil {
 		return nil, err
 	}
+	connConfig := poolConfig.ConnConfig
 	connConfig.ConnectTimeout = cmp.Or(connConfig.ConnectTimeout, 10*time.Second)
 	if config.PgBouncer {
 		connConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	}
+	direct, dog := connConfig.Config.Copy(), newWatchdog(connConfig.DialFunc)
+	connConfig.DialFunc = dog.dial
+	// River takes one connection from this pool, to listen for new jobs.
+	listener, err := pgxpool.NewWithConfig(ctx, poolConfig)
+	if err != nil {
+		return nil, err
 	}
 	// A pool needs two: migrating holds a lock on one connection and works on another.
 	connections := max(cmp.Or(config.Connections, 20), 4)
 	forJobs := max(connections/5, 2)
 	// A replica whose machine vanishes would hold its runs' locks until TCP gave up, hours later.
-	db := openPool(connConfig, config, connections-forJobs, `SET idle_in_transaction_session_timeout = '1min'`)
+	db := openPool(connConfig, config, connections-forJobs, `SET idle_in_transaction_session_timeout = '1min'; SET lock_timeout = '10s'`)
 	// Jobs are added through db. River need not wait for the disk to take or finish
 	// one: if a crash forgets that, the job runs again, as any job may.
 	jobs := openPool(connConfig, config, forJobs, `SET synchronous_commit = off`)
+
+	background, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
 	s := &Store{
-		Queries: Queries{postgresPool{db}}, readers: db, writers: db, pools: []*sql.DB{db, jobs}, river: riverdatabasesql.New(jobs),
+		Queries: Queries{postgresPool{db}}, readers: db, writers: db, pools: []*sql.DB{db, jobs},
 		forUpdate: " FOR UPDATE", skipLocked: " FOR UPDATE SKIP LOCKED",
-	}
-	if err := s.migratePostgres(ctx); err != nil {
-		_, _ = db.Close(), jobs.Close()
-		return nil, fmt.Errorf("open Postgres: %w", err)
+		stop: func() { cancel(); running.Wait(); listener.Close() },
 	}
 	if config.PgBouncer {
-		s.changes = newChanges(busyPoll)
+		s.river, s.changes = riverdatabasesql.New(jobs), newChanges(busyPoll)
 	} else {
-		s.changes = newChanges(idlePoll)
-		s.changes.relay(db, connConfig, config.Logger)
+		s.river, s.changes = riverdatabasesql.NewWithPgxListener(jobs, listener), newChanges(idlePoll)
+		running.Go(s.changes.relay(background, db, connConfig, config.Logger))
+	}
+	running.Go(func() { dog.watch(background, direct, config.Logger) })
+	if err := s.migratePostgres(ctx); err != nil {
+		_ = s.Close()
+		return nil, fmt.Errorf("open Postgres: %w", err)
 	}
 	return s, nil
 }
@@ -85,7 +100,11 @@ func (s *Store) migratePostgres(ctx context.Context) error {
 		return err
 	}
 	defer lock.Rollback()
-	if _, err := lock.ExecContext(ctx, `SELECT set_config('idle_in_transaction_session_timeout', '0', true), pg_advisory_xact_lock($1)`, int64(migrationLock)); err != nil {
+	// Another replica's migration may take any time, and so may this one.
+	if err := exec(ctx, lock, `SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL lock_timeout = 0`); err != nil {
+		return err
+	}
+	if err := exec(ctx, lock, `SELECT pg_advisory_xact_lock($1)`, int64(migrationLock)); err != nil {
 		return err
 	}
 	return s.migrate(ctx, goose.DialectPostgres, migrations.Postgres())

@@ -31,21 +31,21 @@ type relay struct {
 	pending chan struct{}
 }
 
-func (c *changes) relay(db *sql.DB, config *pgx.ConnConfig, logger *slog.Logger) {
+// relay has changes sent to other replicas, and returns the function that sends and receives them until ctx is done.
+func (c *changes) relay(ctx context.Context, db *sql.DB, config *pgx.ConnConfig, logger *slog.Logger) (run func()) {
 	r := &relay{changes: c, self: NewID("replica"), outbox: map[Topic]struct{}{}, pending: make(chan struct{}, 1)}
-	ctx, cancel := context.WithCancel(context.Background())
-	var running sync.WaitGroup
-	running.Go(func() { r.notify(ctx, db) })
-	running.Go(func() {
+	c.send = r.add
+	return func() {
+		var sending sync.WaitGroup
+		defer sending.Wait()
+		sending.Go(func() { r.notify(ctx, db) })
 		for ctx.Err() == nil {
 			if err := r.listen(ctx, config); ctx.Err() == nil {
 				logger.Warn("not hearing other replicas; polling until reconnected", "error", err)
 				pause(ctx, idlePoll)
 			}
 		}
-	})
-	c.send = r.add
-	c.stop = func() { cancel(); running.Wait() }
+	}
 }
 
 func (r *relay) add(topics []Topic) {

@@ -184,13 +184,17 @@ func (tx *Tx) insertRuns(ctx context.Context, runs []*Run) error {
 
 // DeleteRun removes a run and everything about it.
 func (s *Store) DeleteRun(ctx context.Context, project, id string) error {
-	return s.Update(ctx, func(ctx context.Context, tx *Tx) error {
+	err := s.Update(ctx, func(ctx context.Context, tx *Tx) error {
 		runs, err := tx.LockRuns(ctx, Key{project, id})
 		if err != nil || len(runs) == 0 {
 			return cmp.Or(err, ErrNotFound)
 		}
 		return tx.deleteRun(ctx, runs[0])
 	})
+	if s.eraser != nil {
+		return cmp.Or(s.eraser.erase(ctx, err == nil), err)
+	}
+	return err
 }
 
 func (tx *Tx) deleteRun(ctx context.Context, run *Run) error {
@@ -201,6 +205,9 @@ func (tx *Tx) deleteRun(ctx context.Context, run *Run) error {
 		}
 	}
 	if err := exec(ctx, tx.db, `DELETE FROM spans WHERE project = $1 AND trace_id = $2`, run.Project, run.ID); err != nil {
+		return err
+	}
+	if err := exec(ctx, tx.db, `DELETE FROM model_cache WHERE project = $1 AND run_id = $2`, run.Project, run.ID); err != nil {
 		return err
 	}
 	if err := tx.DeleteProfile(ctx, run); err != nil {

@@ -3,10 +3,12 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
@@ -34,7 +36,10 @@ func openSQLite(ctx context.Context, path string) (*Store, error) {
 	}
 	readers.SetMaxOpenConns(sqliteReaders)
 	readers.SetMaxIdleConns(sqliteReaders)
-	s := &Store{Queries: Queries{readers}, readers: readers, writers: writers, pools: []*sql.DB{readers, writers}, river: riversqlite.New(writers), changes: newChanges(idlePoll)}
+	s := &Store{
+		Queries: Queries{readers}, readers: readers, writers: writers, pools: []*sql.DB{readers, writers},
+		river: riversqlite.New(writers), changes: newChanges(idlePoll), stop: func() {}, eraser: &eraser{db: writers},
+	}
 	if err := s.migrateSQLite(ctx, path); err != nil {
 		_ = s.Close()
 		return nil, fmt.Errorf("open %s: %w", path, err)
@@ -68,4 +73,33 @@ func (s *Store) migrateSQLite(ctx context.Context, path string) error {
 		return err
 	}
 	return s.migrate(ctx, goose.DialectSQLite3, files)
+}
+
+// eraser removes deleted text from SQLite's files. It rewrites the database, because secure_delete
+// misses the stale copies that moving rows between pages leaves behind: about one run in a hundred.
+type eraser struct {
+	db *sql.DB
+	mu sync.Mutex
+	// owed stays set after a failure, so that a repeated request tries again although its run is gone.
+	owed bool
+}
+
+func (e *eraser) erase(ctx context.Context, deleted bool) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.owed = e.owed || deleted; !e.owed {
+		return nil
+	}
+	ctx = context.WithoutCancel(ctx)
+	if err := exec(ctx, e.db, `VACUUM`); err != nil {
+		return err
+	}
+	var busy, frames, moved int
+	if err := e.db.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &frames, &moved); err != nil {
+		return err
+	}
+	if e.owed = busy != 0; e.owed {
+		return errors.New("another process is reading the database, so its write-ahead log still holds deleted text")
+	}
+	return nil
 }

@@ -40,6 +40,10 @@ type Store struct {
 	river                 riverdriver.Driver[*sql.Tx]
 	changes               *changes
 	tokens                tokenCache
+	// eraser is nil on Postgres, where erasing is left to the operator.
+	eraser *eraser
+	// stop ends what runs in the background.
+	stop func()
 }
 
 // Open connects and applies any pending migration. Replicas may call it together.
@@ -55,12 +59,15 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 
 // Close releases the database.
 func (s *Store) Close() (err error) {
-	s.changes.stop()
+	s.stop()
 	for _, pool := range s.pools {
 		err = errors.Join(err, pool.Close())
 	}
 	return err
 }
+
+// RiverDriver returns River's driver for this database.
+func (s *Store) RiverDriver() riverdriver.Driver[*sql.Tx] { return s.river }
 
 // Ping reports whether the database answers.
 func (s *Store) Ping(ctx context.Context) error { return s.readers.PingContext(ctx) }

@@ -49,19 +49,6 @@ func TestFirstToken(t *testing.T) {
 	})
 }
 
-func TestModelCache(t *testing.T) {
-	testenv.EachDatabase(t, func(t *testing.T, db testenv.Database) {
-		cache := db.Open(t).ModelCache()
-		if _, found, err := cache.Get(t.Context(), "k"); found || err != nil {
-			t.Fatal(found, err)
-		}
-		err := errors.Join(cache.Put(t.Context(), "k", []byte("old")), cache.Put(t.Context(), "k", []byte("12\x00\xff")))
-		if value, _, _ := cache.Get(t.Context(), "k"); err != nil || string(value) != "12\x00\xff" {
-			t.Fatalf("%q %v", value, err)
-		}
-	})
-}
-
 func TestADeadReplicasKeyComesFree(t *testing.T) {
 	testenv.EachDatabase(t, func(t *testing.T, db testenv.Database) {
 		s := db.Open(t)
@@ -85,5 +72,18 @@ func TestSignalsReachOtherReplicas(t *testing.T) {
 			t.Fatal(err)
 		}
 		return len(watcher.C) > 0
+	})
+}
+
+func TestSpendingStartsAfreshEachDay(t *testing.T) {
+	testenv.EachDatabase(t, func(t *testing.T, db testenv.Database) {
+		s, evening := db.Open(t), time.Date(2026, 3, 1, 23, 0, 0, 0, time.UTC)
+		for _, step := range []struct{ minutes, before int }{{0, 0}, {30, 5}, {59, 10}, {60, 0}, {90, 5}} {
+			now := evening.Add(time.Duration(step.minutes) * time.Minute)
+			spent, err := s.TokensSpent(t.Context(), "p", now)
+			if err := errors.Join(err, s.SpendTokens(t.Context(), "p", now, 5)); err != nil || spent != step.before {
+				t.Fatalf("at %v: %d, %v", now, spent, err)
+			}
+		}
 	})
 }

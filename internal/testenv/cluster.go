@@ -5,6 +5,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
+	"sync"
 	"testing"
 )
 
@@ -40,6 +42,26 @@ func NewCluster(t testing.TB) *Cluster {
 
 // Crash stops the server with no checkpoint and starts it again, so that it recovers from its log.
 func (c *Cluster) Crash() { c.run("pg_ctl", "restart", "-D", "data", "-l", "log", "-m", "immediate") }
+
+// Freeze stops the server's processes where they are, so that connections stay open and get no answer.
+func (c *Cluster) Freeze() (thaw func()) {
+	c.t.Helper()
+	lockFile, err := os.ReadFile(filepath.Join(c.dir, "data", "postmaster.pid"))
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	postmaster, _, _ := strings.Cut(string(lockFile), "\n")
+	signal := func(name string) {
+		script := `kill -s "$1" "$2" && kill -s "$1" $(pgrep -P "$2")`
+		if output, err := exec.Command("sh", "-c", script, "sh", name, postmaster).CombinedOutput(); err != nil {
+			c.t.Logf("a process missed SIG%s, as one that has just ended does: %s", name, output)
+		}
+	}
+	signal("STOP")
+	thaw = sync.OnceFunc(func() { signal("CONT") })
+	c.t.Cleanup(thaw)
+	return thaw
+}
 
 func (c *Cluster) run(program string, args ...string) {
 	c.t.Helper()
