@@ -68,6 +68,8 @@ type Stage struct {
 	Covered   map[string]Coverage `json:"covered,omitempty"`
 	Claims    []Claim             `json:"claims,omitempty"`
 	Events    []Event             `json:"events,omitempty"`
+	// Answers is the id of the gap that a worker did this stage for. Only the loop sets it.
+	Answers string `json:"answers,omitempty"`
 	// Tools names the tools that the stage's agent was offered, where the format says.
 	Tools []string `json:"tools,omitempty"`
 	// Needs names the stages that must run before this one.

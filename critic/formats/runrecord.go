@@ -198,6 +198,9 @@ func (r *recordReader) stage(v value) critic.Stage {
 		Ran: listOf(v.Get("ran"), r.command), Covered: r.targets(v.Get("covered")), Claims: listOf(v.Get("claims"), r.claim),
 		At: r.src.at(v),
 	}
+	if cause := errorOf(v.Get("error")); cause != "" && stage.Status == critic.StageSuccess {
+		stage.Status, stage.Reason = critic.StageFailed, cmp.Or(stage.Reason, cause)
+	}
 	if summary := r.text(v.Get("summary")); summary != "" {
 		stage.Summary = critic.Text{Value: summary, At: r.src.at(v.Get("summary"))}
 	}
@@ -205,6 +208,16 @@ func (r *recordReader) stage(v value) critic.Stage {
 		stage.Events = r.chat(messages).flatten()
 	}
 	return stage
+}
+
+// errorOf returns what a stage's "error" says, or "" for the ways to write that there was none.
+func errorOf(v value) string {
+	switch text := strings.TrimSpace(commandBudget.content(v)); text {
+	case "null", "false", "0", "{}", "[]":
+		return ""
+	default:
+		return text
+	}
 }
 
 func hasFlag(object value, flag string, keys ...string) bool {
