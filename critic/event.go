@@ -78,6 +78,8 @@ type Call struct {
 	ByHuman bool `json:"by_human,omitempty"`
 	// Followed is set on a call that launched a subagent whose events are in the record.
 	Followed bool `json:"followed,omitempty"`
+	// CutOff is set on a call whose subagent was stopped before it gave its report.
+	CutOff bool `json:"cut_off,omitempty"`
 	// Partial is set where the client recorded that a read returned only part of its file.
 	Partial bool `json:"partial,omitempty"`
 }

@@ -37,6 +37,10 @@ type Session struct {
 	ID     string `json:"id,omitempty"`
 	Dir    string `json:"dir,omitempty"`
 	Branch string `json:"branch,omitempty"`
+	// FirstMessage is the id of the conversation's first message, which its forks share.
+	FirstMessage string `json:"first_message,omitempty"`
+	// Planning is set where the transcript ends in a mode that lets the agent only plan.
+	Planning bool `json:"planning,omitempty"`
 }
 
 // StageStatus says whether a stage ran.

@@ -21,7 +21,7 @@ var toolKinds = sync.OnceValue(func() map[string][]critic.Kind {
 		critic.KindDelete: `delete, deletefile, removefile`,
 		critic.KindSearch: `grep, glob, ls, rg, find, search, websearch, googlewebsearch, grepsearch, filesearch, codebasesearch, semanticsearch,
 			searchfilecontent, searchfiles, listdir, listdirectory, listfiles, lsp, bashoutput, taskoutput`,
-		critic.KindDelegate: `task, agent, spawnagent, workflow, delegate, runsubagent, sendinput, codebaseinvestigator`,
+		critic.KindDelegate: `task, agent, spawnagent, invokeagent, workflow, delegate, runsubagent, sendinput, codebaseinvestigator`,
 		critic.KindBranch:   `enterworktree`,
 		critic.KindLint:     `readlints, getdiagnostics`,
 	})

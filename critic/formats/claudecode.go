@@ -97,7 +97,7 @@ func (s *claudeSession) followSubagents(folders ...string) {
 		child := newClaudeSession(src, newConversation())
 		if src.follow(child.readAll) {
 			child.followSubagents(folders...)
-			s.subagents[launch.call] = child.conversation
+			s.adopt(launch.call, child.conversation)
 		}
 	}
 }
@@ -131,6 +131,9 @@ func (s *claudeSession) read(record, line value) {
 	update(&s.session.Branch, record.Get("gitBranch"))
 	if s.session.ID == "" {
 		s.session.ID = record.Any("sessionId", "session_id").Text()
+	}
+	if s.session.FirstMessage == "" && kind == "user" {
+		s.session.FirstMessage = record.Get("uuid").Text()
 	}
 	s.session.Dir = cmp.Or(s.session.Dir, s.dir)
 	s.line, s.current = line, record

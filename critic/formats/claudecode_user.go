@@ -26,8 +26,12 @@ func (s *claudeSession) user(record value) {
 			texts = append(texts, everything.content(block))
 		}
 	}
-	text := strings.TrimSpace(withoutElements(strings.Join(texts, "\n"), claudeWrappers...))
+	whole := strings.Join(texts, "\n")
+	text := strings.TrimSpace(withoutElements(whole, claudeWrappers...))
 	switch {
+	case strings.HasPrefix(text, "<task-notification>") && startsWith(inside(text, "summary"), hookFeedback...):
+		// A background hook woke the agent, and its words are in the reminder.
+		s.say(critic.RoleNotice, "Stop hook feedback:\n"+inside(whole, "system-reminder"), s.at())
 	case text == "" || strings.HasPrefix(text, "Caveat: The messages below"):
 	case strings.HasPrefix(text, "[Request interrupted by user"):
 		marker, rest, _ := strings.Cut(text, "]")

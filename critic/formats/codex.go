@@ -23,8 +23,12 @@ type codexSession struct {
 	src *source
 	// isChild is set where the prompts come from a parent agent.
 	isChild bool
+	// isFollowed is set where the rollout is read as part of its parent's.
+	isFollowed bool
 	// inherited is how many events a fork copied from its parent.
 	inherited int
+	// ownFrom, where the header gives it, is the ordinal of the first line that was not copied.
+	ownFrom int
 	// echo is the last message, which Codex writes twice: as an item and as an event.
 	echo codexEcho
 	// turns holds the first event of each prompt that has not been rolled back.
@@ -32,6 +36,9 @@ type codexSession struct {
 	launches []codexLaunch
 	// complete holds the jobs whose whole output is known, which a later poll only repeats.
 	complete map[*critic.Call]bool
+	// scripts are the calls that ran JavaScript, and executed holds the commands that each ran.
+	scripts  []*critic.Call
+	executed map[*critic.Call][]critic.Event
 }
 
 type codexEcho struct {
@@ -52,11 +59,17 @@ func readCodex(src *source, lines iter.Seq[value]) (*critic.Record, error) {
 }
 
 func newCodexSession(src *source) *codexSession {
-	return &codexSession{conversation: newConversation(), src: src, complete: map[*critic.Call]bool{}}
+	return &codexSession{
+		conversation: newConversation(), src: src,
+		complete: map[*critic.Call]bool{}, executed: map[*critic.Call][]critic.Event{},
+	}
 }
 
 func (s *codexSession) readAll(lines iter.Seq[value]) {
 	for line := range lines {
+		if ordinal, _ := line.Get("ordinal").Int(); ordinal > 0 && ordinal == s.ownFrom {
+			s.endInheritance()
+		}
 		switch payload := line.Get("payload"); string(line.Get("type").Word()) {
 		case "session_meta":
 			s.meta(payload)
@@ -75,10 +88,15 @@ func (s *codexSession) readAll(lines iter.Seq[value]) {
 			s.item(line, line)
 		}
 	}
+	if s.isFollowed {
+		s.events = s.events[s.inherited:]
+	}
+	s.unpackScripts()
 	for _, launch := range s.launches {
 		if src := s.src.related(launch.thread+".jsonl", s.src.siblings); src != nil {
-			if child := newCodexSession(src); src.follow(child.readAll) {
-				child.events, s.subagents[launch.call] = child.events[child.inherited:], child.conversation
+			child := newCodexSession(src)
+			if child.isFollowed = true; src.follow(child.readAll) {
+				s.adopt(launch.call, child.conversation)
 			}
 		}
 	}
@@ -93,7 +111,14 @@ func (s *codexSession) meta(meta value) {
 	if s.session.ID == "" {
 		s.session = critic.Session{ID: meta.Get("id").Text(), Dir: meta.Get("cwd").Text(), Branch: meta.Path("git", "branch").Text()}
 		s.dir, s.isChild = s.session.Dir, meta.Get("source").Has("subagent")
+		s.ownFrom, _ = meta.Get("subagent_history_start_ordinal").Int()
 	}
+}
+
+// endInheritance marks what came so far as the parent's history: evidence, but not this agent's words.
+func (s *codexSession) endInheritance() {
+	s.rollBack(len(s.turns))
+	s.inherited, s.launches = len(s.events), nil
 }
 
 func (s *codexSession) item(item, line value) {
@@ -108,6 +133,8 @@ func (s *codexSession) item(item, line value) {
 		s.toolCall(item, s.place(line))
 	case "function_call_output", "custom_tool_call_output":
 		s.toolOutput(item, line)
+	case "agent_message":
+		s.agentMessage(item, line)
 	case "web_search_call":
 		s.webSearch(item, s.place(line))
 	}
@@ -119,6 +146,10 @@ func (s *codexSession) event(event, line value) {
 		s.message(critic.RoleHuman, event.Get("message").Text(), true, line)
 	case "agent_message":
 		s.message(critic.RoleAgent, event.Get("message").Text(), true, line)
+	case "task_started":
+		s.session.Planning = event.Get("collaboration_mode_kind").Is("plan")
+	case "item_completed":
+		s.completedItem(event.Get("item"), line)
 	case "exec_command_end":
 		s.commandEnd(event)
 	case "turn_aborted":

@@ -37,6 +37,9 @@ func (s *codexSession) toolCall(item value, at critic.Place) {
 	call := s.call(tool, inputOf(arguments), at)
 	call.Dir = cmp.Or(arguments.Any("workdir", "working_directory").Text(), call.Dir)
 	s.await(id, call)
+	if tool == "exec" {
+		s.scripts = append(s.scripts, call)
+	}
 }
 
 func (s *codexSession) toolOutput(item, line value) {
@@ -49,9 +52,7 @@ func (s *codexSession) toolOutput(item, line value) {
 	switch {
 	case call.Background && startsWith(text, "write_stdin failed", "aborted by user"):
 	case startsWith(text, "You are the newly spawned agent"):
-		// What came before is the parent's history, copied into this fork: evidence, but not its words.
-		s.rollBack(len(s.turns))
-		s.inherited, s.launches = len(s.events), nil
+		s.endInheritance()
 	case startsWith(text, "failed to parse function arguments", "apply_patch verification failed", "unsupported call", "unsupported custom tool call", "collab spawn failed"):
 		call.Output, call.Status = text, critic.CallRejected
 	case len(text) < 400 && !strings.Contains(text, "Output:") && (strings.Contains(text, "rejected by user") || strings.Contains(text, "Rejected(")):
@@ -127,8 +128,9 @@ func (s *codexSession) structuredOutput(call *critic.Call, result, line value) b
 		if thread := result.Get("agent_id").Text(); thread != "" {
 			s.launches = append(s.launches, codexLaunch{call, thread})
 			s.detach(thread, call)
-			return true
 		}
+		// Newer versions name the thread in an item of its own, which has come by now.
+		return call.Background
 	case "wait_agent", "wait":
 		for thread, status := range result.Get("status").Members() {
 			s.subagentStatus(thread, status)

@@ -117,6 +117,24 @@ func (c *conversation) subagent(call *critic.Call) *conversation {
 	return c.subagents[call]
 }
 
+// closingTools are the ways in which a subagent gives its report with a call, and says no more.
+var closingTools = []string{"SubagentHandback", "StructuredOutput", "SendMessage", "complete_task"}
+
+// adopt makes child, a subagent's whole transcript, the work of the call that launched it.
+func (c *conversation) adopt(launch *critic.Call, child *conversation) {
+	c.subagents[launch] = child
+	if launch.Status != critic.CallOK {
+		return
+	}
+	// A client says "completed" too when it stops a subagent at a limit. Its last step is then a call.
+	for _, event := range slices.Backward(child.events) {
+		if !event.Subagent && (event.Role == critic.RoleAgent || event.Role == critic.RoleCall) {
+			launch.CutOff = event.Call != nil && !slices.Contains(closingTools, event.Call.Tool)
+			return
+		}
+	}
+}
+
 // finish records a call's end. Without an exit code it counts as a success.
 func finish(call *critic.Call, exitCode *int) {
 	call.Status, call.ExitCode = critic.CallOK, exitCode

@@ -59,7 +59,7 @@ func TestFormats(t *testing.T) {
 
 func TestReadFilesFindsSubagents(t *testing.T) {
 	for _, f := range fixtures(t) {
-		if name := filepath.Base(f.path); name != "claude-code-subagents.txtar" && name != "codex.txtar" {
+		if name := filepath.Base(f.path); !strings.HasSuffix(name, "-subagents.txtar") && name != "codex.txtar" {
 			continue
 		}
 		dir := t.TempDir()
@@ -151,7 +151,7 @@ func mustWrite(t testing.TB, path string, data []byte) {
 func outline(record *critic.Record) string {
 	o := &outliner{}
 	o.line(0, critic.Place{}, record.Format, "id", record.ID, "pipeline", record.Pipeline, "goal", record.Goal,
-		"dir", record.Session.Dir, "branch", record.Session.Branch, "context", record.Context)
+		"dir", record.Session.Dir, "branch", record.Session.Branch, "planning", record.Session.Planning, "context", record.Context)
 	for _, capability := range record.Declared.Capabilities {
 		o.line(0, capability.At, "declares", "stage", capability.Name)
 		o.coverage(1, "over", capability.Targets)
@@ -229,7 +229,7 @@ func (o *outliner) stage(stage critic.Stage) {
 		if call := event.Call; call != nil {
 			head = call.Tool + " " + cmp.Or(string(call.Status), "unknown")
 			pairs = []any{"", call.Input, "exit", call.ExitCode, "output", call.Output, "dir", call.Dir,
-				"background", call.Background, "by-human", call.ByHuman, "followed", call.Followed, "partial", call.Partial}
+				"background", call.Background, "by-human", call.ByHuman, "followed", call.Followed, "cut-off", call.CutOff, "partial", call.Partial}
 		}
 		o.line(1, event.At, head, append(pairs, "model", event.Model, "subagent", event.Subagent, "mid-turn", event.MidTurn, "abandoned", event.Abandoned)...)
 	}

@@ -3,10 +3,12 @@ package formats
 import (
 	"cmp"
 	"iter"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
 )
 
 // isGemini matches a whole session, or the header or a message of its line form.
@@ -22,6 +24,8 @@ type geminiSession struct {
 	index    map[string]int
 	// live holds the messages that no rewind has given up.
 	live []int
+	// subagents holds the id of the subagent that a call launched.
+	subagents map[*critic.Call]string
 }
 
 type geminiMessage struct {
@@ -30,7 +34,7 @@ type geminiMessage struct {
 }
 
 func readGemini(src *source, records iter.Seq[value]) (*critic.Record, error) {
-	s := &geminiSession{src: src, index: map[string]int{}}
+	s := &geminiSession{src: src, index: map[string]int{}, subagents: map[*critic.Call]string{}}
 	for record := range records {
 		s.id = cmp.Or(s.id, record.Get("sessionId").Text())
 		if record.Has("type") {
@@ -51,9 +55,37 @@ func readGemini(src *source, records iter.Seq[value]) (*critic.Record, error) {
 		for _, event := range message.events {
 			event.Abandoned = message.abandoned
 			c.events = append(c.events, event)
+			c.session.Planning = geminiPlanning(event, c.session.Planning)
+			if id := s.subagents[event.Call]; id != "" {
+				folder := filepath.Join(filepath.Dir(src.name), filepath.Base(filepath.Clean("/"+s.id)))
+				src.followFile(c, event.Call, id+".jsonl", func() []string { return filesNamed(id+".jsonl", []string{folder}) })
+			}
 		}
 	}
 	return c.record("gemini-cli"), nil
+}
+
+const geminiLeftPlanMode = "User has manually exited Plan Mode"
+
+// geminiPlanning reports whether the agent may only plan after an event. Gemini CLI
+// does not record its mode, so this goes by the tools that only one mode allows.
+func geminiPlanning(event critic.Event, before bool) bool {
+	call := event.Call
+	switch {
+	case call == nil:
+		return before && !strings.HasPrefix(event.Text, geminiLeftPlanMode)
+	case call.Tool == "exit_plan_mode":
+		return !startsWith(call.Output, "Plan approved") && !strings.Contains(call.Output, "not currently in Plan Mode")
+	case call.Status == critic.CallDenied:
+		return before || strings.Contains(call.Output, "You are in Plan Mode")
+	case call.Status == critic.CallRejected:
+		return before
+	case call.Tool == "write_file" || call.Tool == "replace":
+		arguments, _ := jsontree.Parse([]byte(call.Input))
+		path := strings.ReplaceAll(arguments.Get("file_path").Text(), `\`, "/")
+		return strings.Contains(path, ".gemini/tmp/") && strings.Contains(path, "/plans/") || before && strings.HasSuffix(path, ".md")
+	}
+	return call.Tool == "enter_plan_mode" || before && call.Tool != "run_shell_command"
 }
 
 func (s *geminiSession) put(message value) {
@@ -90,7 +122,11 @@ func (s *geminiSession) read(c *conversation, message value) {
 		c.say(critic.RoleAgent, text, at)
 		for entry := range message.Get("toolCalls").Items() {
 			place := s.src.atTime(entry, cmp.Or(entry.Get("timestamp"), message.Get("timestamp")))
-			geminiResult(c.call(entry.Get("name").Text(), inputOf(entry.Get("args")), place), entry)
+			call := c.call(entry.Get("name").Text(), inputOf(entry.Get("args")), place)
+			geminiResult(call, entry)
+			if id := entry.Get("agentId").Text(); id != "" {
+				s.subagents[call] = id
+			}
 		}
 	case "error":
 		c.say(critic.RoleInterrupt, fileBudget.clip(text), at)
@@ -113,8 +149,10 @@ func geminiText(content value) string {
 }
 
 func geminiPrompt(c *conversation, text string, at critic.Place) {
-	text, attached, _ := strings.Cut(withoutElements(text, "hook_context", "session_context"), "--- Content from referenced files ---")
-	if strings.Contains(text, "<state_snapshot>") || startsWith(strings.TrimSpace(text), "System: ", "Here is the user's editor context", "Here is a summary of changes in the user's editor") {
+	text = withoutElements(text, "hook_context", "session_context", "loaded_context")
+	text, attached, _ := strings.Cut(text, "--- Content from referenced files ---")
+	if strings.Contains(text, "<state_snapshot>") || startsWith(strings.TrimSpace(text), "System: ", geminiLeftPlanMode,
+		"Here is the user's editor context", "Here is a summary of changes in the user's editor") {
 		c.say(critic.RoleNotice, text, at)
 		return
 	}
@@ -153,7 +191,12 @@ func geminiResult(call *critic.Call, entry value) {
 // geminiShellResult peels the labelled lines off a command's output. Recent
 // versions leave out the exit code when it is 0.
 func geminiShellResult(call *critic.Call) {
-	text := strings.TrimSpace(cmp.Or(inside(call.Output, "untrusted_context"), call.Output))
+	text := strings.TrimSpace(call.Output)
+	if strings.HasPrefix(text, "<untrusted_context") {
+		// The tag has a source attribute where the command reaches the network.
+		_, text, _ = strings.Cut(text, ">")
+		text = strings.TrimSpace(strings.TrimSuffix(text, "</untrusted_context>"))
+	}
 	if startsWith(text, "Command is running in background", "Command moved to background") {
 		call.Status, call.Background = critic.CallRunning, true
 		return

@@ -58,6 +58,9 @@ func openCodeMessage(src *source, c *conversation, message value, prompter criti
 			call := c.call(part.Get("tool").Text(), inputOf(state.Get("input")), src.atTime(part, cmp.Or(state.Path("time", "start"), created)))
 			call.Dir = cmp.Or(state.Path("input", "workdir").Text(), call.Dir)
 			openCodeResult(call, state)
+			if child := state.Path("metadata", "sessionId").Text(); call.Tool == "task" && child != "" {
+				src.followFile(c, call, child+".json", src.siblings)
+			}
 			if call.Tool == "question" {
 				var answers []string
 				for answer := range state.Path("metadata", "answers").Items() {

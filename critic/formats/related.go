@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/lacuna-critic/lacuna/critic"
 )
 
 // related claims the file whose name ends in suffix: another input or, for a file
@@ -57,4 +59,17 @@ func filesNamed(name string, folders []string) (paths []string) {
 		}
 	}
 	return nil
+}
+
+// followFile reads the transcript of the subagent that launch started, from a related file in any format.
+func (s *source) followFile(c *conversation, launch *critic.Call, suffix string, nearby func() []string) {
+	src := s.related(suffix, nearby)
+	if src == nil {
+		return
+	}
+	if record, err := src.read(); err != nil {
+		s.run.warn(critic.Place{File: src.label}, "cannot read a subagent's transcript: %v", src.named(err))
+	} else if len(record.Stages) == 1 {
+		c.adopt(launch, &conversation{events: record.Stages[0].Events})
+	}
 }
