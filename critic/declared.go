@@ -26,6 +26,10 @@ type Capability struct {
 type Coverage struct {
 	Items []string `json:"items,omitempty"`
 	Count int      `json:"count,omitempty"`
+	// Aliases are other names by which what was covered may be asked for. They add nothing to its count.
+	Aliases []string `json:"aliases,omitempty"`
+	// Needs names the dimensions that must be covered before this one.
+	Needs []string `json:"needs,omitempty"`
 	At    Place    `json:"at,omitzero"`
 }
 
@@ -74,6 +78,7 @@ func mergeTargets(first, second map[string]Coverage) map[string]Coverage {
 			kept := merged[name]
 			kept.Items = distinct(slices.Concat(kept.Items, added.Items), NormalItem)
 			kept.Count = max(kept.Count, added.Count)
+			kept.Needs = distinct(slices.Concat(kept.Needs, added.Needs), NormalDimension)
 			merged[name] = kept
 		}
 	}

@@ -34,6 +34,7 @@ func streamFormats() []streamFormat {
 		{isOpenHands, readOpenHands},
 		{isOTLP, readOTLP},
 		{isGoTest, readGoTest},
+		{isGitLabJob, readGitLabJobs},
 		{isAirflowInstance, readAirflow},
 		{isMiniSWEAgentMessage, readMiniSWEAgentMessages},
 		{isMessage, readMessageList},
@@ -43,6 +44,7 @@ func streamFormats() []streamFormat {
 // documentFormats lists the most particular first.
 func documentFormats() []documentFormat {
 	return []documentFormat{
+		{isGitLabConfigWithStages, readGitLabConfig},
 		{isSurelyRunRecord, readRunRecord},
 		{isOpenCode, readOpenCode},
 		{isATIF, readATIF},
@@ -55,6 +57,7 @@ func documentFormats() []documentFormat {
 		{isAirflowPage, readAirflowPage},
 		{isAirflowTasks, readAirflowTasks},
 		{isChat, readChat},
+		{isGitLabConfig, readGitLabConfig},
 		{isRunRecord, readRunRecord},
 	}
 }
@@ -126,7 +129,7 @@ func (s *source) detect() (*critic.Record, error) {
 	if format, ok := streamFormatOfLines(text); ok && !startsWith(start, "[\n", "[\r", "[{", "{\n", "{\r") {
 		return format.read(s, s.lines())
 	}
-	if startsWith(start, "{", "[") {
+	if startsWith(start, "{", "[") && !isFlowYAML(start) {
 		return nil, err
 	}
 	if startsWith(start, "```") {
@@ -165,8 +168,13 @@ func (s *source) readValues(values []value) (*critic.Record, error) {
 	if len(values) == 0 {
 		return nil, errEmpty
 	}
-	if len(values) == 1 && values[0].IsArray() {
-		if values = slices.Collect(values[0].Items()); len(values) == 0 {
+	// An API's pages may be lists in a row.
+	if !slices.ContainsFunc(values, func(v value) bool { return !v.IsArray() }) {
+		var items []value
+		for _, page := range values {
+			items = slices.AppendSeq(items, page.Items())
+		}
+		if values = items; len(values) == 0 {
 			return nil, errors.New("the input is an empty list")
 		}
 	}

@@ -61,8 +61,9 @@ func readRun(sources []*source) (*critic.Record, error) {
 		if err != nil {
 			return nil, src.named(err)
 		}
-		parts = append(parts, part)
+		parts, run.filesRead = append(parts, part), run.filesRead+1
 	}
+	run.addSystems(parts)
 	record := merge(parts)
 	for _, complete := range run.afterAll {
 		if err := complete(record); err != nil {
@@ -81,6 +82,9 @@ type run struct {
 	warnings []critic.Warning
 	// spans holds the spans of all its traces, by trace and span id.
 	spans map[[2]string]*span
+	// systems gathers the files of each orchestrator, and filesRead tells where their stages belong.
+	systems   []system
+	filesRead int
 	// afterAll holds the work that a file leaves until the others have been read.
 	afterAll []func(*critic.Record) error
 }

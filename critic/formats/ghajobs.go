@@ -3,12 +3,30 @@ package formats
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
 const githubJobsFormat = "gha-jobs"
+
+// githubRun is what the files say of a workflow run.
+type githubRun struct {
+	listing
+	// names holds the listed names in order, and listed the latest attempt of each. A name need not be unique.
+	names   []string
+	listed  map[string]*githubAttempt
+	defined []*workflowJob
+}
+
+// githubAttempt holds the jobs of one name in one attempt of a run.
+type githubAttempt struct {
+	run    string
+	number int
+	byID   map[string]*critic.Stage
+	stages []*critic.Stage
+}
 
 // isGitHubJobs matches the REST API's list of a run's jobs, and gh's.
 func isGitHubJobs(document value) bool {
@@ -17,40 +35,51 @@ func isGitHubJobs(document value) bool {
 }
 
 func readGitHubJobs(src *source, document value) (*critic.Record, error) {
-	jobs := slices.Collect(document.Get("jobs").Items())
+	github, jobs := systemOf[githubRun](src.run), document.Get("jobs")
+	github.listedIn(src)
+	if github.listed == nil {
+		github.listed = map[string]*githubAttempt{}
+	}
 	record := &critic.Record{Format: githubJobsFormat}
-	first := document.Get("jobs").First()
-	record.ID = cmp.Or(first.Get("run_id"), document.Get("databaseId")).Text()
-	record.Pipeline = cmp.Or(first.Get("workflow_name"), document.Get("workflowName")).Text()
-	// A job that was run again is a retry, which must come after its first attempt.
-	slices.SortStableFunc(jobs, func(a, b value) int {
-		attemptA, _ := a.Get("run_attempt").Int()
-		attemptB, _ := b.Get("run_attempt").Int()
-		return cmp.Compare(attemptA, attemptB)
-	})
-	for _, job := range jobs {
+	record.ID = cmp.Or(jobs.First().Get("run_id"), document.Get("databaseId")).Text()
+	record.Pipeline = cmp.Or(jobs.First().Get("workflow_name"), document.Get("workflowName")).Text()
+	for job := range jobs.Items() {
 		if job.Get("name").Text() == "" {
 			return nil, faultAt(job, "a job needs a name")
 		}
-		record.Stages = append(record.Stages, githubJob(src, job))
+		github.list(record.ID, job, githubStage(src, job))
 	}
-	declareStages(record)
-	declarePages(record, src, "job", document.Get("total_count"), first.Get("id").Text(), len(jobs))
+	declarePages(record, src, "job", document.Get("total_count"), jobs.First().Get("id").Text(), jobs.Len())
 	return record, nil
 }
 
-func githubJob(src *source, job value) critic.Stage {
-	stage := critic.Stage{At: src.atTime(job, job.Any("started_at", "startedAt"))}
-	// The workflow file names the job that calls a reusable workflow, not that one's jobs.
-	name := job.Get("name").Text()
-	if stage.Name, stage.Key, _ = strings.Cut(name, " / "); stage.Key != "" {
-		stage.Covered = map[string]critic.Coverage{"called job": {Items: []string{name}, At: stage.At}}
+// list keeps a job, unless a later attempt has replaced it.
+func (g *githubRun) list(run string, job value, stage *critic.Stage) {
+	number, _ := job.Get("run_attempt").Int()
+	attempt := g.listed[stage.Name]
+	if attempt == nil {
+		g.names = append(g.names, stage.Name)
 	}
+	if attempt == nil || attempt.run != run || attempt.number < number {
+		attempt = &githubAttempt{run: run, number: number, byID: map[string]*critic.Stage{}}
+		g.listed[stage.Name] = attempt
+	}
+	switch id := job.Any("id", "databaseId").Text(); {
+	case attempt.number > number:
+	case attempt.byID[id] != nil:
+		*attempt.byID[id] = *stage
+	default:
+		attempt.byID[id], attempt.stages = stage, append(attempt.stages, stage)
+	}
+}
+
+func githubStage(src *source, job value) *critic.Stage {
+	stage := &critic.Stage{Name: job.Get("name").Text(), At: src.atTime(job, job.Any("started_at", "startedAt"))}
 	switch conclusion := strings.ToLower(job.Get("conclusion").Text()); conclusion {
 	case "success", "neutral":
 		stage.Status = critic.StageSuccess
 	case "skipped":
-		stage.Status, stage.Reason = critic.StageSkipped, "its condition was false"
+		stage.Status = critic.StageSkipped
 	case "failure", "timed_out":
 		stage.Status, stage.Reason = critic.StageFailed, conclusion
 		for step := range job.Get("steps").Items() {
@@ -64,7 +93,55 @@ func githubJob(src *source, job value) critic.Stage {
 			stage.Status = critic.StageNotRun
 		}
 	default:
-		stage.Status = critic.StageNotRun
+		stage.Status, stage.Reason = critic.StageNotRun, "its conclusion is "+conclusion
 	}
 	return stage
+}
+
+func (g *githubRun) record(*run) *critic.Record {
+	if len(g.names) == 0 {
+		return &critic.Record{Declared: declareWorkflow(g.defined)}
+	}
+	strays := g.match()
+	var all []*critic.Stage
+	for _, job := range g.defined {
+		job.explain()
+		all = append(all, job.stages...)
+	}
+	all = append(all, strays...)
+	guessSkips(strays, all, "the workflow file")
+	for _, stage := range strays {
+		if caller, _, found := strings.Cut(stage.Name, " / "); found {
+			fileUnderCaller(stage, caller)
+		}
+	}
+	numberNamesakes(all)
+	return listedRecord(all)
+}
+
+// fileUnderCaller makes the job of a reusable workflow, "caller / job", a shard of the job that calls it.
+func fileUnderCaller(stage *critic.Stage, caller string) {
+	stage.Covered = map[string]critic.Coverage{"called job": {Items: []string{stage.Name}, At: stage.At}}
+	stage.Name, stage.Key = caller, strings.TrimPrefix(stage.Name, caller+" / ")
+}
+
+// numberNamesakes makes shards of jobs that share a name, which would otherwise be taken for retries.
+func numberNamesakes(stages []*critic.Stage) {
+	namesakes := map[[2]string][]*critic.Stage{}
+	for _, stage := range stages {
+		identity := [2]string{critic.NormalName(stage.Name), critic.NormalItem(stage.Key)}
+		namesakes[identity] = append(namesakes[identity], stage)
+	}
+	for _, group := range namesakes {
+		for i := 0; len(group) > 1 && i < len(group); i++ {
+			group[i].Key = strings.TrimSpace(group[i].Key + " #" + strconv.Itoa(i+1))
+		}
+	}
+}
+
+func isSkipped(stage *critic.Stage) bool { return stage.Status == critic.StageSkipped }
+
+// falseFirst orders by a flag.
+func falseFirst[T any](items []T, flag func(T) bool) []T {
+	return append(slices.DeleteFunc(slices.Clone(items), flag), slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !flag(item) })...)
 }

@@ -13,6 +13,7 @@ const maxLegs, maxCombinations = 256, 1024
 
 // leg is one combination of a matrix.
 type leg struct {
+	// values has its keys in lower case, as GitHub ignores their case.
 	values map[string]value
 	// shown are the values in its default name, which leaves out what "include" added to it.
 	shown []value
@@ -55,7 +56,7 @@ func expandMatrix(matrix value) []leg {
 		for _, base := range legs {
 			for choice := range choices.Items() {
 				next := leg{values: maps.Clone(base.values), shown: append(slices.Clip(base.shown), choice)}
-				next.values[key] = choice
+				next.values[strings.ToLower(key)] = choice
 				product = append(product, next)
 			}
 		}
@@ -78,16 +79,17 @@ func withIncludes(legs []leg, matrix value) []leg {
 		for _, l := range product {
 			if l.agreesWith(entry, matrix) {
 				fitted = true
-				maps.Insert(l.values, entry.Members())
+				l.add(entry)
 			}
 		}
 		if fitted {
 			continue
 		}
-		added := leg{values: maps.Collect(entry.Members())}
+		added := leg{values: map[string]value{}}
+		added.add(entry)
 		for _, isDimension := range []bool{true, false} {
 			for key, v := range entry.Members() {
-				if matrix.Has(key) == isDimension {
+				if memberFolded(matrix, key).Exists() == isDimension {
 					added.shown = append(added.shown, v)
 				}
 			}
@@ -97,10 +99,26 @@ func withIncludes(legs []leg, matrix value) []leg {
 	return legs
 }
 
+func (l leg) add(entry value) {
+	for key, v := range entry.Members() {
+		l.values[strings.ToLower(key)] = v
+	}
+}
+
+// memberFolded returns an object's member, whatever the case of its key.
+func memberFolded(object value, key string) value {
+	for other, member := range object.Members() {
+		if strings.EqualFold(other, key) {
+			return member
+		}
+	}
+	return value{}
+}
+
 // agreesWith compares only the keys that are dimensions of the matrix.
 func (l leg) agreesWith(entry, matrix value) bool {
 	for key, wanted := range entry.Members() {
-		if matrix.Has(key) && !holds(l.values[key], wanted) {
+		if memberFolded(matrix, key).Exists() && !holds(l.values[strings.ToLower(key)], wanted) {
 			return false
 		}
 	}
@@ -113,7 +131,7 @@ func holds(actual, wanted value) bool {
 		return slices.EqualFunc(scalars(actual), scalars(wanted), strings.EqualFold)
 	}
 	for key, member := range wanted.Members() {
-		if !holds(actual.Get(key), member) {
+		if !holds(memberFolded(actual, key), member) {
 			return false
 		}
 	}
@@ -139,9 +157,12 @@ func (l leg) name(template string) (name string, known bool) {
 		}
 		var expression string
 		expression, template, _ = strings.Cut(rest, "}}")
-		path, isMatrix := strings.CutPrefix(strings.TrimSpace(expression), "matrix.")
+		path, isMatrix := strings.CutPrefix(strings.ToLower(strings.TrimSpace(expression)), "matrix.")
 		keys := strings.Split(path, ".")
-		v := l.values[keys[0]].Path(keys[1:]...)
+		v := l.values[keys[0]]
+		for _, key := range keys[1:] {
+			v = memberFolded(v, key)
+		}
 		if !isMatrix || runEnd(path, 0, "._-") < len(path) || v.IsArray() || v.IsObject() || isComputed(v) || len(name) > 1000 {
 			return "", false
 		}

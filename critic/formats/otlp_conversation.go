@@ -114,11 +114,7 @@ func (t *tracedConversation) input(s *span) {
 		defer func() { t.events = append(t.events, work...) }()
 	}
 	for _, message := range s.inputMessages() {
-		for _, result := range message.results {
-			if call := cmp.Or(t.calls[result.id], t.answered("")); call != nil && call.Status == critic.CallUnknown {
-				textResult(call, result.output)
-			}
-		}
+		t.addResults(message.results)
 		switch message.role {
 		case "assistant", "model", "ai":
 			if previous = message.text; isFirst {
@@ -157,21 +153,40 @@ func (t *tracedConversation) output(s *span) {
 }
 
 func (t *tracedConversation) agent(message spanMessage, at critic.Place, isHistory bool) {
+	for _, c := range message.calls {
+		if c.byServer {
+			t.addCall(c, at, isHistory)
+		}
+	}
+	t.addResults(message.results)
 	if words := [2]string{"agent", message.text}; !isHistory || !t.said[words] {
 		t.said[words] = true
 		t.say(critic.RoleAgent, message.text, at)
 	}
-	if t.answer = message.text; len(message.calls) > 0 {
-		t.answer = ""
-	}
+	t.answer = message.text
 	for _, c := range message.calls {
-		key := cmp.Or(c.id, c.tool+c.input)
-		if t.calls[key] == nil || c.id == "" && !isHistory {
-			t.calls[key] = t.call(c.tool, c.input, at)
-			t.await("tool "+c.tool, t.calls[key])
-			if c.id == "" {
-				t.await("", t.calls[key])
-			}
+		if !c.byServer {
+			t.addCall(c, at, isHistory)
+			t.answer = ""
+		}
+	}
+}
+
+func (t *tracedConversation) addCall(c spanCall, at critic.Place, isHistory bool) {
+	key := cmp.Or(c.id, c.tool+c.input)
+	if t.calls[key] == nil || c.id == "" && !isHistory {
+		t.calls[key] = t.call(c.tool, c.input, at)
+		t.await("tool "+c.tool, t.calls[key])
+		if c.id == "" {
+			t.await("", t.calls[key])
+		}
+	}
+}
+
+func (t *tracedConversation) addResults(results []spanResult) {
+	for _, result := range results {
+		if call := cmp.Or(t.calls[result.id], t.answered("")); call != nil && call.Status == critic.CallUnknown {
+			textResult(call, result.output)
 		}
 	}
 }

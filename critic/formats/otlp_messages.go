@@ -48,7 +48,11 @@ type spanMessage struct {
 	results    []spanResult
 }
 
-type spanCall struct{ id, tool, input string }
+type spanCall struct {
+	id, tool, input string
+	// byServer is set on a tool that the model's provider ran, before the model wrote its message.
+	byServer bool
+}
 
 type spanResult struct{ id, output string }
 
@@ -77,11 +81,15 @@ func messageOfParts(v value) spanMessage {
 	texts := []string{v.Get("content").Text()}
 	for part := range v.Get("parts").Items() {
 		kind := part.Get("type")
-		if call := cmp.Or(part.Get("function_call"), part); call != part || kind.Is("tool_call") {
-			message.calls = append(message.calls, spanCall{call.Get("id").Text(), call.Get("name").Text(), inputOf(call.Any("arguments", "args"))})
-		} else if result := cmp.Or(part.Get("function_response"), part); result != part || kind.Is("tool_call_response") {
-			message.results = append(message.results, spanResult{result.Get("id").Text(), commandBudget.content(result.Any("response", "result"))})
-		} else if kind.Is("text") || !kind.Exists() && !part.Get("thought").True() {
+		call, result := cmp.Or(part.Get("function_call"), part), cmp.Or(part.Get("function_response"), part)
+		switch {
+		case call != part, kind.Is("tool_call"), kind.Is("server_tool_call"):
+			input := inputOf(call.Any("arguments", "args", "server_tool_call"))
+			message.calls = append(message.calls, spanCall{call.Get("id").Text(), call.Get("name").Text(), input, kind.Is("server_tool_call")})
+		case result != part, kind.Is("tool_call_response"), kind.Is("server_tool_call_response"):
+			output := commandBudget.content(result.Any("response", "result", "server_tool_call_response"))
+			message.results = append(message.results, spanResult{result.Get("id").Text(), output})
+		case kind.Is("text"), !kind.Exists() && !part.Get("thought").True():
 			texts = append(texts, part.Any("content", "text").Text())
 		}
 	}
@@ -106,7 +114,8 @@ func messageOfFields(flat map[string]string) spanMessage {
 	for _, flat := range indexed(flat, "message.tool_calls.", "tool_calls.") {
 		call := &span{attributes: flat}
 		message.calls = append(message.calls, spanCall{
-			call.get("tool_call.id", "id"), call.get("tool_call.function.name", "name"), inputOfText(call.get("tool_call.function.arguments", "arguments")),
+			id: call.get("tool_call.id", "id"), tool: call.get("tool_call.function.name", "name"),
+			input: inputOfText(call.get("tool_call.function.arguments", "arguments")),
 		})
 	}
 	if message.role == "tool" || message.role == "function" {

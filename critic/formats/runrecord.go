@@ -2,8 +2,10 @@ package formats
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
@@ -77,6 +79,7 @@ func readRunRecord(src *source, document value) (*critic.Record, error) {
 		c := r.chat(messages)
 		record.Stages = append(record.Stages, c.record(c.format).Stages...)
 	}
+	explainOwnSkips(record)
 	record.Context = strings.Join(r.context, "\n")
 	return record, r.err
 }
@@ -157,12 +160,24 @@ func (r *recordReader) targets(v value) map[string]critic.Coverage {
 		if _, repeated := targets[dimension]; repeated {
 			r.refuse(member, "the key %q is given twice", dimension)
 		}
+		// In {row: 1,000} YAML takes the comma for the end of an entry.
+		if member.Kind() == jsontree.Null && strings.Trim(dimension, "0123456789") == "" {
+			r.refuse(member, "the comma before %s splits a count in two; write it in plain digits", dimension)
+		}
 		targets[dimension] = r.coverage(member)
 	}
 	return targets
 }
 
+// groupedDigits matches a count as people write one: 1,000, 1.000, 1 000, 1_000 or 10k.
+var groupedDigits = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\+?(\d{1,3}([,._'’\p{Zs}]\d{2,3})*[,._'’\p{Zs}]\d{3}|\d+(\.\d+)? ?[kKM]|0[xob]\d\w*)$`)
+})
+
 func (r *recordReader) coverage(v value) critic.Coverage {
+	if written := cmp.Or(v.Get("count"), v); groupedDigits().MatchString(written.Text()) {
+		r.refuse(written, "%s could be a count or a name; write a count in plain digits, or a name as [%[1]q]", written.Text())
+	}
 	items, count := v, value{}
 	switch v.Kind() {
 	case jsontree.Object:
@@ -218,35 +233,6 @@ func errorOf(v value) string {
 	default:
 		return text
 	}
-}
-
-func hasFlag(object value, flag string, keys ...string) bool {
-	return slices.ContainsFunc(keys, func(key string) bool { return string(object.Get(key).Raw()) == flag })
-}
-
-func (r *recordReader) status(stage value) critic.StageStatus {
-	v := stage.Get("status")
-	switch v.Kind() {
-	case jsontree.Missing:
-		// No status means success, which a status under another name must not become.
-		for _, key := range []string{"state", "conclusion", "outcome", "result"} {
-			if status, known := stageStatus(stage.Get(key).Text()); known && status != critic.StageSuccess {
-				r.refuse(stage.Get(key), `unknown key %q; did you mean "status"?`, key)
-			}
-		}
-		if hasFlag(stage, "true", "skipped", "skip", "failed", "disabled", "cancelled", "canceled") ||
-			hasFlag(stage, "false", "success", "succeeded", "ok", "passed", "ran", "run", "executed", "enabled", "started", "completed", "done") {
-			r.refuse(stage, `this stage did not succeed and has no "status"`)
-		}
-		return critic.StageSuccess
-	case jsontree.Null:
-		return critic.StageNotRun
-	}
-	status, known := stageStatus(r.text(v))
-	if !known {
-		r.refuse(v, "unknown status %q; use success, failed, skipped, not-run or running", fileBudget.text(v))
-	}
-	return status
 }
 
 func (r *recordReader) command(v value) critic.Command {

@@ -23,6 +23,10 @@ func (r *recordReader) object(v value, known []string) {
 			seen[i] = true
 			continue
 		}
+		// In {status:skipped} YAML reads one key with no value.
+		if start, _, joined := strings.Cut(key, ":"); joined && !member.Exists() {
+			r.refuse(member, "%q is read as one key; put a space after %q", key, start+":")
+		}
 		if meant := intendedKey(v, key, member, known); meant != "" {
 			r.refuse(member, "unknown key %q; did you mean %s?", key, meant)
 		}
@@ -120,7 +124,7 @@ func nearest(key string, known []string) string {
 }
 
 // innocentKeys are words in their own right that lie close to a key of ours.
-var innocentKeys = []string{"state", "states", "stats", "content", "contact", "ready", "resources", "message", "test", "season"}
+var innocentKeys = []string{"state", "states", "stats", "content", "contact", "ready", "resources", "message", "test", "season", "seed", "seeds"}
 
 // isSlip allows fewer edits to a short word, which has many innocent neighbours.
 func isSlip(typed, word string) bool {

@@ -12,9 +12,11 @@ func stageStatus(word string) (status critic.StageStatus, known bool) {
 		return critic.StageFailed, true
 	case "skipped", "skip", "ignored", "omitted":
 		return critic.StageSkipped, true
-	case "notrun", "neverran", "notstarted", "notexecuted", "upstreamfailed", "none", "null", "cancelled", "canceled", "aborted", "blocked", "removed", "missing":
+	case "notrun", "neverran", "notstarted", "notexecuted", "upstreamfailed", "none", "null",
+		"cancelled", "canceled", "aborted", "blocked", "removed", "missing":
 		return critic.StageNotRun, true
-	case "running", "inprogress", "started", "pending", "queued", "scheduled", "waiting", "retrying", "upforretry", "upforreschedule", "deferred", "restarting":
+	case "running", "inprogress", "started", "pending", "queued", "scheduled", "waiting", "retrying",
+		"upforretry", "upforreschedule", "deferred", "restarting", "awaitinginput":
 		return critic.StageRunning, true
 	}
 	return critic.StageNotRun, false

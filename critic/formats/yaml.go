@@ -7,6 +7,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -51,6 +53,12 @@ func parseYAML(text []byte) ([]value, error) {
 			w.json = append(w.json, ' ')
 		}
 	}
+}
+
+// isFlowYAML tells YAML that starts with a bracket from damaged JSON, by a first key that has no quotes.
+func isFlowYAML(text []byte) bool {
+	first, _ := utf8.DecodeRune(bytes.TrimLeft(text, "{[ \t\r\n"))
+	return unicode.IsLetter(first) || first == '#' || first == '$'
 }
 
 // withoutControls drops what YAML forbids and pasted terminal output holds.

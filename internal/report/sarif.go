@@ -66,7 +66,8 @@ func (o Options) sarifResult(gap critic.Gap) object {
 	return object{
 		"ruleId": gap.Category, "level": level, "message": sarifMessage(explanation(gap)),
 		"locations": []object{o.sarifLocation(gap.At)}, "relatedLocations": related,
-		"partialFingerprints": object{"lacunaFingerprint/v1": gap.Fingerprint},
+		// GitHub tells alerts apart by primaryLocationLineHash alone. Its own hash of the line would merge a matrix's legs.
+		"partialFingerprints": object{"lacunaFingerprint/v1": gap.Fingerprint, "primaryLocationLineHash": gap.Fingerprint},
 		"properties":          object{"id": gap.ID, "rule": gap.Rule, "classification": gap.Classification, "expects": gap.Expects},
 	}
 }
