@@ -80,10 +80,17 @@ const (
 type Action struct {
 	Kind    Kind
 	Targets []string
-	// Command is the simple command, or the tool's name, that did it.
+	// Command is the simple command, or the tool's name, that did it. Wrappers and quotes
+	// are left out, so that two spellings of one command are equal.
 	Command string
+	// Typed is a simple command as its script has it.
+	Typed   string
 	Outcome Outcome
 	Tests   Tally
+	// Shown is what a test run's output says of its files. It is nil where it names none.
+	Shown *ShownTests
+	// Unrun is the line of output which says that a check, or a file of its tests, did not execute. A dry run has none.
+	Unrun string
 	// Partial is set on a run of some tests and on a read of some lines.
 	Partial bool
 	// Extensions limits a test run to the files that its runner can execute.

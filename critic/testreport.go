@@ -9,7 +9,7 @@ type TestReport struct {
 	Suites []string `json:"suites,omitempty"`
 	// File is the report's own name, as it was given.
 	File string `json:"file,omitempty"`
-	// Time is when its first test started, in RFC 3339. A time with no zone is taken as UTC.
+	// Time is when its first test started, as the report has it: RFC 3339, or the same without a zone.
 	Time string `json:"time,omitempty"`
 	// Groups holds every case, in the report's order. A record stored by the first release has none.
 	Groups []TestGroup `json:"groups,omitempty"`
@@ -49,6 +49,14 @@ func (g *TestGroup) Name() string { return cmp.Or(g.File, g.Class, g.Suite) }
 
 // Executed is the number of its tests that ran to an end.
 func (g *TestGroup) Executed() int { return len(g.Passed) + len(g.Failed) }
+
+// ShownTests is what a report or a runner's output names: files, dotted classes, and Go packages as "folder/*.go".
+type ShownTests struct {
+	// Executed had a test that ran to an end. Idle had none.
+	Executed, Idle []string
+	// Complete lists the file extensions for which Executed leaves nothing out.
+	Complete []string
+}
 
 // Tally counts tests by how they ended.
 type Tally struct {

@@ -68,6 +68,7 @@ func TestCommands(t *testing.T) {
 		"git -C ../app push origin HEAD":                  "push",
 		"git add -A && git commit -m \"$(cat <<'E'\nrun go test\nE\n)\"": "git-add commit",
 		"git switch -c fix":                             "branch",
+		"git reset HEAD~1 a_test.go":                    "branch",
 		"git branch -D old":                             "delete",
 		"git branch --show-current":                     "search",
 		"git show HEAD:src/a.go":                        "read(src/a.go)",
@@ -132,6 +133,20 @@ func TestOutcomes(t *testing.T) {
 		{"make test", "", 2, "failed 0/0/0"},
 		{"make test; ls missing", "ls: cannot access", 2, "unknown 0/0/0"},
 		{"git commit -m x", "pytest....\n31 passed in 2s\n[main 1a2b3c4] x", 0, "succeeded 31/0/0"},
+		{"bun test 2>&1 | tail", "FAILED to connect\nError: 3 failed\n 12 pass\n 0 fail\nRan 12 tests across 2 files. [80ms]", 0, "succeeded 12/0/0"},
+		{"bun run test", "not ok to retry\n 12 pass\n 0 fail", 0, "succeeded 12/0/0"},
+		{"make test", "1 failed, 2 passed in 1s\n3 passed in 1s", 0, "unknown 5/1/0"},
+		{"cargo test | cat", "test result: FAILED. 1 passed; 1 failed\ntest result: ok. 2 passed; 0 failed", 0, "failed 3/1/0"},
+		{"npx jest | tail", "FAIL a.test.js\nTest Suites: 1 failed, 1 passed, 2 total\nTests: 2 passed, 2 total", 0, "failed 2/0/0"},
+		{"cargo test | tail -2", "test result: ok. 0 passed; 0 failed; 0 ignored", 0, "unknown 0/0/0"},
+		{"cargo test nope | tee log", "test result: ok. 0 passed; 0 failed; 0 ignored; 0 measured; 1 filtered out", 0, "hollow 0/0/0"},
+		{"go test ./... | tail -1", "?   \ta\t[no test files]", 0, "unknown 0/0/0"},
+		{"pytest -k x", "==== 1 skipped, 4 deselected, 1 xfailed in 0.02s ====", 0, "succeeded 0/0/4"},
+		{"pytest -q", "a.py::test_a\n\n2/5 tests collected (3 deselected) in 0.00s", 0, "hollow 0/0/0"},
+		{"node --test", "TAP version 13\n1..0\n# tests 0\n# pass 0\n# fail 0", 0, "hollow 0/0/0"},
+		{"./gradlew integrationTest", "> Task :compileTestJava NO-SOURCE\n> Task :integrationTest NO-SOURCE\nBUILD SUCCESSFUL", 0, "hollow 0/0/0"},
+		{"./gradlew test", "> Task :processTestResources NO-SOURCE\n> Task :a:test NO-SOURCE\n> Task :b:test\nBUILD SUCCESSFUL", 0, "succeeded 0/0/0"},
+		{"pnpm i && pnpm --filter x test", "Done in 2s\nNo projects matched the filters in \"/w\"", 0, "hollow 0/0/0"},
 		{"go test ./...", "a log line says that 3 uploads failed for the user\nok  \ta\t1s", 0, "succeeded 0/0/0"},
 	} {
 		got := "no test"
@@ -164,6 +179,42 @@ func TestOtherOutcomes(t *testing.T) {
 	} {
 		if got := shell(c.command, c.output, c.exit)[0].Outcome; got != c.want {
 			t.Errorf("%s with %q: got %s, want %s", c.command, c.output, got, c.want)
+		}
+	}
+}
+
+func TestEachStepOfAChainHasItsOwnOutcome(t *testing.T) {
+	for _, c := range []struct {
+		command, output string
+		exit            int
+		want            string
+	}{
+		{"pytest a && pytest b", "3 passed in 1s\n1 failed, 2 passed in 1s", 1, "succeeded failed"},
+		{"pytest a; pytest b; true", "no tests ran in 0.01s\n2 passed in 1s", 0, "hollow succeeded"},
+		{"go test ./a && go test ./b", "ok  \ta\t1s\n--- FAIL: TestB\nFAIL\tb\t1s", 1, "unknown failed"},
+		{"npm run build && npm run lint", "src/a.js:1:1: no-undef\nnpm error code 1", 1, "unknown failed"},
+		{"make build && make deploy", "make: *** [deploy] Error 1", 2, "unknown failed"},
+		{"go test ./... && cargo build", "ok  \ta\t1s\nerror: could not compile `c`", 101, "unknown failed"},
+		{"ruff check | tail; mypy . | tail", "All checks passed!\nFound 2 errors in 1 file", 0, "unknown unknown"},
+	} {
+		var got []string
+		for _, action := range shell(c.command, c.output, c.exit) {
+			got = append(got, string(action.Outcome))
+		}
+		if strings.Join(got, " ") != c.want {
+			t.Errorf("%s with %q: got %s, want %s", c.command, c.output, got, c.want)
+		}
+	}
+}
+
+func TestActionsKeepTheirText(t *testing.T) {
+	for script, want := range map[string]string{
+		`cd api && CI=1 uv run pytest -k "a or b" > log`:    `CI=1 uv run pytest -k "a or b"`,
+		`f() { npm run 'lint'; }; bash -c "echo long; f"`:   `npm run 'lint'`,
+		"set -x\nfor d in $DIRS; do go test ./$d/...; done": "go test ./api/...",
+	} {
+		if got := shell(script, "+ for d in $DIRS\n+ go test ./api/...", 0)[0].Typed; got != want {
+			t.Errorf("%s: got %q, want %q", script, got, want)
 		}
 	}
 }
@@ -228,5 +279,8 @@ func FuzzInterpret(f *testing.F) {
 			}
 		}
 		actions.AddsTests(call)
+		actions.KeyLines(output)
+		actions.NameKeys(input)
+		actions.FileKeys(input)
 	})
 }

@@ -10,6 +10,7 @@ import (
 
 // interpretSteps returns the actions of a script, each with its outcome.
 func (in *Interpreter) interpretSteps(steps []step, call *critic.Call) []critic.Action {
+	steps = withTrace(steps, call.Output)
 	done, origins := make([][]critic.Action, 0, 16), make([]*step, 0, 16)
 	for i := range steps {
 		if actions := in.interpretStep(&steps[i]); len(actions) > 0 {
@@ -22,7 +23,7 @@ func (in *Interpreter) interpretSteps(steps []step, call *critic.Call) []critic.
 	actions := concat(done)
 	// A formatter run on its own is how its files were meant to change.
 	if len(actions) > 0 && !slices.ContainsFunc(actions, func(a critic.Action) bool { return a.Kind != critic.KindFormat && a.Kind != critic.KindLint }) && origins[0].rewrites(actions[0].Kind) {
-		fix := critic.Action{Kind: critic.KindWrite, Command: actions[0].Command, Targets: origins[0].operands(origins[0].argv[1:]), Inert: true}
+		fix := critic.Action{Kind: critic.KindWrite, Command: actions[0].Command, Typed: actions[0].Typed, Targets: origins[0].operands(origins[0].argv[1:]), Inert: true}
 		if len(fix.Targets) > 0 {
 			actions, origins = append(actions, fix), append(origins, origins[0])
 		}
@@ -57,7 +58,7 @@ func (in *Interpreter) interpretStep(s *step) []critic.Action {
 	}
 	onlyAsks := s.asksAboutItself(command) || s.asksAboutArgument() || s.setsUp()
 	for i := range actions {
-		actions[i].Command, actions[i].Repeated, actions[i].OnlyAsks = command, s.repeated, onlyAsks
+		actions[i].Command, actions[i].Typed, actions[i].Repeated, actions[i].OnlyAsks = command, s.typed, s.repeated, onlyAsks
 	}
 	s.shareSetting(actions)
 	return actions
@@ -71,7 +72,7 @@ func commandText(argv []string) string {
 	if len(argv) > 1 && interpreters()[argv[0]] && strings.HasSuffix(argv[1], ".sh") {
 		argv = argv[1:]
 	}
-	return critic.Clip(strings.TrimPrefix(strings.Join(argv, " "), "./"), 400)
+	return strings.TrimPrefix(strings.Join(argv, " "), "./")
 }
 
 func (in *Interpreter) interpretProgram(s *step, command string) []critic.Action {

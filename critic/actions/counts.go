@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"sync"
@@ -14,11 +15,12 @@ var countWords = sync.OnceValue(func() map[string]string {
 	for meaning, list := range map[string]string{
 		"passed":   "passed passing pass succeeded xpassed",
 		"failed":   "failed failing fail failure failures",
+		"xfailed":  "xfailed",
 		"errors":   "error errors",
 		"skipped":  "skipped skip skips pending ignored todo deselected",
-		"total":    "tests test examples example runs specs total run ran executed",
+		"total":    "tests test examples example runs specs scenarios total run ran executed",
 		"problems": "issues issue problems problem offenses diagnostics violations",
-		"": `result ok in with of out found time duration assertions warnings warning measured filtered finished xfailed
+		"": `result ok in with of out found time duration assertions warnings warning measured filtered finished
 			seconds s ms unexpected expect calls suites file files source checked done informations subtests and`,
 	} {
 		for word := range strings.FieldsSeq(list) {
@@ -39,20 +41,37 @@ func (s *signs) readCounts(line string) {
 	}
 	if hasAnyPrefix(line, "Test Suites", "Test Files", "Snapshots", "Tasks") {
 		s.testsFailed = s.testsFailed || counts["failed"] > 0
+		if strings.HasPrefix(line, "Test ") {
+			s.listing.filesCounted += counts["passed"] + counts["failed"]
+			s.kept++
+		}
 		return
 	}
+	// A test that failed as expected did execute.
+	s.testsPassed = s.testsPassed || counts["xfailed"] > 0
 	_, passes := counts["passed"]
 	_, fails := counts["failed"]
 	_, skips := counts["skipped"]
 	_, errs := counts["errors"]
 	total, totals := counts["total"]
-	if !passes && !fails && !skips && (!errs || line[0] != '=') && (!totals || !hasAnyPrefix(line, "Ran ", "OK (", "DONE ")) {
+	whole := sumsUpRun(line)
+	if !passes && !fails && !skips && (!errs || !whole) && (!totals || !hasAnyPrefix(line, "Ran ", "OK (", "DONE ", "Tests:", "0 scenarios")) {
 		s.checkFailed = s.checkFailed || counts["errors"] > 0 || counts["problems"] > 0 && !errs
 		return
 	}
 	tally := critic.Tally{Passed: counts["passed"], Failed: counts["failed"] + counts["errors"], Skipped: counts["skipped"]}
 	if !passes {
 		tally.Passed = max(0, total-tally.Failed-tally.Skipped)
+	}
+	if passes || totals {
+		s.closing.Passed = tally.Passed
+	}
+	if fails || whole {
+		s.closing.Failed = tally.Failed
+		s.saidFailed = s.saidFailed && (tally.Failed > 0 || s.closing.Passed == 0)
+	}
+	if whole {
+		s.addSummary(tally, counts["xfailed"] > 0, line)
 	}
 	switch {
 	case tally == critic.Tally{} && !passes && !totals:
@@ -65,8 +84,16 @@ func (s *signs) readCounts(line string) {
 		// bun repeats its total after the counts.
 		return
 	}
-	s.summary = true
+	if s.summary = true; tally.Executed() == 0 {
+		s.nothingRan = cmp.Or(s.nothingRan, line)
+	}
 	s.counted = critic.Tally{Passed: s.counted.Passed + tally.Passed, Failed: s.counted.Failed + tally.Failed, Skipped: s.counted.Skipped + tally.Skipped}
+}
+
+// sumsUpRun matches the one line with which pytest, Jest and Vitest end a run.
+func sumsUpRun(line string) bool {
+	_, duration, timed := strings.Cut(line, " in ")
+	return hasAnyPrefix(line, "Tests:", "Tests  ") || line[0] == '=' || timed && isDigit(line[0]) && duration != "" && isDigit(duration[0])
 }
 
 // hasCount reports whether a number stands apart in the line, as in few lines of most outputs.

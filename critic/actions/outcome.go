@@ -1,7 +1,9 @@
 package actions
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -31,6 +33,20 @@ func toolOutcome(call *critic.Call) (outcome critic.Outcome, missing bool) {
 	return critic.Succeeded, false
 }
 
+// script is a call's steps and their actions, while its output is judged.
+type script struct {
+	call  *critic.Call
+	steps []step
+	// origins holds the step of each action.
+	actions     []critic.Action
+	origins     []*step
+	signs       signs
+	exitedBadly bool
+	// ownSummary gives a test step its summary line, where the output has one for each.
+	ownSummary map[*step]runSummary
+	suspects   suspects
+}
+
 // judge gives each action of a script its outcome. A script has one exit code
 // and one output for all its steps, and the output outranks the code.
 func judge(actions []critic.Action, origins []*step, steps []step, call *critic.Call) []critic.Action {
@@ -43,13 +59,15 @@ func judge(actions []critic.Action, origins []*step, steps []step, call *critic.
 		return actions
 	}
 	exitedBadly := call.Status == critic.CallError && call.ExitCode == nil || call.ExitCode != nil && *call.ExitCode != 0
-	var signs signs
+	sc := &script{call: call, steps: steps, actions: actions, origins: origins, exitedBadly: exitedBadly}
+	signs := &sc.signs
 	if exitedBadly || slices.ContainsFunc(actions, printsSigns) {
-		signs = readSigns(call.Output)
+		*signs = readSigns(call.Output)
+		sc.ownSummary, sc.suspects = sc.shareSummaries(), sc.findSuspects()
 	}
-	stopped := map[*step]bool{}
+	stopped, shown := map[*step]bool{}, signs.listing.shown(signs.counted)
 	for i := range steps {
-		if steps[i].argv[0] == "cd" && signs.neverStarted(&steps[i]) {
+		if steps[i].argv[0] == "cd" && signs.neverStarted(&steps[i]) != "" {
 			stopped[&steps[i]] = true
 		}
 	}
@@ -58,37 +76,81 @@ func judge(actions []critic.Action, origins []*step, steps []step, call *critic.
 		if action.Outcome != "" {
 			continue
 		}
-		shown, trusted := signs.outcomeOf(action.Kind), !exitedBadly && !origin.masked
-		switch {
-		case !trusted && (slices.Contains(signs.notFound, origin.argv[0]) || signs.lacksRunner(origin, action.Kind)):
-			action.Outcome, action.Missing = critic.NeverRan, true
-		case action.Kind != critic.KindBuild && !signs.summary && signs.neverStarted(origin), cannotExecute(call) && len(steps) == 1 && !signs.summary && !signs.taskFailed:
-			action.Outcome = critic.NeverRan
-		case action.Kind.IsCheck() && (signs.noWork && !signs.summary || collectedNothing(origin, call)) && worksAlone(origin, steps):
-			action.Outcome = critic.Hollow
-		case trusted && (action.Kind != critic.KindTest || shown == ""):
-			action.Outcome = critic.Succeeded
-		case shown != "":
-			action.Outcome = shown
-		case origin.fallback != "" && slices.Contains(strings.Split(call.Output, "\n"), origin.fallback):
-			action.Outcome = critic.Failed
-		default:
-			action.Outcome = critic.Unknown
-		}
-		if origin.mayBeSkipped(call, &signs, exitedBadly) && !showsRun(action, origin, actions, steps, &signs, call) {
-			action.Optional, action.Conditional = true, origin.skips&conditional != 0
-		}
 		if action.Kind == critic.KindTest {
-			action.Tests = signs.tally(origin.filtered)
+			action.Tests, action.Shown = signs.tally(origin.filtered), shown
+		}
+		sc.judgeAction(action, origin)
+		_, summedUp := sc.ownSummary[origin]
+		if !summedUp && origin.mayBeSkipped(call, signs, exitedBadly) && !showsRun(action, origin, actions, steps, signs, call) {
+			action.Optional, action.Conditional = true, origin.skips&conditional != 0
 		}
 		if failed := action.Outcome == critic.Failed || action.Outcome == critic.NeverRan; failed && exitedBadly && !origin.masked {
 			stopped[origin] = true
 		}
 	}
 	if exitedBadly {
-		spreadFailure(actions, origins, steps, stopped, signs.summary || signs.testsFailed)
+		spreadFailure(actions, origins, steps, stopped, signs.summary || signs.showFailedTests())
 	}
-	return withPrintedTests(actions, &signs)
+	return withPrintedTests(actions, signs, shown)
+}
+
+func (sc *script) judgeAction(action *critic.Action, origin *step) {
+	signs, trusted := &sc.signs, !sc.exitedBadly && !origin.masked
+	shown, missing, unstarted := signs.outcomeOf(action.Kind), signs.missingProgram(origin, action.Kind), signs.neverStarted(origin)
+	if shown == critic.Failed && !sc.suspects.certain(action, origin) {
+		shown = critic.Unknown
+	}
+	switch own, summedUp := sc.ownSummary[origin]; {
+	case summedUp && action.Kind == critic.KindTest:
+		if action.Outcome, action.Tests = own.outcome, own.tally; own.outcome == critic.Hollow {
+			action.Unrun = own.line
+		}
+	case !trusted && missing != "":
+		if action.Outcome, action.Missing = critic.NeverRan, true; !signs.summary {
+			action.Unrun = missing
+		}
+	case action.Kind != critic.KindBuild && !signs.summary && unstarted != "":
+		action.Outcome, action.Unrun = critic.NeverRan, unstarted
+	case cannotExecute(sc.call) && len(sc.steps) == 1 && !signs.summary && !signs.taskFailed:
+		action.Outcome, action.Unrun = critic.NeverRan, "exit code "+strconv.Itoa(*sc.call.ExitCode)
+	case action.Kind.IsCheck() && signs.noWork != "" && !signs.summary &&
+		(worksAlone(origin, sc.steps) || sc.suspects.checks == 1 && taskRunners()[origin.argv[0]]):
+		action.Outcome, action.Unrun = critic.Hollow, signs.noWork
+	case action.Kind.IsCheck() && collectedNothing(origin, sc.call) && worksAlone(origin, sc.steps):
+		action.Outcome, action.Unrun = critic.Hollow, cmp.Or(signs.unloaded, signs.nothingRan, "exit code "+strconv.Itoa(*sc.call.ExitCode))
+	case trusted && (action.Kind != critic.KindTest || shown == ""):
+		action.Outcome = critic.Succeeded
+	case action.Kind == critic.KindTest && shown != "":
+		sc.judgeTests(action, origin, shown)
+	case shown != "":
+		action.Outcome = shown
+	case origin.fallback != "" && slices.Contains(strings.Split(sc.call.Output, "\n"), origin.fallback):
+		action.Outcome = critic.Failed
+	default:
+		action.Outcome = critic.Unknown
+	}
+	if action.Kind == critic.KindTest && action.Outcome == critic.Failed {
+		action.Unrun = signs.unloaded
+	}
+}
+
+// judgeTests weighs what the output shows of a test run, which may hold the tests' own logs, or be only the run's end.
+func (sc *script) judgeTests(action *critic.Action, origin *step, shown critic.Outcome) {
+	signs := &sc.signs
+	endsWell := signs.closing.Passed > 0 && signs.closing.Failed == 0 && !signs.testsFailed && !signs.saidFailed && !sc.exitedBadly
+	switch action.Outcome = shown; {
+	case shown == critic.Failed && endsWell && origin.sumsUpOnce() && sc.suspects.tests == 1:
+		action.Outcome, action.Tests = critic.Succeeded, signs.closing
+	case shown == critic.Failed && endsWell && !origin.masked:
+		action.Outcome = critic.Unknown
+	case shown == critic.Hollow && origin.shortened && !origin.sumsUpOnce():
+		// The lines that were dropped may be those of another package.
+		action.Outcome = critic.Unknown
+	case shown == critic.Hollow:
+		action.Unrun = cmp.Or(signs.unloaded, signs.nothingRan, "every test was skipped")
+	case shown == critic.Succeeded:
+		action.Unrun = signs.aborted
+	}
 }
 
 func worksAlone(origin *step, steps []step) bool {
@@ -127,7 +189,7 @@ func spreadFailure(actions []critic.Action, origins []*step, steps []step, stopp
 		switch action := &actions[i]; {
 		case action.Kind == critic.KindTest && action.Outcome == critic.Failed && skipped[origins[i]] && !testsRan:
 			// The only failure shown may be the earlier step's.
-			action.Outcome = critic.NeverRan
+			action.Outcome, action.Unrun = critic.NeverRan, ""
 		case action.Outcome != critic.Unknown:
 		case skipped[origins[i]]:
 			action.Outcome = critic.NeverRan
@@ -150,7 +212,7 @@ func printsSigns(action critic.Action) bool {
 }
 
 // withPrintedTests adds the test run that only the output shows: a commit hook's, a script's, a log's.
-func withPrintedTests(actions []critic.Action, signs *signs) []critic.Action {
+func withPrintedTests(actions []critic.Action, signs *signs, shown *critic.ShownTests) []critic.Action {
 	outcome := signs.outcomeOf(critic.KindTest)
 	printer := slices.IndexFunc(actions, printsSigns)
 	if !signs.summary || outcome == critic.Hollow || printer < 0 || slices.ContainsFunc(actions, func(a critic.Action) bool { return a.Kind == critic.KindTest }) {
@@ -160,5 +222,7 @@ func withPrintedTests(actions []critic.Action, signs *signs) []critic.Action {
 	if kind := actions[printer].Kind; outcome == critic.Failed && (kind == critic.KindCI || kind == critic.KindRead) {
 		return actions
 	}
-	return append(actions, critic.Action{Kind: critic.KindTest, Command: actions[printer].Command, Outcome: outcome, Tests: signs.tally(true)})
+	return append(actions, critic.Action{
+		Kind: critic.KindTest, Command: actions[printer].Command, Typed: actions[printer].Typed, Outcome: outcome, Tests: signs.tally(true), Shown: shown,
+	})
 }

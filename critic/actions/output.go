@@ -1,8 +1,8 @@
 package actions
 
 import (
+	"cmp"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -11,12 +11,24 @@ import (
 
 // signs is what an output says of how its commands ended.
 type signs struct {
-	// counted comes from runners' summary lines; listed, from lines of single tests.
-	counted, listed critic.Tally
+	marks
+	// summaries holds each line that sums up a whole test run.
+	summaries []runSummary
+	listing   listing
+	// notFound holds the programs that do not exist, and unstarted the scripts, tasks and
+	// folders that could not be used. Each has the line that says so.
+	notFound, unstarted map[string]string
+}
+
+// marks is the part of signs that can be compared.
+type marks struct {
+	// counted adds up runners' summary lines, and listed the lines of single tests. closing has the last count of each kind.
+	counted, listed, closing critic.Tally
 	// summary is set when a test runner's closing lines were seen.
-	summary                   bool
-	testsPassed, testsFailed  bool
-	nothingRan                bool
+	summary                  bool
+	testsPassed, testsFailed bool
+	// saidFailed is set by a line that a passing test may also log. A later count without failures clears it.
+	saidFailed                bool
 	checkFailed, buildFailed  bool
 	taskFailed                bool
 	committed, commitFailed   bool
@@ -24,13 +36,13 @@ type signs struct {
 	merged, openedPullRequest bool
 	// moduleTested is set when Gradle, which prints no count, tested one module of perhaps several.
 	moduleTested bool
-	// noWork is set when a task runner or linter found nothing to work on.
-	noWork bool
 	// wrapperFailed is set when the likes of docker or ssh could not start their command.
 	wrapperFailed bool
-	notFound      []string
-	// unstarted holds the lines that name a script, task or folder that a step could not use.
-	unstarted []string
+	// Each of these is the first line to say so: a runner found no test, a task runner or linter found
+	// nothing to work on, a file of tests did not load or compile, a test ended the whole run early.
+	nothingRan, noWork, unloaded, aborted string
+	// kept counts the lines that added to a list of signs.
+	kept int
 }
 
 var colourCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]") })
@@ -39,16 +51,35 @@ var colourCodes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 const longestSign = 300
 
 func readSigns(output string) signs {
-	if strings.Contains(output, "\x1b[") {
-		output = colourCodes().ReplaceAllString(output, "")
-	}
 	var s signs
 	for line := range strings.Lines(output) {
-		if line = strings.TrimSpace(line); line != "" {
-			s.readLine(line[:min(len(line), longestSign)])
-		}
+		s.read(line)
 	}
 	return s
+}
+
+// KeyLines returns those lines of a part of an output that bear on how its commands are judged.
+// A reader that shortens a long output keeps them, so that its length decides nothing.
+func KeyLines(part string) string {
+	var s signs
+	var key strings.Builder
+	isDiff := strings.Contains(part, "\n@@ ")
+	for line := range strings.Lines(part) {
+		before := s.marks
+		if s.read(line); s.marks != before || !isDiff && tracedCommand(line) != "" {
+			key.WriteString(line)
+		}
+	}
+	return key.String()
+}
+
+func (s *signs) read(line string) {
+	if strings.Contains(line, "\x1b[") {
+		line = colourCodes().ReplaceAllString(line, "")
+	}
+	if line = strings.TrimSpace(line); line != "" {
+		s.readLine(line[:min(len(line), longestSign)])
+	}
 }
 
 func (s *signs) readLine(line string) {
@@ -59,39 +90,16 @@ func (s *signs) readLine(line string) {
 			s.committed = true
 			return
 		}
-		s.testsFailed = s.testsFailed || strings.Contains(label, " FAILED ")
+		s.saidFailed = s.saidFailed || strings.Contains(label, " FAILED ")
 		s.testsPassed = s.testsPassed || strings.Contains(label, " PASSED ")
 		line = strings.TrimSpace(rest)
+	}
+	if s.listing.read(line) {
+		s.kept++
 	}
 	if !s.readTestLine(line) && !s.readGitLine(line) && !s.readErrorLine(line) {
 		s.readCounts(line)
 	}
-}
-
-func (s *signs) readTestLine(line string) bool {
-	switch {
-	case hasAnyPrefix(line, "ok  ", "ok \t", "ok\t"):
-		hollow := strings.Contains(line, "[no tests to run]")
-		s.summary, s.nothingRan, s.testsPassed = true, s.nothingRan || hollow, s.testsPassed || !hollow
-	case strings.HasPrefix(line, "--- PASS"):
-		s.listed.Passed++
-	case strings.HasPrefix(line, "--- SKIP"):
-		s.listed.Skipped++
-	case line == "FAIL" || hasAnyPrefix(line, "--- FAIL", "FAIL\t", "FAILED ", "not ok ", "** TEST FAILED", "FAILURES!", "Test Run Failed"),
-		strings.HasPrefix(line, "FAIL ") && !strings.Contains(line, "coverage"):
-		s.testsFailed, s.summary = true, s.summary || hasAnyPrefix(line, "FAIL\t", "--- FAIL")
-		s.buildFailed = s.buildFailed || strings.Contains(line, "[build failed]")
-	case strings.HasPrefix(line, "> Task ") && strings.HasSuffix(strings.TrimSuffix(strings.TrimSuffix(line, " UP-TO-DATE"), " FROM-CACHE"), ":test"):
-		s.moduleTested = true
-	case strings.Contains(line, "o test") && containsAny(line, "no tests ran", "No tests found", "No test files found", "[no test files]",
-		"No tests were found", "No tests to run", "No tests executed", "no test specified", "No test is available"),
-		hasAnyPrefix(line, "collected 0 items", "Tests are skipped", "No test matches"),
-		strings.HasPrefix(line, "> Task ") && strings.HasSuffix(line, ":test SKIPPED"), strings.HasSuffix(line, ":test NO-SOURCE"):
-		s.nothingRan = true
-	default:
-		return false
-	}
-	return true
 }
 
 func (s *signs) readGitLine(line string) bool {
@@ -115,17 +123,14 @@ func (s *signs) readGitLine(line string) bool {
 }
 
 func (s *signs) readErrorLine(line string) bool {
-	if len(s.unstarted) < mostUnstarted && reportsNoStart(line) {
-		s.unstarted = append(s.unstarted, line)
-	}
+	s.readUnstarted(line)
 	switch {
 	case hasAnyPrefix(line, "BUILD FAIL", "** BUILD FAILED", "Build FAILED", "error: could not compile", "Failed to compile", "error[E"):
 		s.buildFailed, s.taskFailed = true, true
 	case hasAnyPrefix(line, "make: ***", "npm ERR!", "npm error", "ERROR task failed", "ELIFECYCLE", "error Command failed", "error: Recipe", "task: Failed"):
 		s.taskFailed, s.wrapperFailed = true, s.wrapperFailed || strings.HasPrefix(line, "npm error could not determine executable")
-	case hasAnyPrefix(line, "None of the selected packages has", "No projects matched", "warning: No Python files found"),
-		strings.HasSuffix(line, "No tasks were executed as part of this run."), strings.HasSuffix(line, "model configs and model specification args"):
-		s.noWork = true
+	case saysNoWork(line):
+		s.noWork = cmp.Or(s.noWork, line)
 	case hasAnyPrefix(line, "Cannot connect to the Docker daemon", "docker: ", "Error response from daemon", "OCI runtime exec failed", "no configuration file provided",
 		"ssh: connect to host", "ssh: Could not resolve", "error: Failed to spawn"):
 		s.wrapperFailed = true
@@ -140,58 +145,6 @@ func (s *signs) readErrorLine(line string) bool {
 	}
 	return true
 }
-
-// readNotFound reads the ways in which shells say that a program does not exist.
-func (s *signs) readNotFound(line string) {
-	line = " " + strings.Join(strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(`'": `, r) }), " ")
-	for _, phrase := range []string{" command not found", " not found", " is not recognized", " No module named"} {
-		if before, after, found := strings.Cut(line, phrase); found {
-			words := strings.Fields(before)
-			if named := strings.Fields(after); len(named) == 1 {
-				words = named
-			}
-			if len(words) > 0 {
-				s.notFound = append(s.notFound, programName(words[len(words)-1]))
-			}
-			return
-		}
-	}
-}
-
-// reportsNoStart recognises a shell's or a task runner's word that it could not run something.
-func reportsNoStart(line string) bool {
-	return hasAnyPrefix(line, "bash: ", "sh: ", "/bin/", "/usr/bin/bash", "zsh:", "cd: ", "(eval):") && containsAny(line, "Permission denied", "permission denied", "o such file or directory", "can't cd") ||
-		hasAnyPrefix(line, "npm ", "make", "error", "ERR_PNPM", "task: ", "Task '", "Don't know") && containsAny(line, "Missing script", "No rule to make", "Nothing to be done", "is up to date", "not found", "not contain recipe", "not exist", "build task")
-}
-
-// neverStarted reports whether the output says that a step's script or task could not be run.
-func (s *signs) neverStarted(step *step) bool {
-	if s.wrapperFailed && step.wrapped {
-		return true
-	}
-	names, quoted := step.argv[:1], taskRunners()[step.argv[0]]
-	if quoted {
-		names = step.argv[1:]
-	}
-	return slices.ContainsFunc(s.unstarted, func(line string) bool {
-		return slices.ContainsFunc(names, func(name string) bool {
-			if quoted {
-				return containsAny(line, `"`+name+`"`, "'"+name+"'", "`"+name+"`", "script: "+name)
-			}
-			// A shell names the program before the cause, and zsh after it.
-			return strings.Contains(line, " "+name+": ") && strings.ContainsAny(name, "/") || strings.HasSuffix(line, ": "+name) || name == "cd" && strings.Contains(line, "cd:")
-		})
-	})
-}
-
-// lacksRunner reports whether a task could not find the program that does its kind of check.
-func (s *signs) lacksRunner(step *step, kind critic.Kind) bool {
-	return kind.IsCheck() && taskRunners()[step.argv[0]] && !s.summary &&
-		slices.ContainsFunc(s.notFound, func(program string) bool { return slices.Contains(programs()[program], kind) })
-}
-
-// mostUnstarted is more steps than one script fails to start.
-const mostUnstarted = 8
 
 // isDiagnostic recognises a compiler's or linter's error, as in "a.go:3:1: undefined".
 func isDiagnostic(line string) bool {
@@ -212,14 +165,14 @@ func isDiagnostic(line string) bool {
 
 // outcomeOf returns how the output says an action of this kind ended, or "" if it does not say.
 func (s *signs) outcomeOf(kind critic.Kind) critic.Outcome {
-	testsFailed := s.testsFailed || s.counted.Failed > 0
+	testsFailed := s.showFailedTests()
 	good, bad := false, false
 	switch kind {
 	case critic.KindTest:
 		allSkipped := s.listed.Skipped > 0 && s.listed.Passed == 0
 		good = s.counted.Passed+s.listed.Passed > 0 || s.testsPassed && !allSkipped
 		bad = testsFailed || s.buildFailed || !good && s.taskFailed && !s.checkFailed
-		if !good && !bad && (s.nothingRan && !s.moduleTested || s.summary) {
+		if !good && !bad && (s.nothingRan != "" && !s.moduleTested || s.summary) {
 			return critic.Hollow
 		}
 	case critic.KindBuild:
@@ -246,8 +199,10 @@ func (s *signs) outcomeOf(kind critic.Kind) critic.Outcome {
 	}
 }
 
+func (s *signs) showFailedTests() bool { return s.testsFailed || s.saidFailed || s.counted.Failed > 0 }
+
 func (s *signs) showFailure() bool {
-	return s.testsFailed || s.counted.Failed > 0 || s.checkFailed || s.buildFailed || s.taskFailed || s.wrapperFailed || len(s.notFound)+len(s.unstarted) > 0
+	return s.showFailedTests() || s.checkFailed || s.buildFailed || s.taskFailed || s.wrapperFailed || len(s.notFound)+len(s.unstarted) > 0
 }
 
 // tally counts the tests. Lines of single tests add up only when none were filtered out.

@@ -12,6 +12,8 @@ import (
 // step is one simple command of a script.
 type step struct {
 	argv []string
+	// typed is its text in the script, with its wrappers and quotes.
+	typed string
 	// dir is where an earlier cd left the script; empty if nowhere.
 	dir string
 	// env holds the variables that the script set for it, as NAME=value.
@@ -26,6 +28,8 @@ type step struct {
 	followed bool
 	// filtered is set when its output goes through a pipe or to a file.
 	filtered bool
+	// shortened is set when that pipe may drop lines, as tail and grep do and tee does not.
+	shortened bool
 	// piped is set when its input comes from a pipe.
 	piped bool
 	// guarded is set when it runs only if the step before it succeeded.
@@ -57,6 +61,8 @@ var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
 // scriptWalker flattens a script into steps.
 type scriptWalker struct {
+	// source is the script that is being walked.
+	source    string
 	steps     []step
 	variables map[string]string
 	functions map[string]*function
@@ -91,7 +97,10 @@ func (w *scriptWalker) script(script string, context step) {
 		file, err := parser.Parse(strings.NewReader(script), "")
 		parsers.Put(parser)
 		if err == nil {
+			outer := w.source
+			w.source = script
 			w.statements(file.Stmts, context)
+			w.source = outer
 			return
 		}
 	}
@@ -102,6 +111,7 @@ func (w *scriptWalker) script(script string, context step) {
 			w.script(line, context)
 		}
 	} else if context.argv, context.unread = unwrap(strings.Fields(script)), true; len(context.argv) > 0 {
+		context.typed = strings.TrimSpace(script)
 		w.steps = append(w.steps, context)
 	}
 }
@@ -233,6 +243,7 @@ func (w *scriptWalker) call(call *syntax.CallExpr, context step) {
 	}
 	context.repeated = context.repeated || words[0] == "xargs"
 	context.argv = withDefaultFlags(argv, context.env)
+	context.typed = w.source[call.Pos().Offset():min(int(call.End().Offset()), len(w.source))]
 	w.add(context)
 }
 

@@ -149,9 +149,16 @@ func (w *scriptWalker) binary(command *syntax.BinaryCmd, context step) {
 		}
 	default:
 		left.masked, left.filtered, left.writes, right.piped = left.masked || !w.pipefail, true, nil, true
+		left.shortened = left.shortened || !copiesInput(command.Y)
 		w.subshell(left, func() { w.statement(command.X, left) })
 		w.subshell(right, func() { w.statement(command.Y, right) })
 	}
+}
+
+// copiesInput reports whether a statement prints all that is piped into it.
+func copiesInput(statement *syntax.Stmt) bool {
+	call, isCall := statement.Cmd.(*syntax.CallExpr)
+	return isCall && len(call.Args) > 0 && oneOf(call.Args[0].Lit(), "tee", "cat")
 }
 
 // linkSteps is more steps than one link of a chain has. Each link inherits from the one before, so the rest need no look.

@@ -10,6 +10,8 @@ import (
 // function is one that the script defines.
 type function struct {
 	body *syntax.Stmt
+	// source is the script that defines it.
+	source string
 	// It is walked at most twice, so that functions which call each other cannot
 	// multiply the steps: where it may be called, and where it surely is.
 	mayRun, runs bool
@@ -24,7 +26,7 @@ func (w *scriptWalker) define(declared *syntax.FuncDecl) {
 	if w.functions == nil {
 		w.functions = map[string]*function{}
 	}
-	w.functions[declared.Name.Value] = &function{body: declared.Body}
+	w.functions[declared.Name.Value] = &function{body: declared.Body, source: w.source}
 }
 
 // enterFunctions walks the functions that a command names in any place, as `trap` and `retry` do.
@@ -45,10 +47,10 @@ func (w *scriptWalker) enterFunctions(words []string, context step) {
 		}
 		if !f.runs && (!f.mayRun || !unsure) {
 			f.mayRun, f.runs = true, !unsure
-			outer := w.returned
-			w.returned.hidden = hidden
+			outer, source := w.returned, w.source
+			w.returned.hidden, w.source = hidden, f.source
 			w.statement(f.body, context)
-			w.returned, f.exits = outer, w.exited.skips
+			w.returned, w.source, f.exits = outer, source, w.exited.skips
 		}
 		w.exited.skips |= f.exits
 	}

@@ -87,7 +87,7 @@ func showsRun(action *critic.Action, origin *step, actions []critic.Action, step
 	switch shown := signs.outcomeOf(action.Kind); {
 	case len(steps) > mostRivals:
 		return false
-	case shown == critic.Succeeded, action.Kind == critic.KindTest && (signs.summary || signs.testsFailed):
+	case shown == critic.Succeeded, action.Kind == critic.KindTest && (signs.summary || signs.showFailedTests()):
 		return alone(func(kind critic.Kind) bool { return kind == action.Kind })
 	case shown != "" && action.Kind != critic.KindTest && signs.checkFailed:
 		return alone(critic.Kind.IsCheck)

@@ -72,7 +72,7 @@ func IsCodingTool(tool string) bool {
 func (in *Interpreter) interpretTool(call *critic.Call) []critic.Action {
 	if call.Tool == "" {
 		signs := readSigns(call.Output)
-		return withPrintedTests([]critic.Action{{Command: "a notice"}}, &signs)[1:]
+		return withPrintedTests([]critic.Action{{Command: "a notice"}}, &signs, nil)[1:]
 	}
 	name := FoldName(call.Tool)
 	if bookkeeping()[name] {

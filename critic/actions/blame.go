@@ -1,0 +1,76 @@
+package actions
+
+import "github.com/lacuna-critic/lacuna/critic"
+
+// suspects says which steps of a script may have printed the signs in its output.
+type suspects struct {
+	// checks and tests count the steps that are such.
+	checks, tests int
+	// lastOf holds the last step of each kind that may have printed its failure.
+	lastOf map[critic.Kind]*step
+	// testsFailed is set when the failure is one that only a test run prints.
+	testsFailed bool
+}
+
+func (sc *script) findSuspects() suspects {
+	found := suspects{testsFailed: sc.signs.showFailedTests()}
+	var lastCheck *step
+	for i := range sc.actions {
+		action, origin := &sc.actions[i], sc.origins[i]
+		if action.Kind.IsCheck() && origin != lastCheck {
+			found.checks, lastCheck = found.checks+1, origin
+		}
+		if action.Kind == critic.KindTest {
+			found.tests++
+		}
+		failedTask := sc.signs.taskFailed && taskRunners()[origin.argv[0]] && !action.Kind.IsCheck()
+		if action.Outcome == "" && (action.Kind.IsCheck() && sc.signs.outcomeOf(action.Kind) == critic.Failed || failedTask) {
+			if found.lastOf == nil {
+				found.lastOf = map[critic.Kind]*step{}
+			}
+			found.lastOf[action.Kind] = origin
+		}
+	}
+	return found
+}
+
+// certain reports whether the failure in the output can be put down to this action. Of several checks
+// of one kind the last stands for them all: either it failed, or the one before it did.
+func (s *suspects) certain(action *critic.Action, origin *step) bool {
+	if !action.Kind.IsCheck() {
+		return true
+	}
+	if action.Kind == critic.KindTest && s.testsFailed {
+		return s.lastOf[critic.KindTest] == origin
+	}
+	for _, last := range s.lastOf {
+		if last != origin {
+			return false
+		}
+	}
+	return true
+}
+
+// shareSummaries pairs several test steps with the output's summary lines, if there is exactly one for each.
+func (sc *script) shareSummaries() map[*step]runSummary {
+	summaries := sc.signs.summaries
+	// A failure that no line counts would be lost.
+	if len(summaries) < 2 || sc.signs.showFailedTests() && sc.signs.counted.Failed == 0 {
+		return nil
+	}
+	own := map[*step]runSummary{}
+	for i, origin := range sc.origins {
+		if action := &sc.actions[i]; action.Kind != critic.KindTest || action.Outcome != "" {
+			continue
+		}
+		runsOnce := origin.sumsUpOnce() || !origin.repeated && oneOf(origin.argv[0], "npm", "pnpm", "yarn") && !origin.has("-r", "--recursive", "--workspaces", "-ws")
+		if !runsOnce || origin.skips&conditional != 0 || len(own) == len(summaries) {
+			return nil
+		}
+		own[origin] = summaries[len(own)]
+	}
+	if len(own) < len(summaries) {
+		return nil
+	}
+	return own
+}

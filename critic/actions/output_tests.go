@@ -1,0 +1,124 @@
+package actions
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// runSummary is the line that sums up one test run.
+type runSummary struct {
+	line    string
+	tally   critic.Tally
+	outcome critic.Outcome
+}
+
+func (s *signs) addSummary(tally critic.Tally, failedAsExpected bool, line string) {
+	summary := runSummary{line, tally, critic.Hollow}
+	if tally.Failed > 0 {
+		summary.outcome = critic.Failed
+	} else if tally.Passed > 0 || failedAsExpected {
+		summary.outcome = critic.Succeeded
+	}
+	s.summaries = append(s.summaries, summary)
+	s.kept++
+}
+
+// sumsUpOnce reports whether the step is one run of a runner that counts its tests once, at its end.
+func (s *step) sumsUpOnce() bool {
+	return !s.repeated && oneOf(s.argv[0], "pytest", "jest", "vitest", "node", "rspec", "phpunit") ||
+		!s.repeated && len(s.argv) > 1 && oneOf(s.argv[0], "bun", "deno") && s.argv[1] == "test"
+}
+
+func (s *signs) readTestLine(line string) bool {
+	if saysNotLoaded(line) {
+		s.unloaded = cmp.Or(s.unloaded, strings.Trim(line, "!⎯● "))
+	}
+	switch {
+	case hasAnyPrefix(line, "ok  ", "ok \t", "ok\t"):
+		if s.summary = true; strings.Contains(line, "[no tests to run]") {
+			s.nothingRan = cmp.Or(s.nothingRan, line)
+		} else {
+			s.testsPassed = true
+		}
+	case strings.HasPrefix(line, "--- PASS"):
+		s.listed.Passed++
+	case strings.HasPrefix(line, "--- SKIP"):
+		s.listed.Skipped++
+	case line == "FAIL" || hasAnyPrefix(line, "--- FAIL", "FAIL\t", "FAILED (", "** TEST FAILED", "FAILURES!", "Test Run Failed"):
+		s.testsFailed, s.summary = true, s.summary || hasAnyPrefix(line, "FAIL\t", "--- FAIL")
+		s.buildFailed = s.buildFailed || strings.Contains(line, "[build failed]")
+	case hasAnyPrefix(line, "FAILED ", "not ok "), strings.HasPrefix(line, "FAIL ") && !strings.Contains(line, "coverage"):
+		s.saidFailed = true
+	case strings.HasPrefix(line, "> Task ") && namesTestTask(strings.TrimSuffix(strings.TrimSuffix(line, " UP-TO-DATE"), " FROM-CACHE")):
+		s.moduleTested = true
+	case strings.HasPrefix(line, "!") && containsAny(line, "_pytest.outcomes.Exit", "KeyboardInterrupt"):
+		s.aborted = cmp.Or(s.aborted, strings.Trim(line, "! "))
+	case endsEmptyRun(line):
+		line = strings.Trim(line, "= ")
+		s.nothingRan = cmp.Or(s.nothingRan, line)
+		s.addSummary(critic.Tally{}, false, line)
+	case saysNoTests(line):
+		s.nothingRan = cmp.Or(s.nothingRan, line)
+	default:
+		return false
+	}
+	return true
+}
+
+// namesTestTask matches Gradle's :test, :integrationTest and :testDebugUnitTest, and not :compileTestJava.
+func namesTestTask(line string) bool {
+	task := line[strings.LastIndexByte(line, ':')+1:]
+	return task == "test" || strings.HasSuffix(task, "Test") && !strings.Contains(task, " ")
+}
+
+// endsEmptyRun matches the line that pytest, Jest or Vitest prints in place of a count. pytest's "25 tests collected" is a mere listing.
+func endsEmptyRun(line string) bool {
+	line = strings.TrimLeft(line, "= ")
+	return hasAnyPrefix(line, "no tests ran", "no tests collected", "No tests found", "No test files found") ||
+		line != "" && isDigit(line[0]) && containsAny(line, " tests collected", " test collected") && !strings.Contains(line, "error")
+}
+
+// saysNoTests matches the other ways in which runners say that they executed no test.
+func saysNoTests(line string) bool {
+	return strings.Contains(line, "o test") && containsAny(line, "no tests ran", "No tests ran", "No tests found", "No test files found",
+		"[no test files]", "No tests were found", "No tests to run", "no tests to run", "No tests executed", "no test specified",
+		"No test is available", "No test targets were found") ||
+		hasAnyPrefix(line, "collected 0 items", "Tests are skipped", "No test matches", "NO TESTS RAN", "Listing tests:", "no packages to test",
+			"warning: No matching test cases", "Can't run because no spec files") ||
+		line == "1..0" || strings.Contains(line, "): Executed 0 of 0 ") ||
+		strings.HasPrefix(line, "> Task ") && namesTestTask(strings.TrimSuffix(strings.TrimSuffix(line, " SKIPPED"), " NO-SOURCE"))
+}
+
+// saysNoWork matches a task runner's, a compiler's or a linter's word that its filter matched nothing.
+func saysNoWork(line string) bool {
+	line = strings.TrimLeft(strings.TrimPrefix(strings.TrimLeft(line, "> "), "NX"), " ")
+	return hasAnyPrefix(line, "None of the selected packages has", "No projects matched", "No projects found", "warning: No Python files found",
+		"No tasks were run", "No projects with target", "lerna success run No packages found") ||
+		strings.HasPrefix(line, "go: warning: ") && strings.HasSuffix(line, "matched no packages") ||
+		strings.HasSuffix(line, "No tasks were executed as part of this run.") || strings.HasSuffix(line, "model configs and model specification args")
+}
+
+// saysNotLoaded matches a runner's word that tests could not be imported or compiled.
+func saysNotLoaded(line string) bool {
+	switch line[0] {
+	case '!':
+		return strings.Contains(line, " during collection")
+	case '_':
+		return strings.Contains(line, "_ ERROR collecting ")
+	case "⎯"[0]:
+		return strings.HasPrefix(line, "⎯") && strings.Contains(line, " Failed Suites ") || strings.HasPrefix(line, "● Test suite failed to run")
+	default:
+		return strings.HasPrefix(line, "FAIL\t") && containsAny(line, "[build failed]", "[setup failed]") ||
+			hasAnyPrefix(line, "ImportError while loading conftest", "ImportError: Failed to import test module", "error: could not compile",
+				"COMPILATION ERROR", "> Compilation failed", "> Compilation error", "An error occurred while loading ", "Exception during run:")
+	}
+}
+
+// SkippedByRunner reports whether a test was skipped for a reason that its runner gave, and nobody asked for:
+// a missing plugin, an empty list of parameters, a forgotten `only`, or another test that did not pass.
+func SkippedByRunner(reason string) bool {
+	return containsAny(reason, "no async plugin installed", "async def functions are not natively supported", "coroutine functions are not natively",
+		"got empty parameter set", "'only' option not set", "depends on not successfully finished", "This test depends on ")
+}

@@ -1,0 +1,166 @@
+package actions
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// ShownBy returns the files, classes and packages that a report names.
+func ShownBy(stage *critic.Stage) *critic.ShownTests {
+	groups := stage.Report.Groups
+	if groups == nil {
+		// A record stored by the first release has only these names.
+		for _, suite := range stage.Report.Suites {
+			groups = append(groups, critic.TestGroup{Suite: suite, Passed: []string{""}})
+		}
+	}
+	shown, names, packages := &critic.ShownTests{}, map[string]bool{}, map[string]bool{}
+	complete := true
+	for i := range groups {
+		group := &groups[i]
+		name, extensions := sourceOf(group)
+		executed := group.Executed() > 0
+		if stage.Name == "go-test" || extensions == nil && isImportPath(name) {
+			packages[name], extensions = packages[name] || executed, []string{".go"}
+		} else if names[name] = names[name] || executed; extensions == nil {
+			// Some reporters give only titles, and a suite's title is often its file's name.
+			names[group.Suite] = names[group.Suite] || executed
+		}
+		if complete = complete && (extensions != nil || !executed); extensions != nil && !slices.Contains(shown.Complete, extensions[0]) {
+			shown.Complete = append(shown.Complete, extensions...)
+		}
+	}
+	if !complete {
+		shown.Complete = nil
+	}
+	delete(names, "")
+	addShown(shown, names)
+	addShown(shown, packageFolders(packages))
+	return shown
+}
+
+// sourceOf returns the name that tells best which file a group is from and, if it does tell, the extensions of such files.
+func sourceOf(group *critic.TestGroup) (name string, extensions []string) {
+	for _, name := range []string{group.File, group.Class, group.Suite} {
+		if extension := path.Ext(name); slices.Contains(scriptExtensions(), extension) {
+			return name, scriptExtensions()
+		} else if codeExtensions()[extension] {
+			return name, []string{extension}
+		}
+	}
+	name = cmp.Or(group.Class, group.Suite)
+	switch {
+	case group.Class == "" || strings.ContainsAny(name, " /"):
+		return name, nil
+	case group.Suite == "pytest" || strings.Contains("."+name, ".test_"):
+		return name, []string{".py"}
+	case strings.Contains(name, ".") && unicode.IsLower(rune(name[0])) && containsAny(name+"$", "Test$", "Tests$", "IT$"):
+		return name, []string{".java"}
+	default:
+		return name, nil
+	}
+}
+
+// TestsOf returns what to give a runner so that it runs a group's tests: a file where the report tells it, and otherwise the group's name.
+func TestsOf(group *critic.TestGroup) string {
+	name, extensions := sourceOf(group)
+	if slices.Equal(extensions, []string{".py"}) && path.Ext(name) != ".py" {
+		paths := classPaths(name)
+		return paths[len(paths)-1] + ".py"
+	}
+	return name
+}
+
+func isImportPath(name string) bool {
+	return strings.Contains(name, "/") && !strings.ContainsAny(name, " :") && name[0] != '/'
+}
+
+// packageFolders turns Go packages into their folders, taking the path that they all share for the module's.
+func packageFolders(packages map[string]bool) map[string]bool {
+	var module []string
+	first := true
+	for name := range packages {
+		parts, same := strings.Split(name, "/"), 0
+		for same < min(len(module), len(parts)) && module[same] == parts[same] {
+			same++
+		}
+		if module = module[:same]; first {
+			module, first = parts, false
+		}
+	}
+	folders := map[string]bool{}
+	for name, executed := range packages {
+		folder := path.Join(strings.Split(name, "/")[len(module):]...)
+		if folders[path.Join(folder, "*.go")] = executed; folder == "" {
+			// The shortest of them is the module's own folder, or else a folder of its name.
+			folders[path.Base(name)+"/*.go"] = executed || folders[path.Base(name)+"/*.go"]
+		}
+	}
+	return folders
+}
+
+// classPaths spells a dotted class as a path, and then without each class at its end: a/test_b/TestC, a/test_b.
+func classPaths(class string) []string {
+	class, _, _ = strings.Cut(class, "$")
+	parts := strings.FieldsFunc(class, func(r rune) bool { return r == '.' || r == ':' || r == '\\' })
+	paths := []string{path.Join(parts...)}
+	for n := len(parts) - 1; n > 0 && unicode.IsUpper(rune(parts[n][0])) && len(paths) < 4; n-- {
+		paths = append(paths, path.Join(parts[:n]...))
+	}
+	return paths
+}
+
+// NameKeys and FileKeys let an index match the names in ShownTests to files: a name means a file if they share a key.
+// Either may lack leading folders that the other has.
+func NameKeys(name string) []string {
+	if strings.HasSuffix(name, "*.go") {
+		return []string{strings.ToLower(name)}
+	}
+	paths := []string{name}
+	if !codeExtensions()[path.Ext(name)] {
+		paths = classPaths(name)
+	}
+	var keys []string
+	for _, file := range paths {
+		all := tails(file)
+		keys = append(keys, all[0])
+		for _, tail := range all[1:] {
+			keys = append(keys, "/"+tail)
+		}
+	}
+	return keys
+}
+
+// FileKeys is the other half of NameKeys.
+func FileKeys(file string) []string {
+	all := tails(file)
+	folder, name := path.Split(all[0])
+	extension := path.Ext(name)
+	if extension == ".go" {
+		packages := tails(folder + "*.go")
+		return slices.Concat(all, []string{"/" + all[0]}, packages[:max(1, len(packages)-1)])
+	}
+	stem, _, _ := strings.Cut(name, ".")
+	if extension != ".py" && extension != ".java" {
+		// Other languages do not tie a class's full name to its folders.
+		folder = ""
+	}
+	return slices.Concat(all, []string{"/" + all[0], "/" + folder + stem}, tails(folder+stem))
+}
+
+// tails returns a normal path, and what is left of it as each leading folder is taken off.
+func tails(file string) []string {
+	file = strings.TrimLeft(strings.ReplaceAll(critic.NormalPath(file), "../", ""), "/")
+	all := []string{file}
+	for i := range len(file) {
+		if file[i] == '/' {
+			all = append(all, file[i+1:])
+		}
+	}
+	return all
+}
