@@ -127,6 +127,8 @@ func filesOf(r *request) (files []File, err error) {
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, File{Name: store.Text(cmp.Or(part.FileName(), part.FormName()), 255), Data: data})
+		// FileName drops the folders, which are what tells a/junit.xml from b/junit.xml. The name is never opened.
+		_, disposition, _ := mime.ParseMediaType(part.Header.Get("Content-Disposition"))
+		files = append(files, File{Name: store.Text(cmp.Or(disposition["filename"], part.FormName()), 255), Data: data})
 	}
 }

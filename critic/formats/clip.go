@@ -4,19 +4,24 @@ import (
 	"math"
 	"strings"
 
+	"github.com/lacuna-critic/lacuna/critic/actions"
 	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
 )
 
 // budget is how many bytes of a text's start and end are kept.
-type budget struct{ head, tail int }
+// With keyLines, so are the lines between them that say how a command ended.
+type budget struct {
+	head, tail int
+	keyLines   bool
+}
 
 var (
-	everything = budget{math.MaxInt / 4, 0}
+	everything = budget{head: math.MaxInt / 4}
 	// Runners print their verdict last, so a command keeps more of its end.
-	commandBudget = budget{4 << 10, 12 << 10}
-	searchBudget  = budget{2 << 10, 0}
-	fileBudget    = budget{400, 0}
-	writtenBudget = budget{4 << 10, 0}
+	commandBudget = budget{head: 4 << 10, tail: 12 << 10, keyLines: true}
+	searchBudget  = budget{head: 2 << 10}
+	fileBudget    = budget{head: 400}
+	writtenBudget = budget{head: 4 << 10}
 )
 
 const clipMark = "\n[…]\n"
@@ -38,7 +43,17 @@ func (b budget) clip(text string) string {
 	if len(text) <= b.head+b.tail+len(clipMark) {
 		return text
 	}
-	return joinEnds(text[:b.head], text[len(text)-b.tail:])
+	head, tail := wholeEnds(text[:b.head], text[len(text)-b.tail:])
+	if !b.keyLines {
+		return head + clipMark + tail
+	}
+	// Only whole lines are taken, so that no secret is halved.
+	from, to := strings.LastIndexByte(text[:len(head)+1], '\n')+1, len(text)-len(tail)
+	to = strings.LastIndexByte(text[:to], '\n') + 1
+	if key := actions.KeyLines(text[from:max(from, to)]); key != "" {
+		return head + clipMark + key + clipMark[1:] + tail
+	}
+	return head + clipMark + tail
 }
 
 // text decodes no more of a string than is kept.
@@ -47,12 +62,16 @@ func (b budget) text(v value) string {
 	if len(raw) <= b.head+b.tail+len(clipMark) {
 		return v.Text()
 	}
-	return joinEnds(jsontree.Unescape(raw[:b.head]), jsontree.Unescape(raw[len(raw)-b.tail:]))
+	if b.keyLines {
+		return b.clip(v.Text())
+	}
+	head, tail := wholeEnds(jsontree.Unescape(raw[:b.head]), jsontree.Unescape(raw[len(raw)-b.tail:]))
+	return head + clipMark + tail
 }
 
-// joinEnds drops the line, or failing that the word, that each cut went
+// wholeEnds drops the line, or failing that the word, that each cut went
 // through. Half a line misleads, and half a secret would escape redaction.
-func joinEnds(head, tail string) string {
+func wholeEnds(head, tail string) (string, string) {
 	const separators = " \t,;\"'"
 	end := strings.LastIndexByte(head, '\n')
 	if end < len(head)/2 {
@@ -64,7 +83,7 @@ func joinEnds(head, tail string) string {
 			start = len(tail) - 1
 		}
 	}
-	return head[:end] + clipMark + tail[start+1:]
+	return head[:end], tail[start+1:]
 }
 
 // content returns the text of a string, of a content block or of a list of

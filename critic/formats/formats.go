@@ -28,6 +28,7 @@ func Read(inputs ...Input) (*critic.Record, error) {
 	for i, input := range inputs {
 		sources[i] = &source{name: input.Name, data: input.Data}
 	}
+	tellNamesakesApart(sources)
 	return readRun(sources)
 }
 
@@ -49,6 +50,7 @@ func readRun(sources []*source) (*critic.Record, error) {
 	slices.SortStableFunc(sources, func(a, b *source) int { return cmp.Compare(a.subagentRank(), b.subagentRank()) })
 	run := &run{sources: sources, listings: map[string][]string{}}
 	var parts []*critic.Record
+	var read []*source
 	for _, src := range sources {
 		if src.claimed {
 			continue
@@ -61,10 +63,10 @@ func readRun(sources []*source) (*critic.Record, error) {
 		if err != nil {
 			return nil, src.named(err)
 		}
-		parts, run.filesRead = append(parts, part), run.filesRead+1
+		parts, read, run.filesRead = append(parts, part), append(read, src), run.filesRead+1
 	}
 	run.addSystems(parts)
-	record := merge(parts)
+	record := merge(inFixedOrder(parts, read))
 	for _, complete := range run.afterAll {
 		if err := complete(record); err != nil {
 			return nil, sources[0].named(err)

@@ -77,7 +77,7 @@ func readJUnit(src *source, text []byte) (*critic.Record, error) {
 func (r *junitReader) start(element xml.StartElement) {
 	switch element.Name.Local {
 	case "testsuite", "testsuites":
-		r.report.Time = cmp.Or(r.report.Time, timeOfText(attribute(element, "timestamp")))
+		r.report.Time = cmp.Or(r.report.Time, shortReason(attribute(element, "timestamp")))
 	case "testcase":
 		suite := &r.open[len(r.open)-1]
 		r.current = newJUnitCase(element, suite.StartElement)

@@ -28,6 +28,8 @@ type chunk struct {
 	values  []value
 	damage  []*jsontree.SyntaxError
 	indexed group
+	// cutAt is the number of a damaged object's line that no value follows.
+	cutAt int
 	// Indexing writes to the tree at every token, so two cores' chunks must not share or adjoin a cache line.
 	_ [256]byte
 }
@@ -85,16 +87,22 @@ func (s *source) take() *chunk {
 
 func (c *chunk) index() {
 	c.tree.Reset(c.text)
-	c.values, c.damage, c.lines = c.values[:0], c.damage[:0], 0
+	c.values, c.damage, c.lines, c.cutAt = c.values[:0], c.damage[:0], 0, 0
 	for from := 0; from < len(c.text); c.lines++ {
 		to := len(c.text)
 		if end := bytes.IndexByte(c.text[from:], '\n'); end >= 0 {
 			to = from + end
 		}
 		var err error
+		before := len(c.values)
 		if c.values, err = c.tree.Append(c.values, from, to, c.lines+1); err != nil && len(c.damage) <= maxWarnings {
 			damage, _ := errors.AsType[*jsontree.SyntaxError](err)
 			c.damage = append(c.damage, damage)
+		}
+		if err != nil && c.text[from] == '{' {
+			c.cutAt = c.lines + 1
+		} else if len(c.values) > before {
+			c.cutAt = 0
 		}
 		from = to + 1
 	}
@@ -107,6 +115,11 @@ func (s *source) lines() iter.Seq[value] {
 		linesBefore := 0
 		for c := range s.indexedChunks {
 			c.tree.LinesBefore, linesBefore = linesBefore, linesBefore+c.lines
+			if c.cutAt > 0 {
+				s.cutAt = c.tree.LinesBefore + c.cutAt
+			} else if len(c.values) > 0 {
+				s.cutAt = 0
+			}
 			for _, damage := range c.damage {
 				s.run.warn(critic.Place{File: s.label, Line: c.tree.LinesBefore + damage.Line}, "skipped a damaged line: %v", damage.Cause)
 			}

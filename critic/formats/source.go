@@ -56,7 +56,11 @@ type source struct {
 	run  *run
 	name string
 	// label is the File of its places.
-	label   string
+	label string
+	// variant tells it from another input of the same name.
+	variant string
+	// cutAt is the number of its last line, if that is damaged.
+	cutAt   int
 	onDisk  bool
 	claimed bool
 	// isBinary is set on a file that has no lines.

@@ -92,7 +92,7 @@ func (t *testRun) record(format string, src *source) *critic.Record {
 	}
 	all := slices.Sorted(maps.Keys(executed))
 	stage := critic.Stage{
-		Name: format, Key: cmp.Or(src.label, digest(strings.Join(all, "\n"))), Status: critic.StageSuccess,
+		Name: format, Key: cmp.Or(strings.TrimSpace(src.label+" "+src.variant), digest(strings.Join(all, "\n"))), Status: critic.StageSuccess,
 		Report: &t.report, At: critic.Place{File: src.label, Line: 1},
 	}
 	t.report.File, t.report.Suites = src.name, slices.DeleteFunc(all, func(name string) bool { return !executed[name] })

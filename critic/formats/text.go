@@ -127,10 +127,7 @@ func timeOf(v value) string {
 	if !v.Exists() {
 		return ""
 	}
-	return timeOfText(v.Text())
-}
-
-func timeOfText(text string) string {
+	text := v.Text()
 	if _, err := time.Parse(time.RFC3339, text); err == nil {
 		return text
 	}
