@@ -92,7 +92,9 @@ func (s *signs) readLine(line string) {
 		}
 		s.saidFailed = s.saidFailed || strings.Contains(label, " FAILED ")
 		s.testsPassed = s.testsPassed || strings.Contains(label, " PASSED ")
-		line = strings.TrimSpace(rest)
+		if line = strings.TrimSpace(rest); line == "" {
+			return
+		}
 	}
 	if s.listing.read(line) {
 		s.kept++

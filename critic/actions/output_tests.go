@@ -33,7 +33,7 @@ func (s *step) sumsUpOnce() bool {
 
 func (s *signs) readTestLine(line string) bool {
 	if saysNotLoaded(line) {
-		s.unloaded = cmp.Or(s.unloaded, strings.Trim(line, "!⎯● "))
+		s.unloaded = cmp.Or(s.unloaded, strings.Trim(line, "!_⎯● "))
 	}
 	switch {
 	case hasAnyPrefix(line, "ok  ", "ok \t", "ok\t"):
@@ -102,18 +102,10 @@ func saysNoWork(line string) bool {
 
 // saysNotLoaded matches a runner's word that tests could not be imported or compiled.
 func saysNotLoaded(line string) bool {
-	switch line[0] {
-	case '!':
-		return strings.Contains(line, " during collection")
-	case '_':
-		return strings.Contains(line, "_ ERROR collecting ")
-	case "⎯"[0]:
-		return strings.HasPrefix(line, "⎯") && strings.Contains(line, " Failed Suites ") || strings.HasPrefix(line, "● Test suite failed to run")
-	default:
-		return strings.HasPrefix(line, "FAIL\t") && containsAny(line, "[build failed]", "[setup failed]") ||
-			hasAnyPrefix(line, "ImportError while loading conftest", "ImportError: Failed to import test module", "error: could not compile",
-				"COMPILATION ERROR", "> Compilation failed", "> Compilation error", "An error occurred while loading ", "Exception during run:")
-	}
+	return hasAnyPrefix(line, "!!", "__", "⎯", "FAIL\t") &&
+		containsAny(line, " during collection", "_ ERROR collecting ", " Failed Suites ", "[build failed]", "[setup failed]") ||
+		hasAnyPrefix(line, "● Test suite failed to run", "ImportError while loading conftest", "ImportError: Failed to import test module",
+			"error: could not compile", "COMPILATION ERROR", "> Compilation failed", "> Compilation error", "An error occurred while loading ")
 }
 
 // SkippedByRunner reports whether a test was skipped for a reason that its runner gave, and nobody asked for:

@@ -18,6 +18,8 @@ const (
 	phaseChanges = iota
 	phaseChecks
 	phaseReports
+	// A file without stages goes last, so that the run has the format of one with some.
+	phaseNone
 )
 
 // file is one file of a run, with what decides its place among the others.
@@ -34,6 +36,9 @@ var digits = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[
 
 func newFile(src *source, record *critic.Record) file {
 	f := file{record: record, phase: phaseChecks}
+	if len(record.Stages) == 0 {
+		f.phase = phaseNone
+	}
 	for s := range record.Stages {
 		stage := &record.Stages[s]
 		started := stage.At.Time
