@@ -35,6 +35,7 @@ func streamFormats() []streamFormat {
 		{isOTLP, readOTLP},
 		{isGoTest, readGoTest},
 		{isGitLabJob, readGitLabJobs},
+		{isRecordedStep, readRecordedSteps},
 		{isAirflowInstance, readAirflow},
 		{isMiniSWEAgentMessage, readMiniSWEAgentMessages},
 		{isMessage, readMessageList},

@@ -1,0 +1,141 @@
+// Package steps runs a pipeline's commands, keeps a record of them in the
+// checkout, and tells the steps of the present run from those left by earlier ones.
+package steps
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// Folder holds the records, at the root of a repository. It ignores itself in git.
+const Folder = ".lacuna"
+
+// The kinds of entry.
+const (
+	kindStep  = "step"
+	kindCheck = "check"
+)
+
+// entry is one line of a record: a step that ran, or a check that judged the steps before it.
+type entry struct {
+	Kind    string    `json:"lacuna"`
+	Stage   Stage     `json:"stage,omitzero"`
+	Started time.Time `json:"started"`
+	Ended   time.Time `json:"ended"`
+	RunID   string    `json:"run_id,omitempty"`
+	Caller  caller    `json:"caller"`
+}
+
+// Stage is a step, written as a stage of a run record.
+type Stage struct {
+	Name    string              `json:"name"`
+	Key     string              `json:"key,omitempty"`
+	Status  string              `json:"status"`
+	Reason  string              `json:"reason,omitempty"`
+	Covered map[string][]string `json:"covered,omitempty"`
+	Ran     Command             `json:"ran,omitzero"`
+}
+
+// Command is what a step ran.
+type Command struct {
+	Command  string `json:"command"`
+	ExitCode int    `json:"exit_code"`
+	Output   string `json:"output,omitempty"`
+}
+
+// Record is a file that steps append to. Processes may share it.
+type Record struct {
+	file  *os.File
+	entry entry
+}
+
+// Path returns the record that a command in dir appends to: $LACUNA_RECORD, or a file in the repository's Folder.
+func Path(dir string) string {
+	if path := os.Getenv("LACUNA_RECORD"); path != "" {
+		return path
+	}
+	name := "record.jsonl"
+	// GitLab unpacks the files of all jobs into one folder, where files of one name would replace each other.
+	if job := os.Getenv("CI_JOB_ID"); job != "" {
+		name = "job-" + filepath.Base(job) + ".jsonl"
+	}
+	return filepath.Join(repositoryRoot(dir), Folder, name)
+}
+
+// repositoryRoot returns the nearest folder at or above dir that has .git or, failing that, a .lacuna.yaml. It falls back on dir.
+func repositoryRoot(dir string) string {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return dir
+	}
+	for _, marker := range []string{".git", ".lacuna.yaml", ".lacuna.yml"} {
+		for folder, below := absolute, ""; folder != below; folder, below = filepath.Dir(folder), folder {
+			if _, err := os.Lstat(filepath.Join(folder, marker)); err == nil {
+				return folder
+			}
+		}
+	}
+	return absolute
+}
+
+// Begin opens a record for an entry that starts now.
+func Begin(path string) (*Record, error) {
+	if err := makeFolder(filepath.Dir(path)); err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	// Files are stamped by a clock that lags the system's. The start is compared with
+	// those stamps, so it is read from the same clock, by a write that changes nothing.
+	_, err = file.WriteString(" ")
+	info, statErr := file.Stat()
+	if err = errors.Join(err, statErr); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return &Record{file: file, entry: entry{Started: info.ModTime(), RunID: runID(), Caller: findCaller()}}, nil
+}
+
+func makeFolder(dir string) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil || filepath.Base(dir) != Folder {
+		return err
+	}
+	ignore := filepath.Join(dir, ".gitignore")
+	if _, err := os.Stat(ignore); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return os.WriteFile(ignore, []byte("*\n"), 0o666)
+}
+
+// End appends the step, and closes the record.
+func (r *Record) End(stage Stage) error {
+	r.entry.Stage = stage
+	return r.end(kindStep)
+}
+
+func (r *Record) end(kind string) error {
+	r.entry.Kind, r.entry.Ended = kind, time.Now()
+	line, err := json.Marshal(r.entry)
+	if err == nil {
+		// One write to a file opened for appending is never mixed with another process's.
+		_, err = r.file.Write(append(line, '\n'))
+	}
+	return errors.Join(err, r.file.Close())
+}
+
+// runVariables name the run in GitHub Actions, GitLab, Buildkite, CircleCI, Azure Pipelines and Jenkins.
+var runVariables = []string{"LACUNA_RUN_ID", "GITHUB_RUN_ID", "CI_PIPELINE_ID", "BUILDKITE_BUILD_ID", "CIRCLE_PIPELINE_ID", "BUILD_BUILDID", "BUILD_TAG"}
+
+func runID() string {
+	for _, name := range runVariables {
+		if id := os.Getenv(name); id != "" {
+			return id
+		}
+	}
+	return ""
+}
