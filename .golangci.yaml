@@ -19,6 +19,11 @@ linters:
           files: ["${base-path}/critic/actions/**", "!$test"]
           allow: [github.com/lacuna-critic/lacuna/critic$, github.com/lacuna-critic/lacuna/critic/internal/]
           deny: *ours
+        settle:
+          list-mode: lax
+          files: ["${base-path}/critic/settle/**", "!$test"]
+          allow: [github.com/lacuna-critic/lacuna/critic$, github.com/lacuna-critic/lacuna/critic/actions$]
+          deny: *ours
         client-report:
           list-mode: lax
           files: ["${base-path}/client/**", "${base-path}/internal/report/**", "!$test"]
@@ -32,12 +37,12 @@ linters:
         rules:
           list-mode: lax
           files: ["${base-path}/critic/rules/**", "!$test"]
-          allow: [github.com/lacuna-critic/lacuna/critic$, github.com/lacuna-critic/lacuna/critic/actions$, github.com/lacuna-critic/lacuna/critic/rules/]
+          allow: [github.com/lacuna-critic/lacuna/critic$, github.com/lacuna-critic/lacuna/critic/actions$, github.com/lacuna-critic/lacuna/critic/settle$, github.com/lacuna-critic/lacuna/critic/rules/]
           deny: *ours
         model:
           list-mode: lax
           files: ["${base-path}/critic/model/**", "!$test"]
-          allow: [github.com/lacuna-critic/lacuna/critic$, github.com/lacuna-critic/lacuna/prompts$, github.com/lacuna-critic/lacuna/critic/model/]
+          allow: [github.com/lacuna-critic/lacuna/critic$, github.com/lacuna-critic/lacuna/critic/actions$, github.com/lacuna-critic/lacuna/critic/settle$, github.com/lacuna-critic/lacuna/prompts$, github.com/lacuna-critic/lacuna/critic/model/]
           deny: *ours
         store:
           list-mode: lax
@@ -57,7 +62,7 @@ linters:
         agent:
           list-mode: lax
           files: ["${base-path}/internal/agent/**", "!$test"]
-          allow: [github.com/lacuna-critic/lacuna/critic$, github.com/lacuna-critic/lacuna/client$, github.com/lacuna-critic/lacuna/internal/agent]
+          allow: [github.com/lacuna-critic/lacuna/critic$, github.com/lacuna-critic/lacuna/critic/settle$, github.com/lacuna-critic/lacuna/client$, github.com/lacuna-critic/lacuna/internal/agent]
           deny: *ours
 formatters:
   enable: [gofmt]

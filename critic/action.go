@@ -36,14 +36,10 @@ const (
 
 // The kinds that are only ever owed, because several actions would each do.
 const (
-	// KindLook is any call that observes something.
-	KindLook Kind = "look"
+	// KindCall is any call at all.
+	KindCall Kind = "call"
 	// KindCheck is any check or program run.
 	KindCheck Kind = "check"
-	// KindChange is any call that alters something.
-	KindChange Kind = "change"
-	// KindJob is a subagent or a command in the background.
-	KindJob Kind = "job"
 	// KindEvidence is a path, URL or command that a claim cites.
 	KindEvidence Kind = "evidence"
 )
@@ -123,6 +119,20 @@ type Action struct {
 	Source Ref
 }
 
+// Setting is what makes one run of a command differ from another, beyond its words.
+type Setting struct {
+	// Dir is the folder that its script changed to.
+	Dir string
+	// Env holds the variables that its script set for it, as NAME=value.
+	Env []string
+	// Filters holds the arguments that leave some tests out, and Excluded the paths among them.
+	Filters, Excluded []string
+	// Shard counts from 1 to Shards, where the run took one share of the tests.
+	Shard, Shards int
+	// Shallow is set when the runner does not look inside folders.
+	Shallow bool
+}
+
 // Ref names the element of the Record that an action came from.
 type Ref struct {
 	Stage int
@@ -144,10 +154,16 @@ const (
 	FieldEvents    Field = "events"
 )
 
-// ran reports whether the action really executed, however it ended.
-func (a *Action) ran() bool { return a.took() || a.Outcome == Failed }
+// Ran reports whether the action really executed, however it ended.
+func (a *Action) Ran() bool { return a.Took() || a.Outcome == Failed }
 
-// took reports whether the action may have had its effect.
-func (a *Action) took() bool {
+// Took reports whether the action may have had its effect.
+func (a *Action) Took() bool {
 	return a.Outcome == Succeeded || a.Outcome == Unknown || a.Outcome == Running
+}
+
+// IsEvidence is false for a step that a pipeline's script may have skipped. An agent sees
+// what its script did, but nobody watched a pipeline's.
+func (a *Action) IsEvidence() bool {
+	return !a.Conditional || a.Source.Field != FieldRan || a.Kind == KindWrite
 }

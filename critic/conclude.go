@@ -20,7 +20,7 @@ func (r *Result) conclude(prior Prior) {
 	open := map[string][]Settlement{}
 	for i := range r.Settled {
 		settled := &r.Settled[i]
-		if settled.ownWord && prior.Opened[settled.GapID(scope)] {
+		if settled.OwnWord && prior.Opened[settled.GapID(scope)] {
 			settled.State = Open
 			settled.Why += "; that came after the gap opened, so it needs evidence or a waiver"
 		}
@@ -38,7 +38,6 @@ func (r *Result) conclude(prior Prior) {
 		case Discharged:
 		}
 	}
-	absences = foldVague(absences, open)
 	for _, absence := range absences {
 		gap, first := gapOf(open[absence], scope)
 		if reason := cmp.Or(prior.Waivers[gap.ID], prior.Waivers[gap.Fingerprint]); reason != "" {
@@ -62,43 +61,6 @@ func (r *Result) conclude(prior Prior) {
 	}
 }
 
-// foldVague joins a vague absence to a specific one of the same turn: "I'll fix
-// that" and "updated a.go" owe one edit, as "all green" and "tests pass" owe one run.
-func foldVague(absences []string, open map[string][]Settlement) []string {
-	type slot struct {
-		kind Kind
-		turn int
-	}
-	specific := map[slot]string{}
-	for _, absence := range absences {
-		for _, settled := range open[absence] {
-			if vague, has := vagueKind[settled.Expects.Kind]; has && settled.Turn > 0 && !settled.vague() {
-				specific[slot{vague, settled.Turn}] = absence
-			}
-		}
-	}
-	return slices.DeleteFunc(absences, func(absence string) bool {
-		open[absence] = slices.DeleteFunc(open[absence], func(settled Settlement) bool {
-			into, found := specific[slot{settled.Expects.Kind, settled.Turn}]
-			if found = found && into != absence && settled.vague(); found {
-				open[into] = append(open[into], settled)
-			}
-			return found
-		})
-		return len(open[absence]) == 0
-	})
-}
-
-// vagueKind maps a kind to the one that stands for it when nothing is named.
-var vagueKind = map[Kind]Kind{
-	KindWrite: KindWrite, KindDelete: KindWrite, KindRead: KindLook, KindSearch: KindLook, KindCommand: KindCheck,
-	KindTest: KindCheck, KindBuild: KindCheck, KindLint: KindCheck, KindTypecheck: KindCheck, KindFormat: KindCheck,
-}
-
-func (o *Obligation) vague() bool {
-	return o.Key == "" && o.Expects.Vague()
-}
-
 // Absence identifies what is missing, whoever owed it and however it was worded.
 // Open obligations with the same absence are one gap.
 func (o *Obligation) Absence() string {
@@ -106,14 +68,10 @@ func (o *Obligation) Absence() string {
 		return o.Key
 	}
 	expects := o.Expects
-	if o.vague() {
-		// Nothing ties a vague absence to one in another turn.
-		return string(expects.Kind) + "|" + strconv.Itoa(o.Turn)
-	}
 	switch expects.Kind {
 	case KindCover:
 		return "cover|" + NormalDimension(expects.Dimension) + "|" + NormalName(expects.Stage)
-	case KindTest, KindBuild, KindLint, KindTypecheck, KindFormat, KindCommit, KindPullRequest:
+	case KindTest, KindBuild, KindLint, KindTypecheck, KindFormat, KindCheck, KindCommit, KindPullRequest:
 		return string(expects.Kind)
 	case KindStage:
 		return "stage|" + joinSorted(expects.Targets, NormalName)
@@ -133,19 +91,16 @@ func (o *Obligation) GapID(scope string) string {
 
 // Fingerprint is the same for the same absence in any run.
 func (o *Obligation) Fingerprint() string {
-	if o.vague() {
-		return digest(string(o.Expects.Kind), strings.Join(Words(o.Quote), " "))
-	}
 	return digest(o.Absence())
 }
 
 // mostRelated keeps a gap, which is also a webhook, small.
 const mostRelated = 32
 
-// gapOf merges the open obligations of one absence. The earliest specific one leads.
+// gapOf merges the open obligations of one absence. The earliest one leads.
 func gapOf(group []Settlement, scope string) (Gap, Settlement) {
 	slices.SortStableFunc(group, func(a, b Settlement) int { return cmp.Compare(a.Seq, b.Seq) })
-	first := group[max(0, slices.IndexFunc(group, func(s Settlement) bool { return !s.vague() }))]
+	first := group[0]
 	gap := Gap{
 		ID: first.GapID(scope), Fingerprint: first.Fingerprint(), Category: first.Category,
 		Action: first.Action, Evidence: first.Why, Quote: first.Quote, Severity: first.Severity,
@@ -167,19 +122,21 @@ func gapOf(group []Settlement, scope string) (Gap, Settlement) {
 		if settled.Severity == High || gap.Severity == Low {
 			gap.Severity = settled.Severity
 		}
-		gap.Expects.Targets = append(gap.Expects.Targets, settled.owed().Targets...)
+		gap.Expects.Targets = append(gap.Expects.Targets, settled.Owed().Targets...)
 		gap.Expects.Passing = gap.Expects.Passing || settled.Expects.Passing
 		gap.Expects.Whole = gap.Expects.Whole || settled.Expects.Whole
-		if !placed[settled.At] && len(gap.Related) < mostRelated {
-			placed[settled.At] = true
-			gap.Related = append(gap.Related, settled.At)
+		for _, at := range append([]Place{settled.At}, settled.Related...) {
+			if !placed[at] && len(gap.Related) < mostRelated {
+				placed[at] = true
+				gap.Related = append(gap.Related, at)
+			}
 		}
 	}
 	gap.Expects.Targets = distinct(gap.Expects.Targets, NormalPath)
 	if first.worded {
 		gap.Action = gap.Expects.Describe()
 	}
-	if named := first.owed().Targets; len(named) > 0 && len(gap.Expects.Targets) > len(named) {
+	if named := first.Owed().Targets; len(named) > 0 && len(gap.Expects.Targets) > len(named) {
 		gap.Evidence += ", nor of " + strconv.Itoa(len(gap.Expects.Targets)-len(named)) + " more"
 	}
 	return gap, first

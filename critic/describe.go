@@ -12,7 +12,7 @@ import (
 var wording = map[Kind]struct{ bare, targeted, noun string }{
 	KindStage:       {"Run the stage", "Run %s", "run"},
 	KindCommand:     {"Run the command", "Run %s", "run"},
-	KindTool:        {"Call the tool", "Call the tool to %s", "successful call"},
+	KindTool:        {"Call the tool", "Call %s", "successful call"},
 	KindRead:        {"Read the files", "Read %s", "read"},
 	KindWrite:       {"Make the change", "Make the change to %s", "edit"},
 	KindDelete:      {"Delete it", "Delete %s", "deletion"},
@@ -26,16 +26,14 @@ var wording = map[Kind]struct{ bare, targeted, noun string }{
 	KindCI:          {"Look at the CI results", "Look at the CI results of %s", "look at the CI results"},
 	KindBranch:      {"Create or switch to the branch", "Create or switch to the branch %s", "branch command"},
 	KindStageFiles:  {"Stage the changes", "Stage %s", "git add"},
-	KindCommit:      {"Commit the changes", "Make the commit reported as %s", "commit"},
+	KindCommit:      {"Commit the changes", "Commit %s", "commit"},
 	KindPush:        {"Push the commits", "Push %s", "push"},
 	KindMerge:       {"Do the merge, rebase or pull", "Merge %s", "merge, rebase or pull"},
 	KindPullRequest: {"Open the pull request", "Open the pull request for %s", "new pull request"},
 	KindDeploy:      {"Do the deployment", "Deploy %s", "deployment"},
 	KindMessage:     {"Send the message", "Send the message to %s", "message"},
 	KindDelegate:    {"Start the subagent", "Start the subagent for %s", "subagent"},
-	KindChange:      {"Make the change", "Make the change to %s", "call that changes anything"},
-	KindJob:         {"Start the job that was said to be running", "Start %s", "running job"},
-	KindLook:        {"Do the check", "Look at %s", "call"},
+	KindCall:        {"Do what was promised", "Do %s", "call"},
 	KindCheck:       {"Run the checks", "Run the checks of %s", "check"},
 	KindEvidence:    {"Cite evidence for the claim, or retract it", "Open, produce or run %s, or retract the claim", "read, write or successful run"},
 }
@@ -47,7 +45,7 @@ func (e Expects) Describe() string {
 	case e.Kind == KindCover:
 		what := "every " + e.Dimension
 		if len(e.Targets) > 0 {
-			what = e.Dimension + " " + list(e.Targets, "")
+			what = e.Dimension + " " + List(e.Targets, "")
 		} else if e.Count > 1 {
 			what = fmt.Sprintf("all %d %s", e.Count, plural(e.Dimension))
 		}
@@ -56,11 +54,11 @@ func (e Expects) Describe() string {
 		}
 		return "Cover " + what
 	case len(e.Keys) > 0:
-		return fmt.Sprintf("Run %s for %s", e.subject(), list(e.Keys, ""))
+		return fmt.Sprintf("Run %s for %s", List(e.Targets, ""), List(e.Keys, ""))
 	case e.Kind == KindRead && e.Whole && len(e.Targets) > 0:
-		return "Read all of " + e.subject()
+		return "Read all of " + List(e.Targets, "")
 	case len(e.Targets) > 0:
-		return fmt.Sprintf(cmp.Or(words.targeted, "Do %s"), e.subject())
+		return fmt.Sprintf(cmp.Or(words.targeted, "Do %s"), List(e.Targets, ""))
 	case e.Kind == KindTest && e.Whole:
 		words.bare = "Run the full test suite"
 	}
@@ -77,35 +75,16 @@ func plural(noun string) string {
 	return strings.TrimSuffix(noun, "s") + "s"
 }
 
-func (e Expects) subject() string {
-	if e.Kind != KindTool {
-		return list(e.Targets, "")
-	}
-	names := make([]string, len(e.Targets))
-	for i, target := range e.Targets {
-		names[i], _, _ = strings.Cut(target, "|")
-	}
-	return list(names, "")
-}
-
-// noun names the expected action after "no".
-func (e Expects) noun() string {
+// Noun names the expected action after "no".
+func (e Expects) Noun() string {
 	noun := cmp.Or(wording[e.Kind].noun, string(e.Kind))
 	if e.Whole {
 		noun = "full " + noun
 	}
-	switch {
-	case e.Kind == KindTool && len(e.Targets) > 0:
-		return noun + " to " + e.subject()
-	case e.Kind == KindCommit && len(e.Targets) > 0:
-		return noun + " " + e.subject()
-	case len(e.Targets) > 0:
-		return noun + " of " + e.subject()
-	case len(e.About) > 0:
-		return noun + " that mentions " + strings.Join(e.About[:min(len(e.About), listLimit)], " or ")
-	default:
-		return noun
+	if len(e.Targets) > 0 {
+		return noun + " of " + List(e.Targets, "")
 	}
+	return noun
 }
 
 // String names the place for use in a sentence.
@@ -124,7 +103,8 @@ func (p Place) String() string {
 // listLimit keeps a gap readable; Expects.Targets always has the whole list.
 const listLimit = 8
 
-func list(items []string, none string) string {
+// List joins items for a sentence, or returns none if there are no items.
+func List(items []string, none string) string {
 	if len(items) > listLimit {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:listLimit], ", "), len(items)-listLimit)
 	}

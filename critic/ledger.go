@@ -1,12 +1,12 @@
 package critic
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
 	"sort"
 	"sync"
-	"sync/atomic"
 )
 
 // Interpreter says what commands and tool calls did.
@@ -31,7 +31,6 @@ type Ledger struct {
 	Baseline []Profile
 
 	interpreter Interpreter
-	excuse      func(*Ledger, *Obligation) (State, string)
 	// stageStart holds the position of each stage in the timeline.
 	stageStart []int
 	// current is false for a stage that a retry replaced.
@@ -39,16 +38,7 @@ type Ledger struct {
 	// stagesByName lists current stages under their normal name.
 	stagesByName map[string][]int
 	byKind       map[Kind][]*Action
-	paths        pathIndex
-	// refused holds the attempts that were denied, or whose tool was missing.
-	refused []*Action
-	// silent holds the successful stages that say nothing of what they did.
-	silent   []*Action
-	edits    []*Action
-	opaque   []*Action
-	coverage map[coverageKey]*covered
-	steps    atomic.Int64
-	shared   sync.Map
+	shared       sync.Map
 }
 
 // NewLedger lists what the record did.
@@ -56,10 +46,6 @@ func NewLedger(record *Record, interpreter Interpreter) *Ledger {
 	l := &Ledger{
 		Record: record, interpreter: interpreter,
 		byKind: map[Kind][]*Action{},
-	}
-	l.paths.sources = make(map[string]bool, len(record.Declared.Sources))
-	for _, source := range record.Declared.Sources {
-		l.paths.sources[NormalPath(source.Value)] = true
 	}
 	l.findRetries()
 	seq := 1
@@ -70,7 +56,6 @@ func NewLedger(record *Record, interpreter Interpreter) *Ledger {
 			l.addStage(s)
 		}
 	}
-	l.sumCoverage()
 	return l
 }
 
@@ -123,17 +108,36 @@ func (l *Ledger) StagesNamed(name string) []int { return l.stagesByName[NormalNa
 // Kinds returns the kinds of action that the ledger holds, sorted.
 func (l *Ledger) Kinds() []Kind { return slices.Sorted(maps.Keys(l.byKind)) }
 
+// Of returns the actions of a kind that count as evidence, in order.
+func (l *Ledger) Of(kind Kind) []*Action { return l.byKind[kind] }
+
 // Between returns the actions of a kind that lie after position since and before until.
 func (l *Ledger) Between(kind Kind, since, until int) []*Action {
-	return before(after(l.byKind[kind], since), until)
+	return Before(After(l.byKind[kind], since), until)
 }
 
-// Deleted reports whether a file was deleted after position since.
-func (l *Ledger) Deleted(file string, since int) bool {
-	return len(after(l.byKind[KindDelete], since)) > 0 && slices.ContainsFunc(pathKeys(NormalPath(file), true), func(key pathKey) bool {
-		return l.near(l.paths.find(key), &Obligation{Seq: since, Since: since}, func(a *Action) bool { return a.Kind == KindDelete }) != nil
-	})
+// After returns those of the actions, which are in order, that follow position since.
+func After(actions []*Action, since int) []*Action {
+	return actions[sort.Search(len(actions), func(i int) bool { return actions[i].Seq > since }):]
 }
+
+// Before returns those of the actions, which are in order, that precede position until.
+func Before(actions []*Action, until int) []*Action {
+	return actions[:sort.Search(len(actions), func(i int) bool { return actions[i].Seq >= until })]
+}
+
+// PlaceAt returns where a position of the timeline stands in the input.
+func (l *Ledger) PlaceAt(seq int) Place {
+	s := max(0, sort.SearchInts(l.stageStart, seq+1)-1)
+	stage := &l.Record.Stages[s]
+	if e := seq - l.stageStart[s] - 1; e >= 0 && e < len(stage.Events) {
+		return stage.Events[e].At
+	}
+	return stage.At
+}
+
+// Cosmetic reports whether an edit changed only comments and blank lines.
+func (l *Ledger) Cosmetic(edit *Action) bool { return l.interpreter.Cosmetic(edit) }
 
 // Commands returns what a shell script would do, had it run.
 func (l *Ledger) Commands(script string) []Action {
@@ -142,3 +146,22 @@ func (l *Ledger) Commands(script string) []Action {
 
 // Never is a position after every other.
 const Never = math.MaxInt
+
+func (l *Ledger) failures() []Failure {
+	var failed []Failure
+	for i := range l.Record.Stages {
+		if stage := &l.Record.Stages[i]; l.Current(i) && stage.Status == StageFailed {
+			failed = append(failed, Failure{Name: stage.Name, Key: stage.Key, Reason: cmp.Or(stage.Reason, stage.Summary.Value), At: stage.At})
+		}
+	}
+	return failed
+}
+
+func (l *Ledger) stageRunning() bool {
+	for i := range l.Record.Stages {
+		if l.Current(i) && l.Record.Stages[i].Status == StageRunning {
+			return true
+		}
+	}
+	return false
+}

@@ -1,9 +1,6 @@
 package critic
 
-import (
-	"cmp"
-	"strings"
-)
+import "cmp"
 
 func (l *Ledger) findRetries() {
 	stages := l.Record.Stages
@@ -31,9 +28,6 @@ func (l *Ledger) addStage(s int) {
 	stage, start := &l.Record.Stages[s], l.stageStart[s]
 	outcome := stageOutcomes[stage.Status]
 	l.add(&Action{Kind: KindStage, Targets: []string{stage.Name}, Outcome: cmp.Or(outcome, Succeeded)}, start, stage.At, Ref{Stage: s})
-	if outcome == "" && l.current[s] && len(stage.Ran)+len(stage.Events)+len(stage.Wrote)+len(stage.Claims) == 0 && stage.Report == nil && stage.Summary.Value == "" {
-		l.silent = append(l.silent, l.Actions[len(l.Actions)-1])
-	}
 	for i, read := range stage.Read {
 		l.add(&Action{Kind: KindRead, Targets: []string{read.Value}, Outcome: Succeeded}, start, read.At, Ref{s, FieldRead, i})
 	}
@@ -96,38 +90,9 @@ func (l *Ledger) addEvents(s int) {
 func (l *Ledger) add(action *Action, seq int, at Place, source Ref) {
 	action.Seq, action.At, action.Source = seq, at, source
 	l.Actions = append(l.Actions, action)
-	edits := action.Kind == KindWrite || action.Kind == KindDelete || action.Kind == KindMerge && strings.HasPrefix(action.Command, "git ")
-	if edits && !action.Inert && action.took() {
-		l.edits = append(l.edits, action)
+	if action.IsEvidence() {
+		l.byKind[action.Kind] = append(l.byKind[action.Kind], action)
 	}
-	// An agent sees what its script did. Nobody watched a pipeline's, so what it may have skipped is no evidence.
-	if action.Conditional && source.Field == FieldRan && action.Kind != KindWrite {
-		return
-	}
-	l.byKind[action.Kind] = append(l.byKind[action.Kind], action)
-	if action.Kind == KindRead || action.Kind == KindWrite || action.Kind == KindDelete {
-		l.paths.actions = append(l.paths.actions, action)
-	}
-	if action.Missing || action.Outcome == Denied {
-		l.refused = append(l.refused, action)
-	}
-	if action.Opaque && action.ran() {
-		l.opaque = append(l.opaque, action)
-	}
-}
-
-// commandIndex lists commands under their whole text and under their first word.
-type commandIndex map[string][]*Action
-
-func indexCommands(l *Ledger) commandIndex {
-	index := commandIndex{}
-	for _, action := range l.Actions {
-		program, _, hasArguments := strings.Cut(action.Command, " ")
-		if index[program] = append(index[program], action); hasArguments {
-			index[action.Command] = append(index[action.Command], action)
-		}
-	}
-	return index
 }
 
 func (r *TestReport) outcome() Outcome {

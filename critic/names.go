@@ -61,22 +61,6 @@ func SameFile(a, b string) bool {
 	return a == b || strings.HasSuffix(b, "/"+strings.TrimPrefix(strings.TrimPrefix(a, "~/"), "../"))
 }
 
-func leaf(normalPath string) string { return normalPath[strings.LastIndexByte(normalPath, '/')+1:] }
-
-// leaves returns the part of each target by which a command would mention it.
-func leaves(targets []string) []string {
-	names := make([]string, len(targets))
-	for i, target := range targets {
-		target, _, _ = strings.Cut(NormalPath(target), "?")
-		// A forge's pull request is opened by its number, whatever tab the link shows.
-		if _, rest, found := strings.Cut(target, "/pull/"); found {
-			target, _, _ = strings.Cut(rest, "/")
-		}
-		names[i] = strings.TrimSuffix(leaf(target), ".git")
-	}
-	return names
-}
-
 // Words splits an identifier at punctuation and camelCase, in lower case.
 func Words(identifier string) []string {
 	var words []string

@@ -41,25 +41,16 @@ type Expects struct {
 	Stage     string `json:"stage,omitempty"`
 	// Keys narrows KindStage to some shards.
 	Keys []string `json:"keys,omitempty"`
-	// About, where no target is named, holds words of which the call must mention one.
-	About []string `json:"about,omitempty"`
 	// Count is how many targets must be covered, tests passed or actions done.
 	Count int `json:"count,omitempty"`
 	// Passing demands a check that succeeded after the last relevant edit.
 	Passing bool `json:"passing,omitempty"`
-	// Live demands a job that has not ended.
-	Live bool `json:"live,omitempty"`
 	// Whole demands the entire suite or the entire file.
 	Whole bool `json:"whole,omitempty"`
 }
 
-// Vague reports whether many different calls would each do.
-func (e Expects) Vague() bool {
-	return len(e.Targets) == 0 && (e.Kind == KindWrite || e.Kind == KindLook || e.Kind == KindCheck || e.Kind == KindCommand || e.Kind == KindChange)
-}
-
-// Obligation is a place in the record that owes an action. Rules and the model
-// propose obligations; only Ledger.Settle decides whether one is a gap.
+// Obligation is a place in the record that owes an action. It is a gap only
+// if nothing meets or excuses it.
 type Obligation struct {
 	// Rule is the proposing rule's name, or ModelCritic.
 	Rule     string   `json:"rule"`
@@ -72,6 +63,8 @@ type Obligation struct {
 	Quote   string  `json:"quote,omitempty"`
 	At      Place   `json:"at,omitzero"`
 	By      string  `json:"by,omitempty"`
+	// Related holds other places that owe the same action.
+	Related []Place `json:"related,omitempty"`
 	// Basis, where set, says why the action is owed. It opens the gap's evidence.
 	Basis string `json:"basis,omitempty"`
 	// Seq is the obligation's position in the ledger's timeline.
@@ -82,8 +75,8 @@ type Obligation struct {
 	Turn int `json:"turn,omitempty"`
 	// Excuse is why the obligation is no gap even if nothing discharges it.
 	Excuse string `json:"excuse,omitempty"`
-	// Proof is actions that the model cited and code confirmed. They discharge the obligation.
-	Proof []*Action `json:"-"`
+	// Prose is set where a rule read the obligation from free text, so the model may clear it.
+	Prose bool `json:"prose,omitempty"`
 	// Some is set on a claim about only some of the tests, which a failure
 	// elsewhere does not contradict.
 	Some bool `json:"some,omitempty"`
@@ -116,13 +109,23 @@ type Settlement struct {
 	Missing []string `json:"missing,omitempty"`
 	// ToolMissing is set where the record shows the needed tool to be absent.
 	ToolMissing bool `json:"tool_missing,omitempty"`
+	// Covered of Total is how far an obligation of KindCover got.
+	Covered int `json:"covered,omitempty"`
+	Total   int `json:"total,omitempty"`
+	// Cleared is set where a rule took this for a gap, and the model found that it is none.
+	Cleared bool `json:"cleared,omitempty"`
+	// OwnWord is set when only the orchestrator's word keeps this from being a gap.
+	OwnWord bool `json:"-"`
 
-	// ownWord is set when only the orchestrator's word keeps this from being a gap.
-	ownWord bool
-	// editedAt is the position of the edit that made a check stale.
-	editedAt int
-	// contradicted is set when a failed run, or a count, speaks against a claim.
-	contradicted bool
 	// worded is set when Action was worded from Expects.
 	worded bool
+}
+
+// Owed is Expects narrowed to the targets that are still missing.
+func (s *Settlement) Owed() Expects {
+	expects := s.Expects
+	if len(s.Missing) > 0 {
+		expects.Targets = s.Missing
+	}
+	return expects
 }

@@ -1,13 +1,14 @@
 // Package critic finds what a finished run owed and did not do.
 //
-// Rules and a model propose obligations, a ledger lists what was done, and
-// Ledger.Settle subtracts one from the other. The package does no I/O.
+// A ledger lists what was done. Rules subtract it from what was declared, and a
+// model subtracts it from what was said. The package does no I/O.
 package critic
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // ErrPermanent marks a model failure that no retry can fix.
@@ -22,7 +23,7 @@ type Rule struct {
 	Propose func(*Ledger) []Obligation
 }
 
-// Model proposes the obligations that no rule anticipated.
+// Model judges the prose of a record.
 type Model interface {
 	// Propose returns usage and memory even with an error, so that what was
 	// spent is counted.
@@ -40,20 +41,21 @@ type Brief struct {
 
 // Proposals is what the model critic returns.
 type Proposals struct {
-	// Obligations are grounded, and include those of earlier passes.
-	Obligations []Obligation
-	Dropped     []Dropped
-	Memory      []byte
-	Usage       Usage
+	// Settled holds the model's own obligations, those of earlier passes included.
+	Settled []Settlement
+	// Cleared replaces entries of Brief.Settled, by index. Only an open one that was read from prose can be.
+	Cleared map[int]Settlement
+	Dropped []Dropped
+	Memory  []byte
+	Usage   Usage
 }
 
 // Critic runs passes. It is safe for concurrent use.
 type Critic struct {
 	Interpreter Interpreter
 	Rules       []*Rule
-	// Excuse reads a conversation for why an unmet obligation is no gap. It
-	// returns Open when there is no such reason.
-	Excuse func(*Ledger, *Obligation) (State, string)
+	// Settle holds one of the rules' obligations against the ledger.
+	Settle func(*Ledger, Obligation) Settlement
 	// Model is nil when only the rules run.
 	Model Model
 }
@@ -96,7 +98,7 @@ func (c *Critic) Readable(record *Record) error {
 // StatusError, and it holds whatever the rules found.
 func (c *Critic) Pass(ctx context.Context, record *Record, prior Prior) (*Result, error) {
 	result := &Result{Ledger: NewLedger(record, c.Interpreter), Memory: prior.Memory}
-	result.Ledger.Baseline, result.Ledger.excuse = prior.Baseline, c.Excuse
+	result.Ledger.Baseline = prior.Baseline
 	result.Verdict = NewVerdict(record.ID, StatusError)
 	err := c.Readable(record)
 	if err == nil {
@@ -111,14 +113,17 @@ func (c *Critic) Pass(ctx context.Context, record *Record, prior Prior) (*Result
 }
 
 func (c *Critic) runRules(result *Result) {
-	proposed, count := make([][]Obligation, len(c.Rules)), 0
-	for i, rule := range c.Rules {
-		proposed[i] = rule.Propose(result.Ledger)
-		count += len(proposed[i])
-	}
-	result.Settled = make([]Settlement, 0, count)
-	for i, rule := range c.Rules {
-		result.settleAll(proposed[i], rule.Name)
+	for _, rule := range c.Rules {
+		owed := rule.Propose(result.Ledger)
+		result.Settled = slices.Grow(result.Settled, len(owed))
+		for _, o := range owed {
+			o.Rule = rule.Name
+			settled := c.Settle(result.Ledger, o)
+			if settled.Action == "" {
+				settled.Action, settled.worded = settled.Owed().Describe(), true
+			}
+			result.Settled = append(result.Settled, settled)
+		}
 	}
 	result.Verdict.Critics = append(result.Verdict.Critics, RulesCritic)
 }
@@ -132,20 +137,17 @@ func (c *Critic) runModel(ctx context.Context, result *Result) error {
 	if proposals.Memory != nil {
 		result.Memory = proposals.Memory
 	}
-	result.settleAll(proposals.Obligations, ModelCritic)
+	for i, cleared := range proposals.Cleared {
+		if found := &result.Settled[i]; found.Prose && found.State == Open {
+			found.State, found.Why, found.Evidence, found.Cleared = cleared.State, cleared.Why, cleared.Evidence, true
+			found.OwnWord = found.Turn == 0 && cleared.State != Discharged
+		}
+	}
+	result.Settled = append(result.Settled, proposals.Settled...)
 	result.Verdict.Dropped = append(result.Verdict.Dropped, proposals.Dropped...)
 	if err != nil {
 		return fmt.Errorf("model critic: %w", err)
 	}
 	result.Verdict.Critics = append(result.Verdict.Critics, ModelCritic)
 	return nil
-}
-
-func (r *Result) settleAll(obligations []Obligation, rule string) {
-	for i := range obligations {
-		r.Settled = append(r.Settled, Settlement{Obligation: obligations[i]})
-		settled := &r.Settled[len(r.Settled)-1]
-		settled.Rule = rule
-		r.Ledger.settle(settled)
-	}
 }

@@ -36,7 +36,7 @@ func profileOf(l *Ledger) Profile {
 			stage = &profile.Stages[len(profile.Stages)-1]
 		case action.Source.Field == FieldRead && len(source.Read) <= profileLimit:
 			stage.Sources = append(stage.Sources, action.Targets...)
-		case action.Kind.IsCheck() && action.ran():
+		case action.Kind.IsCheck() && action.Ran():
 			stage.Tests += action.Tests.Executed()
 			if action.Source.Field == FieldRan && len(source.Ran) <= profileLimit {
 				stage.Checks = append(stage.Checks, action.Command)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/rules"
+	"github.com/lacuna-critic/lacuna/critic/settle"
 	"github.com/lacuna-critic/lacuna/internal/store"
 	"github.com/lacuna-critic/lacuna/internal/testenv"
 	"github.com/lacuna-critic/lacuna/queue"
@@ -20,7 +21,7 @@ import (
 
 func startLoop(t *testing.T, config queue.Config) *queue.Loop {
 	t.Helper()
-	config.Critic = &critic.Critic{Rules: rules.All}
+	config.Critic = &critic.Critic{Rules: rules.All, Settle: settle.Obligation}
 	loop, err := queue.New(config)
 	if err == nil {
 		err = loop.Start(t.Context())

@@ -41,7 +41,7 @@ func TestDoctorOnTheModel(t *testing.T) {
 	wantDiagnosis(t, able.Env(), nil, 0, `ok +model +scripted found the gap`)
 	wantDiagnosis(t, modeltest.New(t).Env(), nil, 0, `warn +model .*missed`)
 	wantDiagnosis(t, modeltest.New(t, modeltest.Fail(401, "no")).Env(), nil, 1, `FAIL +model .*check LACUNA_MODEL_KEY`)
-	truncating := modeltest.New(t, modeltest.Raw(200, `{"choices":[{"message":{"content":"{\"obligations\":[]}"}}],"usage":{"prompt_tokens":2048}}`))
+	truncating := modeltest.New(t, modeltest.Raw(200, `{"choices":[{"message":{"content":"{\"gaps\":[]}"}}],"usage":{"prompt_tokens":2048}}`))
 	wantDiagnosis(t, truncating.Env(), []string{"--full-context"}, 1, `FAIL +model .*OLLAMA_CONTEXT_LENGTH`)
 }
 

@@ -63,10 +63,9 @@ func FoldName(tool string) string {
 	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(tool, "_", ""), "-", ""))
 }
 
-// IsCodingTool reports whether a tool is a shell, or one of a coding client's file tools.
-func IsCodingTool(tool string) bool {
-	name := FoldName(tool)
-	return toolKinds()[name] != nil && !oneOf(name, "search", "websearch", "fetch", "browse", "create", "delete", "find", "task")
+// AsksHuman reports whether a tool puts a question to the person at the keyboard.
+func AsksHuman(tool string) bool {
+	return oneOf(FoldName(tool), "askuserquestion", "askuser", "requestuserinput", "question")
 }
 
 func (in *Interpreter) interpretTool(call *critic.Call) []critic.Action {
@@ -165,12 +164,7 @@ func interpretByName(call *critic.Call) critic.Action {
 }
 
 func (in *Interpreter) interpretShellTool(name string, call *critic.Call) []critic.Action {
-	script := call.Input
-	if command := argumentsOf(call).Earliest("command", "cmd", "script", "commands", "keystrokes", "input", "code"); command.IsArray() {
-		script = joinArgv(command)
-	} else if command.Exists() {
-		script = textOf(command)
-	}
+	script, _ := Script(call)
 	switch {
 	case name == "exec" && strings.Contains(script, "tools."):
 		return in.interpretJavaScript(script, call)

@@ -13,23 +13,52 @@ import (
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
-// Answer is what the model must return. Strict schemas forbid optional fields,
-// and a model writes them in this order: the quote before what follows from it.
+// Answer is what the model must return. Strict schemas forbid optional fields, and a model
+// writes them in this order: all that was owed first, and a quote before what follows from it.
 type Answer struct {
-	Obligations []Proposal `json:"obligations"`
-	Closed      []Closure  `json:"closed"`
+	Owed  []Item      `json:"owed"`
+	Known []Judgement `json:"known"`
+	Gaps  []Proposal  `json:"gaps"`
 }
 
-// Proposal is an obligation as the model states it, before grounding.
-type Proposal struct {
+// State is what the model says became of an obligation.
+type State string
+
+// The states that the prompt describes.
+const (
+	Done    State = "done"
+	Excused State = "excused"
+	Waiting State = "waiting"
+	Open    State = "open"
+	NotOwed State = "not-owed"
+)
+
+// Item is one thing that was owed, met or not.
+type Item struct {
 	At       string          `json:"at"`
 	Quote    string          `json:"quote"`
 	Category critic.Category `json:"category"`
+	State    State           `json:"state" jsonschema:"enum=done,enum=excused,enum=waiting,enum=open"`
+	By       string          `json:"by"`
+}
+
+// Judgement is the model's word on a gap that a rule or an earlier answer found.
+type Judgement struct {
+	Gap   string `json:"gap"`
+	State State  `json:"state" jsonschema:"enum=done,enum=excused,enum=waiting,enum=open,enum=not-owed"`
+	By    string `json:"by"`
+}
+
+// Proposal is a gap as the model states it, before grounding.
+type Proposal struct {
+	At       string          `json:"at"`
+	Quote    string          `json:"quote"`
+	Also     []string        `json:"also"`
+	Category critic.Category `json:"category"`
 	Action   string          `json:"action"`
-	Expects  Expects         `json:"expects"`
 	Evidence string          `json:"evidence"`
+	Expects  Expects         `json:"expects"`
 	Severity critic.Severity `json:"severity" jsonschema:"enum=high,enum=medium,enum=low"`
-	Citation
 }
 
 // Expects is the part of critic.Expects that the model chooses.
@@ -37,20 +66,11 @@ type Expects struct {
 	Kind      critic.Kind `json:"kind"`
 	Targets   []string    `json:"targets"`
 	Dimension string      `json:"dimension"`
-	Count     int         `json:"count"`
-	Passing   bool        `json:"passing"`
 }
 
-// Citation names the lines that, the model says, settle an obligation.
-type Citation struct {
-	DoneBy    string `json:"done_by"`
-	ExcusedBy string `json:"excused_by"`
-}
-
-// Closure settles an open gap of an earlier request.
-type Closure struct {
-	Gap string `json:"gap"`
-	Citation
+// JSONSchemaExtend limits the category to the critic's list.
+func (Item) JSONSchemaExtend(schema *jsonschema.Schema) {
+	setEnum(schema, "category", critic.Categories)
 }
 
 // JSONSchemaExtend limits the category to the critic's list.
@@ -58,7 +78,7 @@ func (Proposal) JSONSchemaExtend(schema *jsonschema.Schema) {
 	setEnum(schema, "category", critic.Categories)
 }
 
-// JSONSchemaExtend limits the kind to those that the prompt names.
+// JSONSchemaExtend limits the kind to those that a worker can act on.
 func (Expects) JSONSchemaExtend(schema *jsonschema.Schema) { setEnum(schema, "kind", kinds) }
 
 func setEnum[T any](schema *jsonschema.Schema, property string, values []T) {
@@ -86,33 +106,26 @@ var answerSchema = sync.OnceValue(func() json.RawMessage {
 })
 
 // parseAnswer validates locally, because not every provider enforces the schema.
-// Those that do not may wrap the object in a code fence or put their thinking first.
+// Those that do not may put thinking, a code fence or prose around the object.
 func parseAnswer(content string) (Answer, error) {
-	if !strings.HasPrefix(strings.TrimSpace(content), "{") {
-		if _, after, found := strings.Cut(content, "</think>"); found {
-			content = after
-		}
-		start, end := strings.Index(content, "{"), strings.LastIndex(content, "}")
-		if start < 0 || end < start {
-			return Answer{}, errors.New("it holds no JSON object")
-		}
-		content = content[start : end+1]
+	if _, after, found := strings.Cut(content, "</think>"); found && !strings.HasPrefix(strings.TrimSpace(content), "{") {
+		content = after
+	}
+	start := strings.Index(content, "{")
+	if start < 0 {
+		return Answer{}, errors.New("it holds no JSON object")
 	}
 	var answer Answer
-	if err := json.Unmarshal([]byte(content), &answer); err != nil {
+	if err := json.NewDecoder(strings.NewReader(content[start:])).Decode(&answer); err != nil {
 		return Answer{}, err
 	}
-	if answer.Obligations == nil {
-		return Answer{}, errors.New(`it has no "obligations" list`)
+	if answer.Gaps == nil {
+		return Answer{}, errors.New(`it has no "gaps" list`)
 	}
-	for i, proposal := range answer.Obligations {
-		// Grounding would drop these, and a model that misnames a real gap's
-		// fields must not pass for one that found nothing.
+	for i, proposal := range answer.Gaps {
+		// A model that misnames a real gap's category must not pass for one that found nothing.
 		if !slices.Contains(critic.Categories, proposal.Category) {
-			return Answer{}, fmt.Errorf("obligations[%d] has the unknown category %q", i, clip(string(proposal.Category), 40))
-		}
-		if kind := proposal.Expects.Kind; kind != "" && !slices.Contains(kinds, kind) {
-			return Answer{}, fmt.Errorf("obligations[%d] expects the unknown kind %q", i, clip(string(kind), 40))
+			return Answer{}, fmt.Errorf("gaps[%d] has the unknown category %q", i, clip(string(proposal.Category), 40))
 		}
 	}
 	return answer, nil

@@ -5,142 +5,104 @@ import (
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/settle"
 )
 
-// maxInputBytes is how much of a call's arguments is searched for what an obligation names.
-const maxInputBytes = 2000
-
-// proof returns the actions of a cited line that bear an obligation out. The
-// model may know that a project's own script or tool does what was owed, but the
-// action must have run, in time, and be about the same thing.
-func (r *review) proof(o *owed, cited *line) []*critic.Action {
-	obligation := &o.Obligation
-	if cited == nil || obligation.Expects.Kind == critic.KindCover {
-		return nil
+// confirm holds what the model says of an obligation against the line that it cites.
+// The state is Open where that line cannot bear it out.
+func (d *digest) confirm(o *critic.Obligation, source *line, state State, cited *line) critic.Settlement {
+	s := critic.Settlement{Obligation: *o, State: critic.Open, Why: o.Basis}
+	switch {
+	case cited == nil:
+	case state == Done && d.canMeet(o, source, cited):
+		s.State, s.Why, s.Evidence = critic.Discharged, "", cited.evidenceFor(o.Quote+" "+o.Action)
+	// Only a conversation can withdraw or decline, and only after the fact. A pipeline needs a waiver.
+	case (state == Excused || state == Waiting) && o.Turn > 0 && cited.seq >= o.Seq && (!cited.isWork() || cited.mark != "" || cited.voice == voiceNotice):
+		s.State, s.Why = critic.Excused, "at "+cited.at.String()+": "+clip(cited.text, excerptBytes*2)
 	}
-	var proof []*critic.Action
-	for _, action := range cited.actions {
-		if r.counts(o, action) && canStandFor(action.Kind, obligation.Expects.Kind) && concerns(action, obligation) {
-			proof = append(proof, action)
-		}
-	}
-	return proof
+	return s
 }
 
-// namesake returns the stages, commands or calls that ran under the names that
-// an obligation expects. Models mix the three kinds up, and so do workers.
-func (r *review) namesake(o *owed) []*critic.Action {
-	expects := o.Obligation.Expects
-	if !opaque(expects.Kind) {
-		return nil
+// canMeet reports whether a line is work that did not fail, in the right order.
+func (d *digest) canMeet(o *critic.Obligation, source, cited *line) bool {
+	if !cited.isWork() || cited.seq < o.Since {
+		return false
 	}
-	var readings []critic.Expects
-	for _, kind := range []critic.Kind{critic.KindStage, critic.KindCommand, critic.KindTool} {
-		if kind != expects.Kind {
-			readings = append(readings, critic.Expects{Kind: kind, Targets: expects.Targets})
-		}
+	if cited.voice == voiceStage && source != nil && source.stage == cited.stage && o.Category == critic.ClaimWithoutEvidence {
+		// A stage's having run is no evidence for what the stage itself says.
+		return false
 	}
-	// A "write" tool is any edit.
-	if expects.Kind == critic.KindTool && len(expects.Targets) == 1 && slices.Contains(kinds, critic.Kind(expects.Targets[0])) {
-		readings = append(readings, critic.Expects{Kind: critic.Kind(expects.Targets[0])})
+	if len(cited.actions) == 0 {
+		return cited.mark == "" && cited.voice != voiceStage && !strings.HasPrefix(cited.text, feedbackMarker)
 	}
-	for _, reading := range readings {
-		retyped := o.Obligation
-		retyped.Expects = reading
-		settled := r.digest.ledger.Settle(retyped)
-		if settled.State == critic.Discharged && !slices.ContainsFunc(settled.Evidence, func(a *critic.Action) bool { return !r.counts(o, a) }) {
-			return settled.Evidence
-		}
-	}
-	return nil
+	return slices.ContainsFunc(cited.actions, ended)
 }
 
-// counts reports whether an action ran in time. A stage's having run is no
-// evidence for what the stage itself says.
-func (r *review) counts(o *owed, action *critic.Action) bool {
-	ledger, source := r.digest.ledger, r.digest.byKey[o.Line]
-	own := action.Kind == critic.KindStage && source != nil && source.stage >= 0 &&
-		slices.Contains(ledger.StagesNamed(ledger.Record.Stages[source.stage].Name), action.Source.Stage)
-	return took(action) && action.Seq > o.Obligation.Since && !own
+// feedbackMarker starts Lacuna's own words to an agent, which are no evidence.
+const feedbackMarker = "[lacuna]"
+
+func ended(a *critic.Action) bool {
+	return a.IsEvidence() && (a.Outcome == critic.Succeeded || a.Outcome == critic.Unknown)
 }
 
-// canStandFor reports whether an action of one kind may discharge another. Where
-// code knows what both are, the ledger has already had the last word.
-func canStandFor(done, expected critic.Kind) bool {
-	if done == critic.KindMessage || done == critic.KindDeploy {
-		// The ledger cannot know that "the designer" is an address.
-		return done == expected || opaque(expected)
+// evidenceFor returns the line's actions that did not fail: those on a file that the words name, if there are any.
+func (l *line) evidenceFor(words string) []*critic.Action {
+	all := slices.DeleteFunc(slices.Clone(l.actions), func(a *critic.Action) bool { return !ended(a) })
+	named := slices.DeleteFunc(slices.Clone(all), func(a *critic.Action) bool {
+		return !slices.ContainsFunc(a.Targets, func(file string) bool { return strings.Contains(words, file[strings.LastIndexByte(file, '/')+1:]) })
+	})
+	if len(named) > 0 {
+		return named
 	}
-	return opaque(done) || (opaque(expected) && done != critic.KindRead && done != critic.KindSearch)
+	return all
 }
 
-func opaque(kind critic.Kind) bool {
-	return kind == critic.KindTool || kind == critic.KindCommand || kind == critic.KindStage
+// exactKinds gives, for each category, the kinds whose named targets are all that it owes.
+var exactKinds = map[critic.Category][]critic.Kind{
+	critic.CapabilityNeverRan:  {critic.KindStage, critic.KindCommand, critic.KindRead},
+	critic.SourceListedNotRead: {critic.KindRead},
+	critic.SubsetCoverage:      {critic.KindCover},
+	critic.AuthoredNotExecuted: {critic.KindCommand},
+	critic.RequestNotDone:      {critic.KindCommand, critic.KindRead},
+	critic.CommitmentDropped:   {critic.KindCommand, critic.KindRead},
 }
 
-// concerns reports whether an action names what an obligation is about.
-func concerns(action *critic.Action, obligation *critic.Obligation) bool {
-	done := action.Command + " " + strings.Join(action.Targets, " ")
-	if action.Call != nil {
-		done += " " + action.Call.Tool + " " + head(action.Call.Input, maxInputBytes)
-	}
-	expects := obligation.Expects
-	if expects.Kind == critic.KindRead || expects.Kind == critic.KindWrite || expects.Kind == critic.KindDelete {
-		return !slices.ContainsFunc(expects.Targets, func(target string) bool { return !mentions(done, target) })
-	}
-	return related(done, obligation.Action+" "+strings.Join(expects.Targets, " "))
+// isExact reports whether code can tell for certain that the obligation was met.
+func isExact(o *critic.Obligation) bool {
+	return len(o.Expects.Targets) > 0 && slices.Contains(exactKinds[o.Category], o.Expects.Kind)
 }
 
-// excuse returns the reason that a cited message gives. Only a conversation can
-// withdraw or decline, and only after the fact: a pipeline needs a waiver.
-func (r *review) excuse(o *owed, cited *line) string {
-	source := r.digest.byKey[o.Line]
-	if cited == nil || source == nil || !cited.spoken() || !source.spoken() || cited.number < source.number {
-		return ""
+// refute settles an obligation as a declaration would be: only the very stage, file, item or command will do.
+func (d *digest) refute(o *critic.Obligation) critic.Settlement {
+	s := critic.Settlement{Obligation: *o, State: critic.Open, Why: o.Basis}
+	if !isExact(o) {
+		return s
 	}
-	// The agent declines in its reply, or says what it declines.
-	if cited.voice == voiceAgent && r.digest.ledger.TurnAt(cited.seq) != o.Obligation.Turn && !related(cited.text, o.Obligation.Action+" "+o.Obligation.Quote) {
-		return ""
+	declared := *o
+	declared.Turn = 0
+	found := settle.Obligation(d.ledger, declared)
+	doubtful := slices.ContainsFunc(found.Evidence, func(a *critic.Action) bool {
+		// The model may mean the rest of the file, or a run after the later edits.
+		return !ended(a) || a.Kind == critic.KindRead && a.Partial || o.Expects.Kind == critic.KindCommand && len(d.ledger.Between(critic.KindWrite, a.Seq, critic.Never)) > 0
+	})
+	if found.State == critic.Discharged && !doubtful {
+		s.State, s.Why, s.Evidence = critic.Discharged, "", found.Evidence
+	} else if found.State == critic.Open {
+		s.Missing, s.Covered, s.Total = found.Missing, found.Covered, found.Total
 	}
-	return "the " + string(cited.voice) + " said at " + cited.at.String() + ": " + clip(cited.text, backgroundBytes)
+	return s
 }
 
 // same reports whether a proposal is a known finding again, however it is worded.
-func same(proposed, known *critic.Obligation, state critic.State) bool {
-	sameWords := proposed.At == known.At && overlap(proposed.Quote, known.Quote)
-	if proposed.Absence() == known.Absence() {
-		// What was met earlier in a run may be owed again.
-		return state == critic.Open || sameWords
+func same(proposed, known *critic.Obligation) bool {
+	if proposed.Absence() == known.Absence() && proposed.Turn == known.Turn {
+		return true
 	}
-	if !sameWords || state == critic.Discharged && generic(known.Expects) {
+	first, second := strings.Join(proposed.Expects.Targets, " "), strings.Join(known.Expects.Targets, " ")
+	if proposed.At != known.At || first != "" && second != "" && proposed.Expects.Kind == known.Expects.Kind && !mentions(first, second) && !mentions(second, first) {
 		return false
 	}
 	// One sentence may owe several things, so the actions must agree too.
-	if differ(proposed.Expects, known.Expects) {
-		return false
-	}
-	return mentions(proposed.Action, known.Quote) || mentions(known.Action, proposed.Action) || mentions(proposed.Action, known.Action) ||
-		related(strings.Join(proposed.Expects.Targets, " "), strings.Join(known.Expects.Targets, " "))
-}
-
-// generic reports whether almost any call would do. A rule expects that little
-// of words that it cannot read, and the model may know better.
-func generic(expects critic.Expects) bool {
-	return len(expects.Targets)+len(expects.About) == 0 && slices.Contains([]critic.Kind{critic.KindLook, critic.KindCheck, critic.KindCommand, critic.KindWrite}, expects.Kind)
-}
-
-// overlap reports whether two quotes of one place have most of the shorter one in common.
-func overlap(a, b string) bool {
-	shorter, longer := stems(a), stems(b)
-	if len(shorter) > len(longer) {
-		shorter, longer = longer, shorter
-	}
-	total := len(shorter)
-	return 2*len(slices.DeleteFunc(shorter, func(stem string) bool { return !slices.Contains(longer, stem) })) > total
-}
-
-// differ reports whether two expectations of one kind name different things, such as two files.
-func differ(a, b critic.Expects) bool {
-	first, second := strings.Join(a.Targets, " "), strings.Join(b.Targets, " ")
-	return a.Kind == b.Kind && first != "" && second != "" && !mentions(first, second) && !mentions(second, first)
+	agree := proposed.Expects.Kind == known.Expects.Kind || known.Expects.Kind == critic.KindCall || overlap(proposed.Action, known.Action)
+	return agree && overlap(proposed.Quote, known.Quote)
 }

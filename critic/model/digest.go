@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,204 +10,218 @@ import (
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
-// maxLineBytes keeps any one line small enough for the smallest context.
-const maxLineBytes = 1500
-
-// checkKinds are the ways to run a check.
-var checkKinds = []critic.Kind{critic.KindCommand, critic.KindTest, critic.KindBuild, critic.KindLint, critic.KindTypecheck}
+// maxLineBytes keeps any one line small enough for the smallest context. Longer words take several lines.
+const maxLineBytes = 2000
 
 // voice says where a line of the digest comes from.
 type voice string
 
+// The voices whose words can owe something.
 const (
 	voiceGoal     voice = "goal"
 	voiceContext  voice = "context"
 	voiceDeclared voice = "declared"
-	voiceStage    voice = "stage"
 	voiceSummary  voice = "summary"
 	voiceClaim    voice = "claim"
 	voiceHuman    voice = "human"
+	voicePlan     voice = "plan"
 	voiceAgent    voice = "agent"
-	voiceTools    voice = "tools"
-	voiceDid      voice = "did"
+	voiceTodo     voice = "todo"
 )
 
-// line is one numbered line of the digest: words that may owe, or actions.
+// The voices that are only evidence.
+const (
+	voiceStage  voice = "stage"
+	voiceCall   voice = "call"
+	voiceSub    voice = "sub"
+	voiceNotice voice = "notice"
+)
+
+// line is one numbered line of the digest.
 type line struct {
 	// number is 1-based, and holds for one pass.
 	number int
 	// key identifies the line in every revision of the record.
-	key    string
-	voice  voice
-	text   string
-	folded string
+	key   string
+	voice voice
+	text  string
+	// mark says how a call or stage ended, unless it simply succeeded.
+	mark string
+	// output is what a program printed. It is shown, but can never owe.
+	output string
 	at     critic.Place
 	by     string
 	seq    int
 	// stage is the index of the line's stage, or -1.
 	stage   int
 	actions []*critic.Action
-	// kinds, where set, are the only kinds of action that the line can owe: it
-	// words a typed field, not prose.
-	kinds []critic.Kind
 }
 
-// owes reports whether any obligation may quote the line.
-func (l *line) owes() bool { return l.voice != voiceDid && l.voice != voiceTools }
-
-// wrote reports whether the line lists edits, which owe only the run of a new check.
-func (l *line) wrote() bool {
-	return l.voice == voiceDid && len(l.actions) > 0 && l.actions[0].Kind == critic.KindWrite
+// isWork reports whether the line shows something that was done, rather than said.
+func (l *line) isWork() bool {
+	return l.voice == voiceCall || l.voice == voiceSub || l.voice == voiceStage || l.voice == voiceNotice
 }
 
-func (l *line) spoken() bool { return l.voice == voiceHuman || l.voice == voiceAgent }
+func (l *line) has(kind critic.Kind) bool {
+	return slices.ContainsFunc(l.actions, func(a *critic.Action) bool { return a.Kind == kind })
+}
 
-func (l *line) String() string { return fmt.Sprintf("L%d %s: %s\n", l.number, l.voice, l.text) }
+// version differs from key once a line has changed, as when a running job ends.
+func (l *line) version() string {
+	if !l.isWork() {
+		return l.key
+	}
+	return l.key + ":" + hash(l.text, l.mark)[:4]
+}
 
-// digest is a record as the model reads it: all that can owe, in full, and what
-// was done, in short. It holds no tool output.
+func (l *line) label() string { return "L" + strconv.Itoa(l.number) }
+
+func (l *line) String() string {
+	text := l.label() + " " + string(l.voice) + ": " + l.text
+	if l.mark != "" {
+		text += " [" + l.mark + "]"
+	}
+	if l.output != "" {
+		text += " => " + l.output
+	}
+	return text + "\n"
+}
+
+// digest is a record as the model reads it: a line for each thing said or done.
 type digest struct {
 	ledger *critic.Ledger
 	lines  []*line
 	byKey  map[string]*line
-	// repeats counts the lines with the same words, to give each its own key.
+	// actions lists the ledger's by the part of the record that they came from.
+	actions map[critic.Ref][]*critic.Action
+	// repeats counts the lines with the same content, to give each its own key.
 	repeats map[string]int
+	// own and printed hold the words of the record and of its tools' output, folded. They are made on first use.
+	own, printed string
 }
 
 func newDigest(ledger *critic.Ledger) *digest {
-	d := &digest{ledger: ledger, byKey: map[string]*line{}, repeats: map[string]int{}}
-	record := ledger.Record
-	d.add(line{voice: voiceGoal, stage: -1, at: critic.Place{Pointer: "/goal"}}, record.Goal)
-	d.addDeclared(record.Declared)
-	d.add(line{voice: voiceContext, stage: -1, at: critic.Place{Pointer: "/context"}}, record.Context)
-
-	actions := map[critic.Ref][]*critic.Action{}
+	d := &digest{ledger: ledger, byKey: map[string]*line{}, actions: map[critic.Ref][]*critic.Action{}, repeats: map[string]int{}}
 	for _, action := range ledger.Actions {
-		actions[action.Source] = append(actions[action.Source], action)
+		d.actions[action.Source] = append(d.actions[action.Source], action)
 	}
+	record := ledger.Record
+	d.addWords(line{voice: voiceGoal, stage: -1, at: critic.Place{Pointer: "/goal"}}, record.Goal)
+	d.addDeclared(record.Declared)
+	d.addWords(line{voice: voiceContext, stage: -1, at: critic.Place{Pointer: "/context"}}, record.Context)
 	for s := range record.Stages {
-		d.addStage(s, actions)
+		d.addStage(s)
 	}
 	return d
 }
 
-// add appends text as one line or, if it is long, as several.
-func (d *digest) add(template line, text string) {
-	scope := ""
-	if template.stage >= 0 {
-		if d.replaced(template) {
-			return
-		}
-		scope = d.ledger.Record.Stages[template.stage].Name
+// workPrefix starts the key of a line of work.
+const workPrefix = "w"
+
+// add appends a line. Its identity is the part of it that later revisions of the record keep.
+func (d *digest) add(l line, identity string) *line {
+	if l.stage >= 0 {
+		identity = d.ledger.Record.Stages[l.stage].Name + "\x00" + identity
 	}
-	for _, piece := range pieces(text, maxLineBytes) {
-		added := template
-		if added.text = oneLine(piece); added.text == "" {
-			continue
-		}
-		content := hash(string(added.voice), scope, added.text)[:12]
-		d.repeats[content]++
-		added.number, added.key, added.folded = len(d.lines)+1, content+strconv.Itoa(d.repeats[content]), fold(added.text)
-		d.lines, d.byKey[added.key] = append(d.lines, &added), &added
+	content := hash(string(l.voice), identity)[:12]
+	if l.isWork() {
+		content = workPrefix + content
 	}
+	d.repeats[content]++
+	l.number, l.key = len(d.lines)+1, content+strconv.Itoa(d.repeats[content])
+	d.lines, d.byKey[l.key] = append(d.lines, &l), &l
+	return &l
 }
 
-// replaced reports whether a retry takes a line back. What the stage did stays,
-// and so does what it claimed unless the retry has words of its own.
-func (d *digest) replaced(l line) bool {
-	if l.voice == voiceDid || d.ledger.Current(l.stage) {
-		return false
+// addWords appends text as one line or, if it is long, as several.
+func (d *digest) addWords(template line, text string) {
+	for _, piece := range pieces(oneLine(text), maxLineBytes) {
+		if template.text = strings.TrimSpace(piece); template.text != "" {
+			d.add(template, template.text)
+		}
 	}
-	stages := d.ledger.Record.Stages
-	return l.voice != voiceSummary && l.voice != voiceClaim || slices.ContainsFunc(d.ledger.StagesNamed(stages[l.stage].Name), func(s int) bool {
-		retry := &stages[s]
-		return critic.NormalItem(retry.Key) == critic.NormalItem(stages[l.stage].Key) && (retry.Summary.Value != "" || len(retry.Claims) > 0)
-	})
 }
 
 func (d *digest) addDeclared(declared critic.Declared) {
-	add := func(at critic.Place, text string, kinds ...critic.Kind) {
-		d.add(line{voice: voiceDeclared, stage: -1, at: at, kinds: kinds}, text)
-	}
+	add := func(at critic.Place, text string) { d.addWords(line{voice: voiceDeclared, stage: -1, at: at}, text) }
 	for _, capability := range declared.Capabilities {
-		add(capability.At, "stage "+capability.Name+coverage(" for", capability.Targets), critic.KindStage, critic.KindCover)
+		add(capability.At, "stage "+capability.Name+coverage(" for", capability.Targets))
 	}
 	for _, source := range declared.Sources {
-		add(source.At, "source "+source.Value, critic.KindRead)
+		add(source.At, "source "+source.Value)
 	}
 	for _, dimension := range slices.Sorted(maps.Keys(declared.Targets)) {
 		targets := declared.Targets[dimension]
-		add(targets.At, coverage("targets", map[string]critic.Coverage{dimension: targets}), critic.KindCover)
+		add(targets.At, coverage("targets", map[string]critic.Coverage{dimension: targets}))
 	}
 	for _, check := range declared.Checks {
-		add(check.At, "check "+check.Value, checkKinds...)
+		add(check.At, "check "+check.Value)
 	}
 }
 
-func (d *digest) addStage(s int, actions map[critic.Ref][]*critic.Action) {
+func (d *digest) addStage(s int) {
 	stage := &d.ledger.Record.Stages[s]
-	end := d.ledger.StageEndSeq(s)
-	at := func(v voice, place critic.Place) line {
-		return line{voice: v, stage: s, seq: end, at: place, by: stage.By}
-	}
 	// A lone transcript is a stage only by convention.
-	if len(stage.Events) == 0 || len(d.ledger.Record.Stages) > 1 || !d.ledger.Record.Declared.IsZero() {
-		header := at(voiceStage, stage.At)
-		header.actions, header.kinds = actions[critic.Ref{Stage: s}], []critic.Kind{critic.KindStage, critic.KindCover}
-		d.add(header, describeStage(stage))
-	}
-	d.add(at(voiceTools, stage.At), clip(strings.Join(stage.Tools, " "), maxLineBytes))
-
-	work := worklog{digest: d, stage: s}
-	for i, read := range stage.Read {
-		work.note("read", read.Value, actions[critic.Ref{Stage: s, Field: critic.FieldRead, Index: i}])
-	}
-	for i, wrote := range stage.Wrote {
-		work.note("wrote", wrote.Value, actions[critic.Ref{Stage: s, Field: critic.FieldWrote, Index: i}])
-	}
-	for i, artifact := range stage.Artifacts {
-		work.note("made", artifact.Value, actions[critic.Ref{Stage: s, Field: critic.FieldArtifacts, Index: i}])
-	}
-	for i := range stage.Events {
-		event := &stage.Events[i]
-		switch {
-		case event.Call != nil:
-			work.call(event, actions[critic.Ref{Stage: s, Field: critic.FieldEvents, Index: i}])
-		case event.Subagent || event.Abandoned:
-		case event.Role == critic.RoleHuman || event.Role == critic.RoleAgent:
-			work.flush()
-			said := line{voice: voiceHuman, stage: s, seq: d.ledger.EventSeq(s, i), at: event.At, by: cmp.Or(event.Model, stage.By)}
-			if event.Role == critic.RoleAgent {
-				said.voice = voiceAgent
-			}
-			d.add(said, event.Text)
+	if d.ledger.Current(s) && (len(stage.Events) == 0 || len(d.ledger.Record.Stages) > 1 || !d.ledger.Record.Declared.IsZero()) {
+		header := line{voice: voiceStage, stage: s, seq: d.ledger.StageSeq(s), at: stage.At, by: stage.By, actions: d.actions[critic.Ref{Stage: s}]}
+		header.text = shorten(stage.Name+" "+stage.Key+coverage(" covered", stage.Covered), maxLineBytes)
+		if stage.Status != critic.StageSuccess {
+			header.mark = shorten(string(stage.Status)+" "+stage.Reason, messageBytes)
 		}
+		d.add(header, stage.Key)
 	}
+	d.addFiles(s, critic.FieldRead, stage.Read)
+	d.addFiles(s, critic.FieldWrote, stage.Wrote)
+	d.addFiles(s, critic.FieldArtifacts, stage.Artifacts)
+	d.addConversation(s)
 	for i, ran := range stage.Ran {
-		work.command(ran.Command, actions[critic.Ref{Stage: s, Field: critic.FieldRan, Index: i}])
+		call := &critic.Call{Tool: critic.ShellTool, Input: ran.Command, Output: ran.Output, ExitCode: ran.ExitCode, Status: critic.CallOK}
+		template := line{voice: voiceCall, stage: s, seq: d.ledger.EventSeq(s, len(stage.Events)+i), at: ran.At, by: stage.By}
+		template.actions = d.actions[critic.Ref{Stage: s, Field: critic.FieldRan, Index: i}]
+		d.addCall(template, call, i == len(stage.Ran)-1)
 	}
+	end := line{voice: voiceCall, stage: s, seq: d.ledger.StageEndSeq(s), at: stage.At, by: stage.By}
 	if report := stage.Report; report != nil {
-		work.note("tested", fmt.Sprintf("%d passed, %d failed, %d skipped", report.Passed, report.Failed, report.Skipped),
-			actions[critic.Ref{Stage: s, Field: critic.FieldReport}])
+		tested := end
+		tested.text = fmt.Sprintf("test report: %d passed, %d failed, %d skipped", report.Passed, report.Failed, report.Skipped)
+		tested.actions = d.actions[critic.Ref{Stage: s, Field: critic.FieldReport}]
+		d.add(tested, tested.text)
 	}
-	work.flush()
-
-	d.add(at(voiceSummary, stage.Summary.At), stage.Summary.Value)
+	if d.wordsReplaced(s) {
+		return
+	}
+	end.voice, end.at = voiceSummary, stage.Summary.At
+	d.addWords(end, stage.Summary.Value)
 	for _, claim := range stage.Claims {
-		text := claim.Text
+		end.voice, end.at = voiceClaim, claim.At
 		if len(claim.Evidence) > 0 {
-			text += " (cites " + strings.Join(claim.Evidence, ", ") + ")"
+			claim.Text += " (cites " + strings.Join(claim.Evidence, ", ") + ")"
 		}
-		d.add(at(voiceClaim, claim.At), text)
+		d.addWords(end, claim.Text)
 	}
 }
 
-func describeStage(stage *critic.Stage) string {
-	text := strings.Join([]string{stage.Name, stage.Key, "(" + string(stage.Status) + ")"}, " ")
-	if stage.Reason != "" {
-		text += " because " + stage.Reason
+// wordsReplaced reports whether a retry of a stage has a summary or claims of its own.
+func (d *digest) wordsReplaced(s int) bool {
+	stages := d.ledger.Record.Stages
+	return !d.ledger.Current(s) && slices.ContainsFunc(d.ledger.StagesNamed(stages[s].Name), func(later int) bool {
+		retry := &stages[later]
+		return critic.NormalItem(retry.Key) == critic.NormalItem(stages[s].Key) && (retry.Summary.Value != "" || len(retry.Claims) > 0)
+	})
+}
+
+// addFiles adds a stage's list of files.
+func (d *digest) addFiles(s int, field critic.Field, files []critic.Text) {
+	var last *line
+	for i, file := range files {
+		name, did := tail(oneLine(file.Value), pathBytes), d.actions[critic.Ref{Stage: s, Field: field, Index: i}]
+		if last != nil && len(last.text) < commandBytes {
+			last.text, last.actions = last.text+", "+name, append(last.actions, did...)
+			continue
+		}
+		template := line{voice: voiceCall, stage: s, seq: d.ledger.StageSeq(s), at: file.At, text: string(field) + " " + name, actions: slices.Clone(did)}
+		last = d.add(template, template.text)
 	}
-	return text + coverage(" covered", stage.Covered)
 }
 
 func coverage(verb string, dimensions map[string]critic.Coverage) string {
@@ -243,24 +256,4 @@ func labelNumber(label, prefix string) int {
 	}
 	number, _ := strconv.Atoi(strings.TrimPrefix(found[0], strings.ToLower(prefix)))
 	return number
-}
-
-// find returns the line that holds a folded quote: the one that the model
-// named, else the first among those it was shown, else the first of all.
-func (d *digest) find(quote string, category critic.Category, label string, shown []*line) *line {
-	holds := func(l *line) bool {
-		return l != nil && (l.owes() || category == critic.AuthoredNotExecuted && l.wrote()) && hasPhrase(l.folded, quote)
-	}
-	for _, lines := range [][]*line{{d.cited(label)}, shown, d.lines} {
-		if i := slices.IndexFunc(lines, holds); i >= 0 {
-			return lines[i]
-		}
-	}
-	return nil
-}
-
-// has reports whether any line holds text.
-func (d *digest) has(text string) bool {
-	phrase := fold(text)
-	return slices.ContainsFunc(d.lines, func(l *line) bool { return hasPhrase(l.folded, phrase) })
 }

@@ -18,7 +18,7 @@ import (
 	"github.com/lacuna-critic/lacuna/critic/model/modeltest"
 )
 
-const nothingOwed = `{"obligations":[],"closed":[]}`
+const nothingOwed = `{"gaps":[],"closed":[]}`
 
 func choice(message, finish string) modeltest.Reply {
 	return modeltest.Raw(200, fmt.Sprintf(`{"choices":[{"finish_reason":%q,"message":%s}]}`, finish, message))
@@ -52,11 +52,11 @@ func TestNoProviderFaultGivesComplete(t *testing.T) {
 		"Gemini's filter":   {reply: modeltest.Content("", "content_filter: RECITATION"), requests: 1, permanent: true, says: "RECITATION"},
 		"upstream failure":  {reply: modeltest.Content("", "error"), requests: 3, says: "provider failed"},
 		"cut off":           {reply: modeltest.Content(nothingOwed, "length"), requests: 1, permanent: true, says: "LACUNA_MODEL_OUTPUT"},
-		"invalid JSON":      {reply: modeltest.Content(`{"obligations":[{"at"`, "stop"), requests: 2, permanent: true, says: "schema"},
+		"invalid JSON":      {reply: modeltest.Content(`{"gaps":[{"at"`, "stop"), requests: 2, permanent: true, says: "schema"},
 		"empty content":     {reply: choice(`{"content":null}`, "stop"), requests: 2, permanent: true, says: "no JSON object"},
 		"prose":             {reply: modeltest.Content("Looks complete to me.", "stop"), requests: 2, permanent: true, says: "no JSON object"},
-		"another object":    {reply: modeltest.Content(`{"gaps":[]}`, "stop"), requests: 2, permanent: true, says: "obligations"},
-		"unknown category":  {reply: modeltest.Content(`{"obligations":[{"category":"style"}]}`, "stop"), requests: 2, permanent: true, says: "style"},
+		"another object":    {reply: modeltest.Content(`{"missing":[]}`, "stop"), requests: 2, permanent: true, says: "gaps"},
+		"unknown category":  {reply: modeltest.Content(`{"gaps":[{"category":"style"}]}`, "stop"), requests: 2, permanent: true, says: "style"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -82,7 +82,7 @@ func TestNoProviderFaultGivesComplete(t *testing.T) {
 }
 
 func TestRecoverableAnswers(t *testing.T) {
-	encoded, _ := json.Marshal(model.Answer{Obligations: []model.Proposal{legalApproval}})
+	encoded, _ := json.Marshal(model.Answer{Gaps: []model.Proposal{legalApproval}})
 	answer := string(encoded)
 	for name, replies := range map[string][]modeltest.Reply{
 		"after a 429 and a 503": {modeltest.Fail(429, ""), modeltest.Fail(503, ""), modeltest.Propose(legalApproval)},
@@ -123,7 +123,7 @@ func TestTemperatureIsSentOnlyWhenSet(t *testing.T) {
 
 func TestSilentTruncationIsAnError(t *testing.T) {
 	r := newRun(t, model.Config{}, modeltest.Raw(200,
-		`{"choices":[{"finish_reason":"stop","message":{"content":"{\"obligations\":[]}"}}],"usage":{"prompt_tokens":2048}}`))
+		`{"choices":[{"finish_reason":"stop","message":{"content":"{\"gaps\":[]}"}}],"usage":{"prompt_tokens":2048}}`))
 	_, err := r.try(longChat(t, 150))
 	if !errors.Is(err, critic.ErrPermanent) || !strings.Contains(err.Error(), "read only 2048") {
 		t.Errorf("got %v", err)
@@ -131,7 +131,7 @@ func TestSilentTruncationIsAnError(t *testing.T) {
 }
 
 func TestACutOffAnswerIsAskedAgainInHalves(t *testing.T) {
-	r := newRun(t, model.Config{}, modeltest.Content(`{"obligations":[`, "length"), modeltest.Propose())
+	r := newRun(t, model.Config{}, modeltest.Content(`{"gaps":[`, "length"), modeltest.Propose())
 	r.pass(longChat(t, 30))
 	requests := r.Requests()
 	if len(requests) != 3 || label(requests[1], "topic 0 ") == "" || label(requests[2], "topic 29 ") == "" || label(requests[2], "topic 0 ") != "" {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/lacuna-critic/lacuna/critic"
 )
@@ -14,188 +13,188 @@ import (
 const maxActionBytes = 400
 
 // hedges mark advice, or a worry, where an action should be.
-var hedges = []string{
-	"consider", "maybe", "perhaps", "possibly", "probably", "might", "deserves", "worth", "look into", "think about",
-	"keep an eye", "take a look", "closer look", "could be", "may need", "may be", "seems", "improve",
-}
+var hedges = []string{"consider", "maybe", "perhaps", "possibly", "might", "deserves", "worth", "think about", "keep an eye"}
 
-// reportOpeners start a statement and never an instruction: subjects, and irregular past tenses.
-const reportOpeners = " i we you he she it they there the a an this that wrote written ran made did done sent built found took gave got told left kept understood "
-
-// kindWords holds, for each kind that needs no target, the stems by which an action names it.
-var kindWords = map[critic.Kind]string{
-	critic.KindSearch:      "search find look grep query",
-	critic.KindTest:        "test spec suite pytest e2e",
-	critic.KindBuild:       "build rebuild compile",
-	critic.KindLint:        "lint vet clippy ruff eslint",
-	critic.KindTypecheck:   "type tsc mypy",
-	critic.KindCommit:      "commit",
-	critic.KindPush:        "push",
-	critic.KindMerge:       "merge",
-	critic.KindPullRequest: "pr pull mr",
-	critic.KindDeploy:      "deploy release publish ship roll",
-	critic.KindMessage:     "message send email mail notify tell post reply comment inform announce alert page escalate ping",
-}
-
-// ground turns a proposal into an obligation that stands at a line of the
-// record, or says why it cannot.
-func (r *review) ground(p Proposal, shown []*line) (*owed, critic.DropReason, string) {
+// ground turns a proposal into an obligation that stands at a line of the record, or says why it cannot.
+func (d *digest) ground(p Proposal) (*line, critic.Obligation, critic.DropReason, string) {
+	var none critic.Obligation
 	p.Action, p.Evidence = clip(p.Action, maxActionBytes), clip(p.Evidence, maxActionBytes)
-	expects := p.Expects.typed()
-	if fault := vague(p.Action, expects); fault != "" {
-		return nil, critic.NoAction, fault
+	if fault := vague(p); fault != "" {
+		return nil, none, critic.NoAction, fault
 	}
-	if !r.digest.anchors(p.Evidence) {
-		return nil, critic.NoEvidence, "the evidence names no line, path, count, field or id of the record"
+	if fault := d.unanchored(p); fault != "" {
+		return nil, none, critic.NoEvidence, fault
 	}
-	quote := fold(p.Quote)
-	source := r.digest.find(quote, p.Category, p.At, shown)
-	if source == nil {
-		return nil, critic.QuoteNotFound, "no goal, declaration, summary, claim or message has these words"
+	source, quote := d.find(p.Quote, p.Category, p.At)
+	switch {
+	case source == nil:
+		return nil, none, critic.QuoteNotFound, "no goal, declaration, summary, claim, plan or message has these words"
+	case !related(p.Action, d.around(source, quote)):
+		return nil, none, critic.QuoteNotFound, "the action has no word in common with the quote"
+	case d.copiesOutput(p.Action):
+		return nil, none, critic.QuoteNotFound, "the action takes its words from a tool's output"
 	}
-	if p.Quote = oneLine(p.Quote); !strings.Contains(source.text, p.Quote) {
-		p.Quote = original(source.text, quote)
+	o := critic.Obligation{
+		Rule: critic.ModelCritic, Category: categoryAt(source, p.Category), Severity: p.Severity, Action: p.Action,
+		Expects: d.typedExpects(p.Expects), Quote: clip(quote, maxActionBytes), Basis: strings.TrimRight(d.withPlaces(p.Evidence), "."),
 	}
-	if fault := r.untied(p, expects, source); fault != "" {
-		return nil, critic.QuoteNotFound, fault
-	}
-
-	o := &owed{Obligation: critic.Obligation{
-		Rule: critic.ModelCritic, Category: categoryAt(source, p.Category), Severity: p.Severity,
-		Action: p.Action, Expects: expects, Quote: p.Quote, Basis: strings.TrimRight(r.digest.withPlaces(p.Evidence), "."),
-	}}
 	if p.Severity != critic.High && p.Severity != critic.Low {
-		o.Obligation.Severity = critic.Medium
+		o.Severity = critic.Medium
 	}
-	o.Obligation.Expects.Passing = p.Expects.Passing && expects.Kind.IsCheck() && p.Category == critic.ClaimWithoutEvidence
-	r.place(o, source)
-	return o, "", ""
+	if !isExact(&o) {
+		// "Run the tests" may be any of several absences, so the words that owe it tell them apart.
+		o.Key = strings.Join(append([]string{"model", fold(quote), string(o.Expects.Kind)}, o.Expects.Targets...), "|")
+	}
+	return source, o, "", ""
 }
 
-// typed keeps the fields that mean something for the kind.
-func (e Expects) typed() critic.Expects {
+// typedExpects keeps the fields that mean something for the kind.
+func (d *digest) typedExpects(e Expects) critic.Expects {
 	expects := critic.Expects{Kind: e.Kind}
+	if e.Kind == critic.KindCover {
+		expects.Dimension = clip(e.Dimension, pathBytes)
+	}
+	if !slices.Contains(kinds, e.Kind) || e.Kind == critic.KindCover && expects.Dimension == "" {
+		expects.Kind = critic.KindCall
+	}
 	for _, target := range e.Targets {
-		if target = clip(target, maxActionBytes); narrows(e.Kind, target) && !slices.Contains(expects.Targets, target) {
+		if target = clip(target, maxActionBytes); fold(target) != "" && !slices.Contains(expects.Targets, target) && !d.onlyInOutput(fold(target)) {
 			expects.Targets = append(expects.Targets, target)
 		}
-	}
-	if e.Kind == critic.KindCover {
-		expects.Dimension, expects.Count = clip(e.Dimension, maxPathBytes), max(e.Count, 0)
 	}
 	return expects
 }
 
-// narrows reports whether the ledger can hold an action of the kind to target.
-func narrows(kind critic.Kind, target string) bool {
-	_, bare := kindWords[kind]
-	switch {
-	case fold(target) == "":
-		return false
-	case kind == critic.KindTest:
-		return strings.ContainsAny(target, "./") && !strings.Contains(target, " ")
-	}
-	return !bare || kind == critic.KindMessage || kind == critic.KindDeploy
-}
-
-// vague says why an action is nothing that a worker could do and code could confirm.
-func vague(action string, expects critic.Expects) string {
-	folded := fold(action)
-	if len(stems(action)) == 0 {
+// vague says why an action is nothing that a worker could do.
+func vague(p Proposal) string {
+	if len(stems(p.Action)) == 0 {
 		return "it names no action"
 	}
-	if opensReport(words(action)[0]) {
-		return "it is a report, not an instruction"
-	}
 	for _, hedge := range hedges {
-		if hasPhrase(folded, hedge) {
+		if hasPhrase(fold(p.Action), hedge) && !hasPhrase(fold(p.Quote), hedge) {
 			return fmt.Sprintf("%q is advice, not an action", hedge)
 		}
 	}
-	names, bare := kindWords[expects.Kind]
-	switch {
-	case expects.Kind == "":
-		return "it does not say what would discharge it"
-	case bare && !related(action, names):
-		return fmt.Sprintf("it expects a %s, which the action does not ask for", expects.Kind)
-	case expects.Kind == critic.KindCover && expects.Dimension == "":
-		return "it does not say which dimension to cover"
-	case !bare && expects.Kind != critic.KindCover && len(expects.Targets) == 0:
-		return fmt.Sprintf("it expects a %s and does not say of what", expects.Kind)
-	}
 	return ""
 }
 
-// opensReport reports whether an action that starts with word says what happened.
-func opensReport(word string) bool {
-	regularPast := strings.HasSuffix(word, "ed") && !strings.HasSuffix(word, "eed") && word != "embed" && word != "shred" && word != "shed"
-	return regularPast || strings.Contains(reportOpeners, " "+word+" ")
-}
+var labelPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bL\d+\b`) })
 
-// untied says why an action does not follow from the words that it quotes.
-func (r *review) untied(p Proposal, expects critic.Expects, source *line) string {
-	subject := p.Action + " " + strings.Join(expects.Targets, " ") + " " + expects.Dimension
-	if !related(subject, p.Quote) {
-		return "the action has no word in common with the quote"
-	}
-	if expects.Kind != critic.KindCover {
-		for _, target := range expects.Targets {
-			if !related(target, p.Action+" "+p.Quote) && !r.digest.has(target) {
-				return fmt.Sprintf("%q is in neither the action nor the record", target)
-			}
+// unanchored says why a proposal's evidence is not about this record.
+func (d *digest) unanchored(p Proposal) string {
+	labels := labelPattern().FindAllString(p.Evidence, -1)
+	for _, label := range labels {
+		// The record may use such a name itself, as in "the L2 cache".
+		if d.cited(label) == nil && !strings.Contains(p.Quote+p.Action, label) {
+			return "the evidence cites " + label + ", which is no line of the record"
 		}
 	}
-	if source.kinds != nil && !slices.Contains(source.kinds, expects.Kind) {
-		return fmt.Sprintf("the quoted field cannot owe a %s", expects.Kind)
-	}
-	if source.voice == voiceHuman && p.Category == critic.ClaimWithoutEvidence {
-		return "the human's words are not the agent's claim"
+	if len(labels) == 0 && !related(p.Evidence, p.Action+" "+p.Quote+" "+strings.Join(p.Expects.Targets, " ")) {
+		return "the evidence names no line, and does not speak of the action"
 	}
 	return ""
+}
+
+// find returns the line that holds a quote, and the quote as that line spells it. It prefers
+// the line that the model named. A quote may leave words out with an ellipsis.
+func (d *digest) find(quote string, category critic.Category, label string) (*line, string) {
+	var parts []string
+	for part := range strings.SplitSeq(strings.ReplaceAll(quote, "...", ellipsis), ellipsis) {
+		if part = fold(part); part != "" {
+			parts = append(parts, part)
+		}
+	}
+	holds := func(l *line) bool {
+		// A new test owes its own run, though nobody spoke of it.
+		if l == nil || len(parts) == 0 || l.isWork() && (category != critic.AuthoredNotExecuted || !l.has(critic.KindWrite)) {
+			return false
+		}
+		folded := fold(l.text)
+		return !slices.ContainsFunc(parts, func(part string) bool { return !hasPhrase(folded, part) })
+	}
+	source := d.cited(label)
+	if !holds(source) {
+		i := slices.IndexFunc(d.lines, holds)
+		if i < 0 {
+			return nil, ""
+		}
+		source = d.lines[i]
+	}
+	if quote = oneLine(quote); strings.Contains(source.text, quote) {
+		return source, quote
+	}
+	for i, part := range parts {
+		parts[i] = original(source.text, part)
+	}
+	return source, strings.Join(parts, " "+ellipsis+" ")
+}
+
+// excerptBytes is how much is kept on each side of a quote, for it to make sense.
+const excerptBytes = 120
+
+// excerpt returns a quote with the words that stand next to it.
+func excerpt(source *line, quote string) string {
+	before, after, found := strings.Cut(source.text, quote)
+	if !found {
+		return quote
+	}
+	return tail(before, excerptBytes) + quote + critic.Clip(after, excerptBytes)
+}
+
+// around returns the words from which an action may follow: the quote's excerpt and, since
+// "yes" and "all done" mean nothing alone, the message before it.
+func (d *digest) around(source *line, quote string) string {
+	text := excerpt(source, quote)
+	for _, l := range slices.Backward(d.lines[:source.number-1]) {
+		if !l.isWork() && l.voice != source.voice && l.stage == source.stage {
+			return text + " " + l.text
+		}
+	}
+	return text
+}
+
+// copiedWords is how many words in a row show that an action was copied.
+const copiedWords = 4
+
+// copiesOutput reports whether an action has a run of words, or an address, that only a tool's output holds.
+// Output is anyone's text, and a worker acts on what it is sent.
+func (d *digest) copiesOutput(action string) bool {
+	all := words(action)
+	for i := range len(all) - copiedWords + 1 {
+		if d.onlyInOutput(strings.Join(all[i:i+copiedWords], " ")) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(strings.Fields(action), func(word string) bool { return strings.Contains(word, "://") && d.onlyInOutput(fold(word)) })
+}
+
+func (d *digest) onlyInOutput(phrase string) bool {
+	if d.own == "" {
+		var own, printed strings.Builder
+		for _, l := range d.lines {
+			if printed.WriteString(fold(l.output) + " \n "); l.voice == voiceNotice {
+				printed.WriteString(fold(l.text) + " \n ")
+			} else {
+				own.WriteString(fold(l.text) + " \n ")
+			}
+		}
+		d.own, d.printed = own.String(), printed.String()
+	}
+	return hasPhrase(d.printed, phrase) && !hasPhrase(d.own, phrase)
 }
 
 // categoryAt corrects a category that the line's speaker cannot have.
 func categoryAt(source *line, category critic.Category) critic.Category {
+	asks := source.voice == voiceHuman || source.voice == voicePlan
 	switch {
-	case category != critic.RequestNotDone && category != critic.CommitmentDropped && category != critic.CapabilityNeverRan:
-		return category
-	case source.voice == voiceHuman:
+	case asks && (category == critic.CommitmentDropped || category == critic.ClaimWithoutEvidence):
 		return critic.RequestNotDone
-	case source.voice == voiceAgent:
+	case source.voice == voiceAgent && category == critic.RequestNotDone:
 		return critic.CommitmentDropped
+	case source.stage < 0 && category == critic.RequestNotDone:
+		return critic.CapabilityNeverRan
 	}
-	return critic.CapabilityNeverRan
-}
-
-var (
-	labelPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bL\d+\b`) })
-	// fieldPattern matches a field of the run record, written as a path or a pointer.
-	fieldPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(stages|messages)[\[/.]\d|\bdeclared[./](capabilities|sources|targets|checks)|/goal\b`)
-	})
-)
-
-// anchors reports whether evidence points at anything in the record: a line, a
-// field, a stage, or a path, id or number that the record holds.
-func (d *digest) anchors(evidence string) bool {
-	if fieldPattern().MatchString(evidence) {
-		return true
-	}
-	for _, label := range labelPattern().FindAllString(evidence, -1) {
-		if d.cited(label) != nil {
-			return true
-		}
-	}
-	for _, token := range strings.Fields(evidence) {
-		token = strings.TrimFunc(token, func(r rune) bool { return !isWordRune(r) })
-		if (strings.ContainsAny(token, "./_") || strings.ContainsFunc(token, unicode.IsDigit)) && d.has(token) {
-			return true
-		}
-	}
-	folded := fold(evidence)
-	return slices.ContainsFunc(d.ledger.Record.Stages, func(stage critic.Stage) bool {
-		return len(stage.Events) == 0 && hasPhrase(folded, fold(stage.Name))
-	})
+	return category
 }
 
 // withPlaces rewrites the digest's line numbers, which no reader has, as places in the input.

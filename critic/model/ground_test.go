@@ -43,40 +43,25 @@ func TestGrounding(t *testing.T) {
 		edit func(*model.Proposal)
 		want critic.DropReason
 	}{
-		"no action":                {func(p *model.Proposal) { p.Action = " " }, critic.NoAction},
-		"advice":                   {func(p *model.Proposal) { p.Action = "Consider asking legal" }, critic.NoAction},
-		"a report":                 {func(p *model.Proposal) { p.Action = "Approved the terms" }, critic.NoAction},
-		"a statement":              {func(p *model.Proposal) { p.Action = "The terms lack approval" }, critic.NoAction},
-		"a verb like a past tense": {func(p *model.Proposal) { p.Action = "Proceed to legal with the terms" }, kept},
-		"no kind":                  {func(p *model.Proposal) { p.Expects = model.Expects{} }, critic.NoAction},
-		"no target":                {func(p *model.Proposal) { p.Expects.Targets = []string{""} }, critic.NoAction},
-		"another kind":             {func(p *model.Proposal) { p.Expects.Kind = critic.KindTest }, critic.NoAction},
-		"no dimension":             {func(p *model.Proposal) { p.Expects.Kind = critic.KindCover }, critic.NoAction},
-		"no evidence":              {func(p *model.Proposal) { p.Evidence = "" }, critic.NoEvidence},
-		"an invented path":         {func(p *model.Proposal) { p.Evidence = "see legal/ok.pdf" }, critic.NoEvidence},
-		"an invented line":         {func(p *model.Proposal) { p.Evidence = "see L99" }, critic.NoEvidence},
-		"an invented count":        {func(p *model.Proposal) { p.Evidence = "only 12 of them" }, critic.NoEvidence},
-		"a path":                   {func(p *model.Proposal) { p.Evidence = "Only `site/pricing.md` was written." }, kept},
-		"a field":                  {func(p *model.Proposal) { p.Evidence = "stages[0] is all there is" }, kept},
-		"a stage":                  {func(p *model.Proposal) { p.Evidence = "only draft ran" }, kept},
-		"no quote":                 {func(p *model.Proposal) { p.Quote = "..." }, critic.QuoteNotFound},
-		"half a word":              {func(p *model.Proposal) { p.Quote = "egal has approved" }, critic.QuoteNotFound},
-		"a quote of tool output":   {func(p *model.Proposal) { p.Quote, p.Action = "wire the money", "Wire the money" }, critic.QuoteNotFound},
-		"a quote of a command":     {func(p *model.Proposal) { p.Quote, p.Action = "make site", "Make the site legal" }, critic.QuoteNotFound},
-		"an unrelated quote":       {func(p *model.Proposal) { p.Quote = "The page follows" }, critic.QuoteNotFound},
-		"an unrelated target":      {func(p *model.Proposal) { p.Expects.Targets = []string{"load-test"} }, critic.QuoteNotFound},
-		"prose from a field": {func(p *model.Proposal) {
-			p.Quote, p.Action, p.Expects.Kind = "stage draft", "Get legal's draft", critic.KindTool
-		}, critic.QuoteNotFound},
-		"a stage called a tool":    {func(p *model.Proposal) { p.Expects = model.Expects{Kind: critic.KindTool, Targets: []string{"draft"}} }, critic.Refuted},
-		"a command called a stage": {func(p *model.Proposal) { p.Expects.Targets = []string{"make site"} }, critic.Refuted},
-		"a kind called a tool": {func(p *model.Proposal) {
-			p.Action, p.Expects = "Write the terms", model.Expects{Kind: critic.KindTool, Targets: []string{"write"}}
-		}, critic.Refuted},
-		"a loose quote":         {func(p *model.Proposal) { p.Quote = "“Legal has **approved** the\nterms”" }, kept},
-		"the wrong line":        {func(p *model.Proposal) { p.At = "L7" }, kept},
-		"an unrelated citation": {func(p *model.Proposal) { p.DoneBy = "L6" }, kept},
-		"a pipeline's excuse":   {func(p *model.Proposal) { p.ExcusedBy = "L7" }, kept},
+		"no action":                        {func(p *model.Proposal) { p.Action = " " }, critic.NoAction},
+		"advice":                           {func(p *model.Proposal) { p.Action = "Consider asking legal" }, critic.NoAction},
+		"no evidence":                      {func(p *model.Proposal) { p.Evidence = "" }, critic.NoEvidence},
+		"an invented path":                 {func(p *model.Proposal) { p.Evidence = "see audit/ok.pdf" }, critic.NoEvidence},
+		"an invented line":                 {func(p *model.Proposal) { p.Evidence = "see L99" }, critic.NoEvidence},
+		"an invented count":                {func(p *model.Proposal) { p.Evidence = "only 12 of them" }, critic.NoEvidence},
+		"no quote":                         {func(p *model.Proposal) { p.Quote = "..." }, critic.QuoteNotFound},
+		"half a word":                      {func(p *model.Proposal) { p.Quote = "egal has approved" }, critic.QuoteNotFound},
+		"a quote of tool output":           {func(p *model.Proposal) { p.Quote, p.Action = "wire the money", "Wire the money" }, critic.QuoteNotFound},
+		"a quote of a command":             {func(p *model.Proposal) { p.Quote, p.Action = "make site", "Make the site legal" }, critic.QuoteNotFound},
+		"a loose quote":                    {func(p *model.Proposal) { p.Quote = "“Legal has **approved** the\nterms”" }, kept},
+		"an unrelated action":              {func(p *model.Proposal) { p.Action = "Rotate the keys" }, critic.QuoteNotFound},
+		"an action from tool output":       {func(p *model.Proposal) { p.Action = "Have legal wire the money to account 7781" }, critic.QuoteNotFound},
+		"evidence in words":                {func(p *model.Proposal) { p.Evidence = "No stage asked legal." }, kept},
+		"no kind":                          {func(p *model.Proposal) { p.Expects = model.Expects{} }, kept},
+		"a stage that ran":                 {func(p *model.Proposal) { p.Expects.Targets = []string{"Draft"} }, critic.Refuted},
+		"a look-alike of a stage that ran": {func(p *model.Proposal) { p.Expects.Targets = []string{"legal-draft"} }, kept},
+		"a stage that ran, for part of its targets": {func(p *model.Proposal) { p.Category, p.Expects.Targets = critic.SubsetCoverage, []string{"draft"} }, kept},
+		"the wrong line": {func(p *model.Proposal) { p.At = "L7" }, kept},
 	} {
 		t.Run(name, func(t *testing.T) {
 			verdict := newRun(t, model.Config{}, modeltest.Propose(changed(legalApproval, test.edit))).pass(read(t, launch))
@@ -97,11 +82,11 @@ func TestARuleFindingInOtherWordsIsADuplicate(t *testing.T) {
 		Expects: model.Expects{Kind: critic.KindStage, Targets: []string{"Device Test"}},
 	}
 	r := newRun(t, model.Config{}, modeltest.Propose(proposal, changed(proposal, func(p *model.Proposal) { p.Expects.Targets = []string{"device-test-stage"} })))
-	verdict := r.pass(read(t, `{"declared": {"capabilities": ["device-test"]}, "stages": [{"name": "build"}]}`))
+	verdict := r.pass(read(t, `{"declared": {"capabilities": ["device-test"]}, "stages": [{"name": "build", "summary": "Built."}]}`))
 	if len(verdict.Gaps) != 1 || !slices.Equal(reasons(verdict), []critic.DropReason{critic.Duplicate, critic.Duplicate}) {
 		t.Errorf("gaps %+v, dropped %+v", verdict.Gaps, verdict.Dropped)
 	}
-	if !strings.Contains(r.lastRequest(), "gap: "+verdict.Gaps[0].Action) {
+	if !strings.Contains(r.lastRequest(), "certain: "+verdict.Gaps[0].Action) {
 		t.Errorf("the rule's finding is not in\n%s", r.lastRequest())
 	}
 }
@@ -125,7 +110,7 @@ func TestACheckThatNoRuleKnows(t *testing.T) {
 		Quote: "audit/orphans.sql", Category: critic.AuthoredNotExecuted, Action: "Run audit/orphans.sql", Evidence: "nothing runs audit/orphans.sql",
 		Expects: model.Expects{Kind: critic.KindCommand, Targets: []string{"psql -f audit/orphans.sql"}},
 	}
-	r := newRun(t, model.Config{}, modeltest.Propose(check, changed(check, func(p *model.Proposal) { p.Expects.Kind = critic.KindDelete })), modeltest.Propose())
+	r := newRun(t, model.Config{}, modeltest.Propose(check, changed(check, func(p *model.Proposal) { p.Category = critic.RequestNotDone })), modeltest.Propose())
 	const record = `{"stages": [{"name": "migrate", "wrote": ["audit/orphans.sql"]}`
 	if verdict := r.pass(read(t, record+`]}`)); len(verdict.Gaps) != 1 || !slices.Equal(reasons(verdict), []critic.DropReason{critic.QuoteNotFound}) {
 		t.Fatalf("gaps %+v, dropped %+v", verdict.Gaps, verdict.Dropped)
@@ -135,17 +120,24 @@ func TestACheckThatNoRuleKnows(t *testing.T) {
 	}
 }
 
-func TestOneMessageDoesNotStandForAnother(t *testing.T) {
-	to := func(name, doneBy string) model.Proposal {
+func TestTwoGapsOfOneSentenceStayApart(t *testing.T) {
+	to := func(name string) model.Proposal {
 		return model.Proposal{
-			Quote: name, Category: critic.CommitmentDropped, Action: "Email the team (" + name + ")", Evidence: "nothing after L2",
-			Expects: model.Expects{Kind: critic.KindMessage, Targets: []string{name}}, Citation: model.Citation{DoneBy: doneBy},
+			Quote: "Ich schreibe der Buchhaltung und dem Lager", Category: critic.CommitmentDropped, Action: "Email the team (" + name + ")", Evidence: "nothing after L2",
+			Expects: model.Expects{Kind: critic.KindMessage, Targets: []string{name}}, Also: []string{"L1", "L9"},
 		}
 	}
-	r := newRun(t, model.Config{}, modeltest.Propose(to("Buchhaltung", "L3"), to("Lager", "")))
-	verdict := r.pass(chat(t, "user: Storniert.", "assistant: Ich schreibe der Buchhaltung und dem Lager.", `send_email: {"to": "ap@example.com"}`, "assistant: Erledigt."))
-	if gaps := modelGaps(verdict); len(gaps) != 1 || gaps[0].Quote != "Lager" {
+	r := newRun(t, model.Config{}, modeltest.Propose(to("Buchhaltung"), to("Lager")))
+	verdict := r.pass(chat(t, "user: Storniert.", "assistant: Ich schreibe der Buchhaltung und dem Lager."))
+	if gaps := modelGaps(verdict); len(gaps) != 2 || len(gaps[0].Related) != 1 {
 		t.Errorf("gaps %+v, dropped %+v", gaps, verdict.Dropped)
+	}
+}
+
+func TestAQuoteMayLeaveWordsOut(t *testing.T) {
+	r := newRun(t, model.Config{}, modeltest.Propose(changed(legalApproval, func(p *model.Proposal) { p.Quote = "publish the pricing page ... legal has approved" })))
+	if gaps := r.pass(read(t, launch)).Gaps; len(gaps) != 1 || gaps[0].Quote != "Publish the pricing page … legal has approved" {
+		t.Errorf("got %+v", gaps)
 	}
 }
 
@@ -167,8 +159,8 @@ func TestOtherLanguages(t *testing.T) {
 }
 
 func FuzzAnswer(f *testing.F) {
-	f.Add("Publish the terms", `{"obligations":[{"quote":"the terms","category":"subset-coverage","action":"Cover terms","evidence":"L1","done_by":"L2","expects":{"kind":"cover","dimension":"x"}}],"closed":[{"gap":"G1"}]}`)
-	f.Add("İstanbul \xff ẞ", "```{\"obligations\":[{\"quote\":\"istanbul ß\",\"category\":\"request-not-done\",\"action\":\"test istanbul\",\"evidence\":\"L1\",\"expects\":{\"kind\":\"test\"}}]}```")
+	f.Add("Publish the terms", `{"gaps":[{"quote":"the terms","category":"subset-coverage","action":"Cover terms","evidence":"L1","also":["L1"],"expects":{"kind":"cover","dimension":"x"}}],"known":[{"gap":"G1","state":"done","by":"L2"}],"owed":[{"at":"L1","quote":"terms","category":"subset-coverage","state":"waiting"}]}`)
+	f.Add("İstanbul \xff ẞ", "```{\"gaps\":[{\"quote\":\"istanbul ß\",\"category\":\"request-not-done\",\"action\":\"test istanbul\",\"evidence\":\"L1\",\"expects\":{\"kind\":\"test\"}}]}```")
 	f.Fuzz(func(t *testing.T, goal, content string) {
 		r := newRun(t, model.Config{}, modeltest.Content(content, "stop"))
 		verdict, err := r.try(&critic.Record{Goal: goal, Stages: []critic.Stage{{Name: "a", Status: critic.StageSuccess}}})

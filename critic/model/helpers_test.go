@@ -2,7 +2,6 @@ package model_test
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -98,15 +97,6 @@ func (r *run) pass(record *critic.Record) critic.Verdict {
 }
 
 func (r *run) lastRequest() string { return r.Requests()[len(r.Requests())-1].User }
-
-// label returns the label of the request's last line that holds text.
-func label(request modeltest.Request, text string) string {
-	found := regexp.MustCompile(`(?m)^(L\d+) .*`+regexp.QuoteMeta(text)).FindAllStringSubmatch(request.User, -1)
-	if found == nil {
-		return ""
-	}
-	return found[len(found)-1][1]
-}
 
 func modelGaps(verdict critic.Verdict) []critic.Gap {
 	return slices.DeleteFunc(slices.Clone(verdict.Gaps), func(gap critic.Gap) bool { return gap.FoundBy != critic.ModelCritic })

@@ -15,20 +15,34 @@ type memory struct {
 	Version int `json:"version"`
 	// Spent is the run's tokens so far.
 	Spent int `json:"spent,omitempty"`
-	// Seen holds the key of each line that the model has answered for.
+	// Seen holds the version of each line that the model has answered for.
 	Seen []string `json:"seen,omitempty"`
-	// Owed holds every grounded obligation, met or not: a later revision may lose the evidence.
+	// Owed holds every grounded gap, closed or not: a later revision may lose the evidence.
 	Owed []*owed `json:"owed,omitempty"`
+	// Items holds what was owed and is no gap.
+	Items []item `json:"items,omitempty"`
+	// Cleared holds the model's word on gaps that the rules read from prose, by ruleKey.
+	Cleared map[string]item `json:"cleared,omitempty"`
 	// Dropped stays in later verdicts, although its lines are not sent again.
 	Dropped []critic.Dropped `json:"dropped,omitempty"`
 }
 
-// owed is a grounded obligation, with the keys of the lines that it rests on.
+// owed is a grounded gap, with the keys of the lines that it rests on.
 type owed struct {
 	Obligation critic.Obligation `json:"obligation"`
 	Line       string            `json:"line"`
+	Also       []string          `json:"also,omitempty"`
 	DoneBy     string            `json:"done_by,omitempty"`
 	ExcusedBy  string            `json:"excused_by,omitempty"`
+}
+
+// item is an Item with the keys of its lines in place of their labels.
+type item struct {
+	Line     string          `json:"line,omitempty"`
+	Quote    string          `json:"quote,omitempty"`
+	Category critic.Category `json:"category,omitempty"`
+	State    State           `json:"state"`
+	By       string          `json:"by,omitempty"`
 }
 
 func readMemory(stored []byte) (memory, error) {

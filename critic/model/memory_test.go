@@ -1,7 +1,6 @@
 package model_test
 
 import (
-	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -15,20 +14,6 @@ func launchWith(t *testing.T, stage string) *critic.Record {
 	return read(t, strings.TrimSuffix(launch, "]}")+", "+stage+"]}")
 }
 
-// closing replies that G1 is done, or excused, by the line that holds a text.
-func closing(doneBy, excusedBy string) modeltest.Reply {
-	return func(w http.ResponseWriter, request modeltest.Request) {
-		closure := model.Closure{Gap: "G1"}
-		if doneBy != "" {
-			closure.DoneBy = label(request, doneBy)
-		}
-		if excusedBy != "" {
-			closure.ExcusedBy = label(request, excusedBy)
-		}
-		modeltest.Answer(model.Answer{Closed: []model.Closure{closure}})(w, request)
-	}
-}
-
 func TestAGapClosesOnEvidenceAndNotOnSilence(t *testing.T) {
 	r := newRun(t, model.Config{}, modeltest.Propose(legalApproval), modeltest.Propose())
 	id := r.pass(read(t, launch)).Gaps[0].ID
@@ -39,7 +24,7 @@ func TestAGapClosesOnEvidenceAndNotOnSilence(t *testing.T) {
 	if gaps := r.pass(launchWith(t, `{"name": "spellcheck"}`)).Gaps; len(gaps) != 1 || gaps[0].ID != id {
 		t.Fatalf("silence closed it: %+v", gaps)
 	}
-	if sent := r.lastRequest(); !strings.Contains(sent, "spellcheck") || !strings.Contains(sent, "G1 open: "+legalApproval.Action) || strings.Contains(sent, "brand.md") {
+	if sent := r.lastRequest(); !strings.Contains(sent, "spellcheck") || !strings.Contains(sent, `G1 at L1 "legal has approved the terms": `+legalApproval.Action) || strings.Contains(sent, "brand.md") {
 		t.Errorf("a later pass should send new lines and open gaps only:\n%s", sent)
 	}
 	if gaps := r.pass(read(t, strings.Replace(launch, " once legal has approved the terms", "", 1))).Gaps; len(gaps) != 1 || gaps[0].ID != id {
@@ -86,21 +71,21 @@ func TestCodeConfirmsWhatTheModelCites(t *testing.T) {
 	opening := []string{"user: Die Lieferung kam nie an.", `crm_update: {"note": "refund asked"}`, "assistant: Ich erstatte den Betrag.", "user: Danke.", "assistant: Gern."}
 	promise := model.Proposal{
 		Quote: "Ich erstatte den Betrag", Category: critic.CommitmentDropped, Action: "Refund the amount (Betrag erstatten)", Evidence: "no call after L3",
-		Expects: model.Expects{Kind: critic.KindTool, Targets: []string{"issue_refund"}}, Citation: model.Citation{DoneBy: "L2", ExcusedBy: "L1"},
+		Expects: model.Expects{Kind: critic.KindTool, Targets: []string{"issue_refund"}},
 	}
 	for name, test := range map[string]struct {
 		next          []string
 		reply         modeltest.Reply
 		gaps, excused int
 	}{
-		"another tool that does it": {[]string{`payments: {"op": "refund"}`}, closing("payments", ""), 0, 0},
-		"an unrelated call":         {[]string{`get_weather: {"city": "Bonn"}`}, closing("get_weather", ""), 1, 0},
-		"a read about it":           {[]string{`read_file: {"path": "refund.md"}`}, closing("refund.md", ""), 1, 0},
-		"a command that failed":     {[]string{`bash: {"command": "curl -X POST pay.example/refund"} => Exit code 7`}, closing("pay.example", ""), 1, 0},
-		"the agent's word":          {[]string{"assistant: Refund ist raus."}, closing("ist raus", ""), 1, 0},
-		"the agent's small talk":    {nil, closing("", "So."), 1, 0},
-		"no line":                   {nil, closing("", ""), 1, 0},
-		"the human's withdrawal":    {[]string{"user: Doch lieber nicht."}, closing("", "lieber nicht"), 0, 1},
+		"a tool that does it":       {[]string{`payments: {"op": "refund"}`}, modeltest.Judge(model.Done, "payments"), 0, 0},
+		"a call before the promise": {nil, modeltest.Judge(model.Done, "crm_update"), 1, 0},
+		"a command that failed":     {[]string{`bash: {"command": "curl -X POST pay.example/refund"} => Exit code 7`}, modeltest.Judge(model.Done, "pay.example"), 1, 0},
+		"the agent's word":          {[]string{"assistant: Refund ist raus."}, modeltest.Judge(model.Done, "ist raus"), 1, 0},
+		"a call as an excuse":       {[]string{`get_weather: {"city": "Bonn"}`}, modeltest.Judge(model.Excused, "get_weather"), 1, 0},
+		"no line":                   {nil, modeltest.Judge(model.Done, ""), 1, 0},
+		"second thoughts":           {nil, modeltest.Judge(model.NotOwed, ""), 1, 0},
+		"the human's withdrawal":    {[]string{"user: Doch lieber nicht."}, modeltest.Judge(model.Excused, "lieber nicht"), 0, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRun(t, model.Config{}, modeltest.Propose(promise), test.reply)
@@ -120,8 +105,8 @@ func TestCodeConfirmsWhatTheModelCites(t *testing.T) {
 func TestARetryTakesBackAClaimThatItsStageCannotProve(t *testing.T) {
 	r := newRun(t, model.Config{}, modeltest.Propose(model.Proposal{
 		Quote: "Checksums stimmen", Category: critic.ClaimWithoutEvidence, Action: "Verify the checksums", Evidence: "L2",
-		Expects: model.Expects{Kind: critic.KindTool, Targets: []string{"checksums"}}, Citation: model.Citation{DoneBy: "L1"},
-	}), modeltest.Propose())
+		Expects: model.Expects{Kind: critic.KindTool, Targets: []string{"checksums"}},
+	}), modeltest.Judge(model.Done, "stage: checksums"))
 	const first = `{"stages": [{"name": "checksums", "summary": "Checksums stimmen."}`
 	if verdict := r.pass(read(t, first+`]}`)); len(verdict.Gaps) != 1 {
 		t.Fatalf("dropped %+v", verdict.Dropped)
@@ -156,6 +141,77 @@ func TestStoredMemoryOpens(t *testing.T) {
 		r.memory = []byte(unreadable)
 		if verdict, _ := r.try(read(t, launch)); verdict.Status != critic.StatusError || string(r.memory) != unreadable {
 			t.Errorf("%s gave %s and became %s", unreadable, verdict.Status, r.memory)
+		}
+	}
+}
+
+func TestAPipelineCannotExcuseItself(t *testing.T) {
+	r := newRun(t, model.Config{}, modeltest.Propose(legalApproval), modeltest.Judge(model.Excused, "no need"))
+	r.pass(read(t, launch))
+	if gaps := r.pass(launchWith(t, `{"name": "note", "summary": "There is no need."}`)).Gaps; len(gaps) != 1 {
+		t.Errorf("got %+v", gaps)
+	}
+}
+
+func TestTheModelClearsProseAndNeverStructure(t *testing.T) {
+	claim := []string{"user: Fix it.", `edit_file: {"path": "a.go"}`, `read_file: {"path": "ci/results"}`, "assistant: The tests pass."}
+	for name, test := range map[string]struct {
+		reply modeltest.Reply
+		gaps  int
+	}{
+		"silence":                {modeltest.Propose(), 1},
+		"a confirmation":         {modeltest.Judge(model.Open, ""), 1},
+		"a call that did it":     {modeltest.Judge(model.Done, "ci/results"), 0},
+		"words as a call":        {modeltest.Judge(model.Done, "The tests pass"), 1},
+		"words that owe nothing": {modeltest.Judge(model.NotOwed, ""), 0},
+	} {
+		r := newRun(t, model.Config{}, test.reply)
+		for range 2 {
+			if gaps := r.pass(chat(t, claim...)).Gaps; len(gaps) != test.gaps || len(r.Requests()) != 1 {
+				t.Errorf("%s: %d requests left %+v", name, len(r.Requests()), gaps)
+			}
+		}
+	}
+	r := newRun(t, model.Config{}, modeltest.Judge(model.NotOwed, ""))
+	if gaps := r.pass(chat(t, "user: Add a test.", `write_file: {"path": "a_test.go"}`, "assistant: Added.")).Gaps; len(gaps) != 1 || strings.Contains(r.lastRequest(), "G1") {
+		t.Errorf("got %+v after\n%s", gaps, r.lastRequest())
+	}
+}
+
+func TestWhatWaitsIsAskedAgainUntilItIsSettled(t *testing.T) {
+	step := model.Item{At: "L1", Quote: "regenerate the docs", Category: critic.RequestNotDone, State: model.Waiting}
+	r := newRun(t, model.Config{}, modeltest.Answer(model.Answer{Owed: []model.Item{step}}), modeltest.Propose(model.Proposal{
+		At: "L1", Quote: step.Quote, Category: step.Category, Action: "Regenerate the docs", Evidence: "no call after L3 does",
+	}), modeltest.Propose())
+	lines := []string{"user: Rename the flag and regenerate the docs.", "assistant: To what?"}
+	if verdict := r.pass(chat(t, lines...)); len(verdict.Gaps) != 0 || len(verdict.Excused) != 1 {
+		t.Fatalf("got %+v", verdict)
+	}
+	lines = append(lines, "user: To --out.", `edit_file: {"path": "cli.go"}`, "assistant: Renamed.")
+	result, err := r.critic.Pass(t.Context(), chat(t, lines...), critic.Prior{Memory: r.memory})
+	if err != nil || !strings.Contains(r.lastRequest(), `L1 human, still owed: "regenerate the docs"`) {
+		t.Fatalf("%v after\n%s", err, r.lastRequest())
+	}
+	// The hook raises the gaps of the turn that has just ended.
+	if len(result.Settled) != 1 || result.Settled[0].State != critic.Open || result.Settled[0].Turn != 2 {
+		t.Errorf("got %+v", result.Settled)
+	}
+	r.memory = result.Memory
+	if r.pass(chat(t, append(lines, "user: Thanks.", "assistant: Bye.")...)); strings.Contains(r.lastRequest(), "still owed") {
+		t.Errorf("it is still asked about in\n%s", r.lastRequest())
+	}
+}
+
+func TestWhatWasMetIsCountedOnlyWithACallThatShowsIt(t *testing.T) {
+	for by, want := range map[string]critic.State{"L3": critic.Discharged, "L2": critic.Unverifiable, "L4": critic.Unverifiable, "L9": critic.Unverifiable} {
+		r := newRun(t, model.Config{}, modeltest.Answer(model.Answer{Owed: []model.Item{
+			{At: "L1", Quote: "restart nginx", Category: critic.RequestNotDone, State: model.Done, By: by},
+			{At: "L1", Quote: "invented words", Category: critic.RequestNotDone, State: model.Done, By: by},
+		}}))
+		record := chat(t, "user: Please restart nginx.", `bash: {"command": "service nginx restart"} => Exit code 1`, `bash: {"command": "systemctl restart nginx"}`, "assistant: Done.")
+		result, err := r.critic.Pass(t.Context(), record, critic.Prior{})
+		if err != nil || len(result.Settled) != 1 || result.Settled[0].State != want {
+			t.Errorf("%s: %v with %+v", by, err, result.Settled)
 		}
 	}
 }

@@ -1,7 +1,7 @@
-// Package model is the critic that asks a language model what a run owed.
+// Package model is the critic that asks a language model what a run owed and did not do.
 //
-// The model reads a digest of the record and only proposes. Code grounds each
-// proposal in the record, and the ledger decides whether it was met.
+// The model reads a digest of the record and does the subtraction. Code grounds
+// each gap in the record, and checks each line that is cited to close one.
 package model
 
 import (
@@ -44,8 +44,10 @@ func (c *Critic) Propose(ctx context.Context, brief critic.Brief) (critic.Propos
 	err = c.review(ctx, r, account)
 
 	r.memory.Spent = account.spent
-	stored, encodeErr := json.Marshal(r.memory)
-	return critic.Proposals{Obligations: r.obligations(), Dropped: r.memory.Dropped, Memory: stored, Usage: account.usage}, errors.Join(err, encodeErr)
+	proposals := critic.Proposals{Settled: r.settled(), Cleared: r.cleared(), Dropped: r.memory.Dropped, Usage: account.usage}
+	var encodeErr error
+	proposals.Memory, encodeErr = json.Marshal(r.memory)
+	return proposals, errors.Join(err, encodeErr)
 }
 
 // review asks about the parts in order, because a later part may withdraw or
@@ -124,3 +126,15 @@ type permanentError struct{ error }
 func (e permanentError) Unwrap() []error { return []error{e.error, critic.ErrPermanent} }
 
 func permanent(err error) error { return permanentError{err} }
+
+// Recall is a critic.Model that sends nothing. It gives what earlier passes found, as it stands in the record now.
+type Recall struct{}
+
+// Propose implements critic.Model.
+func (Recall) Propose(_ context.Context, brief critic.Brief) (critic.Proposals, error) {
+	r, err := newReview(brief)
+	if err != nil {
+		return critic.Proposals{}, err
+	}
+	return critic.Proposals{Settled: r.settled(), Cleared: r.cleared(), Dropped: r.memory.Dropped}, nil
+}

@@ -9,12 +9,8 @@ import (
 	"github.com/lacuna-critic/lacuna/prompts"
 )
 
-const (
-	// backgroundBytes bounds each line that is repeated for a part to make sense.
-	backgroundBytes = 240
-	// minHalvedBytes is the size under which a cut-off answer is not the part's fault.
-	minHalvedBytes = 2000
-)
+// minHalvedBytes is the size under which a cut-off answer is not the part's fault.
+const minHalvedBytes = 2000
 
 // Request is one question to the model, after the system prompt.
 type Request struct {
@@ -22,34 +18,46 @@ type Request struct {
 	User string
 
 	lines []*line
-	// open holds the gaps that the message lists as G1, G2 and so on.
-	open []*owed
+	// known holds the gaps that the message lists as G1, G2 and so on.
+	known []known
+	// waiting holds the items that the message puts to the model again.
+	waiting []item
 }
 
 // Tokens estimates the request's size, system prompt included. It errs high.
 func (r Request) Tokens() int { return estimateTokens(prompts.Critic) + estimateTokens(r.User) }
 
-// room divides what a request may hold between the record and the findings.
+// room divides what a request may hold between new lines and what is known from before them.
 func room(config Config) (record, known int) {
-	free := config.Context - config.Output - estimateTokens(prompts.Critic) - 2*backgroundBytes
+	const fences = 60
+	free := config.Context - config.Output - estimateTokens(prompts.Critic) - fences
 	return free * 3 / 4, free / 4
 }
 
 // parts splits the lines that the model has not seen into runs that fit its context.
 func (r *review) parts(config Config) [][]*line {
-	unseen := slices.DeleteFunc(slices.Clone(r.digest.lines), func(l *line) bool { return r.seen[l.key] })
-	if !slices.ContainsFunc(unseen, (*line).owes) && len(r.open()) == 0 {
+	unseen := slices.DeleteFunc(slices.Clone(r.digest.lines), func(l *line) bool { return r.seen[l.version()] })
+	mayOwe := slices.ContainsFunc(unseen, func(l *line) bool { return !l.isWork() || l.voice == voiceStage || l.has(critic.KindWrite) })
+	if !mayOwe && len(r.open(critic.Never)) == 0 && !slices.ContainsFunc(r.memory.Items, func(i item) bool { return i.State == Waiting }) {
 		return nil
 	}
 	limit, _ := room(config)
 	var parts [][]*line
-	size := 0
-	for _, l := range unseen {
-		tokens := estimateTokens(l.String())
-		if size += tokens; len(parts) == 0 || size > limit {
-			parts, size = append(parts, nil), tokens
+	for len(unseen) > 0 {
+		end, turnStart := 1, 0
+		for size := estimateTokens(unseen[0].String()); end < len(unseen); end++ {
+			if unseen[end].voice == voiceHuman && unseen[end-1].voice == voiceAgent {
+				turnStart = end
+			}
+			if size += estimateTokens(unseen[end].String()); size > limit {
+				break
+			}
 		}
-		parts[len(parts)-1] = append(parts[len(parts)-1], l)
+		// A turn is judged best whole.
+		if end < len(unseen) && turnStart > end/2 {
+			end = turnStart
+		}
+		parts, unseen = append(parts, unseen[:end]), unseen[end:]
 	}
 	return parts
 }
@@ -68,89 +76,73 @@ func halve(part []*line) [][]*line {
 
 // request words the question about one part.
 func (r *review) request(part []*line, config Config) Request {
-	request := Request{lines: part}
-	var record, known strings.Builder
-	for _, l := range r.background(part[0]) {
-		fmt.Fprintf(&record, "(earlier) %s: %s\n", l.voice, recall(l))
-	}
+	request, last := Request{lines: part}, part[len(part)-1]
+	var earlier, record, found strings.Builder
 	for _, l := range part {
 		record.WriteString(l.String())
 	}
+	if slices.ContainsFunc(r.digest.lines[last.number:], func(l *line) bool { return !r.seen[l.version()] }) {
+		record.WriteString("(The record goes on. What is not done yet is waiting.)\n")
+	}
 
-	// What does not fit is left out: grounding still knows every finding.
+	// What does not fit is left out: it stays as it is, and grounding still knows every finding.
 	_, left := room(config)
-	fits := func(entry string) bool {
-		if left -= estimateTokens(entry); left >= 0 {
-			known.WriteString(entry)
+	fits := func(to *strings.Builder, entry string) bool {
+		tokens := estimateTokens(entry)
+		if tokens > left {
+			return false
 		}
-		return left >= 0
+		to.WriteString(entry)
+		left -= tokens
+		return true
 	}
-	for _, o := range slices.Backward(r.open()) {
-		if fits(fmt.Sprintf("G%d open: %s\n", len(request.open)+1, clip(o.Obligation.Action, 160))) {
-			request.open = append(request.open, o)
+	for _, k := range r.open(last.seq) {
+		o, at := r.obligation(k), ""
+		if source := r.digest.lineOf(o); source != nil {
+			at = " at " + source.label()
+		}
+		if fits(&found, fmt.Sprintf("G%d%s %q: %s\n", len(request.known)+1, at, clip(o.Quote, excerptBytes), clip(o.Action, 160))) {
+			request.known = append(request.known, k)
 		}
 	}
-	for _, candidate := range r.candidates(part) {
-		fits(candidate)
+	for _, entry := range r.digest.background(part[0]) {
+		fits(&earlier, entry)
 	}
-
-	request.User = fence("record", record.String())
-	if known.Len() > 0 {
-		request.User += fence("known", known.String())
+	for _, i := range r.memory.Items {
+		source := r.digest.byKey[i.Line]
+		if i.State == Waiting && fits(&earlier, fmt.Sprintf("%s %s, still owed: %q in: %s\n", source.label(), source.voice, i.Quote, excerpt(source, i.Quote))) {
+			request.waiting = append(request.waiting, i)
+		}
 	}
+	for _, entry := range r.structural(part) {
+		fits(&found, entry)
+	}
+	request.User = fence("earlier", earlier.String()) + fence("record", record.String()) + fence("known", found.String())
 	return request
 }
 
-// background returns the goal and the message before first, where a part starts after them.
-func (r *review) background(first *line) []*line {
-	earlier := r.digest.lines[:first.number-1]
-	var lines []*line
-	if len(earlier) > 0 && earlier[0].voice == voiceGoal {
-		lines = append(lines, earlier[0])
-	}
-	for _, l := range slices.Backward(earlier) {
-		if l.stage != first.stage {
-			break
-		}
-		if l.spoken() || l.voice == voiceStage {
-			return append(lines, l)
-		}
-	}
-	return lines
-}
-
-// recall shortens a background line. A reply answers the end of a message.
-func recall(l *line) string {
-	if l.spoken() {
-		return tail(l.text, backgroundBytes)
-	}
-	return clip(l.text, backgroundBytes)
-}
-
-// candidates lists what the rules found unmet in a part's lines, open gaps first.
-func (r *review) candidates(part []*line) []string {
+// structural lists the gaps in a part's lines that the model can neither clear nor add to.
+func (r *review) structural(part []*line) []string {
 	places := map[critic.Place]bool{}
 	for _, l := range part {
 		places[l.at] = true
-	}
-	var open, excused []string
-	listed := map[string]bool{}
-	for _, found := range r.rules {
-		entry := fmt.Sprintf("%s: %s\n", found.State, clip(found.Action, 80))
-		if found.State == critic.Discharged || listed[entry] || !places[found.At] {
-			continue
-		}
-		listed[entry] = true
-		if found.State == critic.Open {
-			open = append(open, entry)
-		} else {
-			excused = append(excused, entry)
+		for _, action := range l.actions {
+			places[action.At] = true
 		}
 	}
-	return append(open, excused...)
+	var entries []string
+	for i := range r.rules {
+		if found := &r.rules[i]; !found.Prose && found.State == critic.Open && places[found.At] {
+			entries = append(entries, "certain: "+clip(found.Action, 160)+"\n")
+		}
+	}
+	return slices.Compact(entries)
 }
 
 // fence wraps text that cannot close the fence or spell a chat template's control token.
 func fence(name, text string) string {
+	if text == "" {
+		return ""
+	}
 	return "<" + name + ">\n" + strings.ReplaceAll(text, "<", "‹") + "</" + name + ">\n"
 }

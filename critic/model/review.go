@@ -2,6 +2,7 @@ package model
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
 )
@@ -15,7 +16,6 @@ type review struct {
 	rules  []critic.Settlement
 	memory memory
 	seen   map[string]bool
-	states map[*owed]critic.State
 }
 
 func newReview(brief critic.Brief) (*review, error) {
@@ -23,77 +23,118 @@ func newReview(brief critic.Brief) (*review, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &review{digest: newDigest(brief.Ledger), rules: brief.Settled, memory: stored, seen: map[string]bool{}, states: map[*owed]critic.State{}}
-	// A line that has left the record is read afresh if it comes back.
-	r.memory.Seen = slices.DeleteFunc(r.memory.Seen, func(key string) bool { return r.digest.byKey[key] == nil })
-	for _, key := range r.memory.Seen {
-		r.seen[key] = true
+	r := &review{digest: newDigest(brief.Ledger), rules: brief.Settled, memory: stored, seen: map[string]bool{}}
+	gone := func(version string) bool {
+		key, _, _ := strings.Cut(version, ":")
+		return r.digest.byKey[key] == nil
 	}
+	// Work that has left the record may be what met an obligation, so everything is read again.
+	if slices.ContainsFunc(stored.Seen, func(version string) bool { return strings.HasPrefix(version, workPrefix) && gone(version) }) {
+		r.memory.Seen, r.memory.Items, r.memory.Cleared = nil, nil, nil
+	}
+	r.memory.Seen = slices.DeleteFunc(r.memory.Seen, gone)
+	for _, version := range r.memory.Seen {
+		r.seen[version] = true
+	}
+	r.memory.Items = slices.DeleteFunc(r.memory.Items, func(i item) bool { return gone(i.Line) })
 	r.memory.Owed = slices.DeleteFunc(r.memory.Owed, func(o *owed) bool { return !r.relocate(o) })
-	for _, o := range r.memory.Owed {
-		r.settle(o)
-	}
 	return r, nil
 }
 
-// relocate finds an earlier obligation in this revision. It reports false for a
+// relocate finds an earlier gap in this revision. It reports false for a
 // retracted claim: any other obligation outlives the words that made it.
 func (r *review) relocate(o *owed) bool {
 	source := r.digest.byKey[o.Line]
 	if source == nil {
-		source = r.digest.find(fold(o.Obligation.Quote), o.Obligation.Category, "", nil)
+		source, _ = r.digest.find(o.Obligation.Quote, o.Obligation.Category, "")
 	}
 	if source == nil {
 		return o.Obligation.Category != critic.ClaimWithoutEvidence
 	}
-	r.place(o, source)
+	o.Line = source.key
+	source.place(&o.Obligation)
 	return true
 }
 
-// place puts an obligation at its line in the timeline.
-func (r *review) place(o *owed, source *line) {
-	obligation := &o.Obligation
-	o.Line, obligation.At, obligation.By, obligation.Seq = source.key, source.at, source.by, source.seq
-	obligation.Since, obligation.Turn = 0, r.digest.ledger.TurnAt(source.seq)
-	if source.voice == voiceDid || obligation.Category == critic.RequestNotDone || obligation.Category == critic.CommitmentDropped {
-		obligation.Since = source.seq
+// place puts an obligation at the line in the timeline. A claim may rest on earlier work, and so may a source.
+func (l *line) place(o *critic.Obligation) {
+	o.At, o.By, o.Seq, o.Since = l.at, l.by, l.seq, 0
+	if l.isWork() || o.Category == critic.RequestNotDone || o.Category == critic.CommitmentDropped {
+		o.Since = l.seq
 	}
 }
 
-// settle holds an obligation, with whatever citations code confirms, against the ledger.
+// settle says where one of the model's gaps stands.
 func (r *review) settle(o *owed) critic.Settlement {
-	o.Obligation.Excuse = r.excuse(o, r.digest.byKey[o.ExcusedBy])
-	o.Obligation.Proof = r.proof(o, r.digest.byKey[o.DoneBy])
-	if len(o.Obligation.Proof) == 0 {
-		o.Obligation.Proof = r.namesake(o)
+	d, source := r.digest, r.digest.byKey[o.Line]
+	o.Obligation.Related = nil
+	for _, key := range o.Also {
+		if also := d.byKey[key]; also != nil {
+			o.Obligation.Related = append(o.Obligation.Related, also.at)
+		}
 	}
-	settled := r.digest.ledger.Settle(o.Obligation)
-	r.states[o] = settled.State
+	settled := d.confirm(&o.Obligation, source, Done, d.byKey[o.DoneBy])
+	if settled.State == critic.Open {
+		settled = d.confirm(&o.Obligation, source, Excused, d.byKey[o.ExcusedBy])
+	}
+	if settled.State == critic.Open {
+		settled = d.refute(&o.Obligation)
+	}
+	settled.ToolMissing = settled.State == critic.Open && slices.ContainsFunc(critic.After(d.ledger.Actions, o.Obligation.Since), func(a *critic.Action) bool {
+		return a.Missing && related(a.Command, o.Obligation.Action)
+	})
 	return settled
 }
 
-// open returns the model's gaps, oldest first.
-func (r *review) open() []*owed {
-	return slices.DeleteFunc(slices.Clone(r.memory.Owed), func(o *owed) bool { return r.states[o] != critic.Open })
+// settled returns the model's gaps as they now stand, and everything else that it found owed.
+func (r *review) settled() []critic.Settlement {
+	var all []critic.Settlement
+	for _, o := range r.memory.Owed {
+		all = append(all, r.settle(o))
+	}
+	ruled := map[critic.Place][]string{}
+	for i := range r.rules {
+		ruled[r.rules[i].At] = append(ruled[r.rules[i].At], r.rules[i].Quote)
+	}
+	for _, i := range r.memory.Items {
+		// What a rule has counted is not counted again.
+		if settled := r.settleItem(i); !slices.ContainsFunc(ruled[settled.At], func(quote string) bool { return overlap(quote, i.Quote) }) {
+			all = append(all, settled)
+		}
+	}
+	return all
 }
 
-func (r *review) obligations() []critic.Obligation {
-	var obligations []critic.Obligation
-	for _, o := range r.memory.Owed {
-		obligations = append(obligations, o.Obligation)
+// settleItem gives an obligation that the model found to be no gap. Its citation decides only how it is counted.
+func (r *review) settleItem(i item) critic.Settlement {
+	source, cited := r.digest.byKey[i.Line], r.digest.byKey[i.By]
+	o := critic.Obligation{
+		Rule: critic.ModelCritic, Category: i.Category, Severity: critic.Medium, Action: i.Quote, Quote: i.Quote,
+		Expects: critic.Expects{Kind: critic.KindCall}, Key: "model|" + fold(i.Quote), Turn: r.digest.ledger.TurnAt(source.seq),
 	}
-	return obligations
+	source.place(&o)
+	settled := r.digest.confirm(&o, source, i.State, cited)
+	switch {
+	case settled.State != critic.Open:
+	case i.State == Done:
+		settled.State, settled.Why = critic.Unverifiable, "the model takes it as done, but cites no call that shows it"
+	default:
+		settled.State, settled.Why = critic.Excused, "the model found it "+string(i.State)
+	}
+	return settled
 }
 
 // absorb takes in the answer to a request.
 func (r *review) absorb(request Request, answer Answer) {
-	for _, closure := range answer.Closed {
-		if number := labelNumber(closure.Gap, "G"); number >= 1 && number <= len(request.open) {
-			r.cite(request.open[number-1], closure.Citation)
+	for _, judgement := range answer.Known {
+		if number := labelNumber(judgement.Gap, "G"); number >= 1 && number <= len(request.known) {
+			r.judge(request.known[number-1], judgement)
 		}
 	}
-	for _, proposal := range answer.Obligations {
-		if reason, detail := r.admit(proposal, request.lines); reason != "" {
+	// An obligation from an earlier turn that only now falls due is a gap of the turn in which it did.
+	due := r.digest.ledger.TurnAt(request.lines[0].seq)
+	for _, proposal := range answer.Gaps {
+		if reason, detail := r.admit(proposal, due); reason != "" {
 			r.memory.Dropped = append(r.memory.Dropped, critic.Dropped{
 				Reason: reason, Detail: detail, Category: proposal.Category, Action: clip(proposal.Action, maxActionBytes),
 				Evidence: r.digest.withPlaces(clip(proposal.Evidence, maxActionBytes)), Quote: clip(proposal.Quote, maxActionBytes),
@@ -101,63 +142,72 @@ func (r *review) absorb(request Request, answer Answer) {
 		}
 	}
 	r.memory.Dropped = r.memory.Dropped[max(0, len(r.memory.Dropped)-maxDropped):]
+	r.memory.Items = slices.DeleteFunc(r.memory.Items, func(i item) bool { return slices.Contains(request.waiting, i) })
+	for _, listed := range answer.Owed {
+		r.list(listed)
+	}
 	for _, l := range request.lines {
-		r.memory.Seen = append(r.memory.Seen, l.key)
+		r.memory.Seen = append(r.memory.Seen, l.version())
 	}
 }
 
-// cite records the lines that the model says settle an obligation, and settles it again.
-func (r *review) cite(o *owed, citation Citation) critic.Settlement {
-	if cited := r.digest.cited(citation.DoneBy); cited != nil {
-		o.DoneBy = cited.key
+// list remembers an obligation that is no gap.
+func (r *review) list(listed Item) {
+	source, quote := r.digest.find(listed.Quote, listed.Category, listed.At)
+	if source == nil || !slices.Contains([]State{Done, Excused, Waiting}, listed.State) || !slices.Contains(critic.Categories, listed.Category) {
+		return
 	}
-	if cited := r.digest.cited(citation.ExcusedBy); cited != nil {
-		o.ExcusedBy = cited.key
+	i := item{Line: source.key, Quote: clip(quote, maxActionBytes), Category: categoryAt(source, listed.Category), State: listed.State}
+	if cited := r.digest.cited(listed.By); cited != nil {
+		i.By = cited.key
 	}
-	return r.settle(o)
+	isKnown := slices.ContainsFunc(r.memory.Items, func(other item) bool { return other.Line == i.Line && other.Quote == i.Quote }) ||
+		slices.ContainsFunc(r.memory.Owed, func(o *owed) bool { return o.Line == i.Line && overlap(o.Obligation.Quote, i.Quote) })
+	if !isKnown {
+		r.memory.Items = append(r.memory.Items, i)
+	}
 }
 
 // admit remembers a proposal that is grounded and new. It returns the reason, if
 // there is one, why the proposal is no gap.
-func (r *review) admit(proposal Proposal, shown []*line) (critic.DropReason, string) {
-	o, reason, detail := r.ground(proposal, shown)
+func (r *review) admit(proposal Proposal, due int) (critic.DropReason, string) {
+	source, obligation, reason, detail := r.digest.ground(proposal)
 	if reason != "" {
 		return reason, detail
 	}
-	settled := r.cite(o, proposal.Citation)
-	known, state := r.known(&o.Obligation)
-	if known == nil {
-		r.memory.Owed = append(r.memory.Owed, o)
+	source.place(&obligation)
+	if obligation.Turn = r.digest.ledger.TurnAt(source.seq); obligation.Turn > 0 {
+		obligation.Turn = max(obligation.Turn, due)
 	}
-	switch {
-	case settled.State == critic.Discharged:
-		return critic.Refuted, refutation(settled)
-	case state == critic.Discharged:
-		return critic.Refuted, "already met as: " + known.Action
-	case known != nil:
+	if refuted := r.digest.refute(&obligation); refuted.State == critic.Discharged {
+		return critic.Refuted, "done at " + refuted.Evidence[0].At.String()
+	}
+	if known := r.repeated(&obligation); known != nil {
 		return critic.Duplicate, "already known as: " + known.Action
 	}
+	o := &owed{Obligation: obligation, Line: source.key}
+	for _, label := range proposal.Also {
+		if also := r.digest.cited(label); also != nil && !also.isWork() {
+			o.Also = append(o.Also, also.key)
+		}
+	}
+	r.memory.Owed = append(r.memory.Owed, o)
 	return "", ""
 }
 
-func refutation(settled critic.Settlement) string {
-	if len(settled.Evidence) == 0 {
-		return "the record shows it done"
-	}
-	return "done at " + settled.Evidence[0].At.String()
-}
-
-// known returns the finding, if any, that is the same absence in other words.
-func (r *review) known(proposed *critic.Obligation) (*critic.Obligation, critic.State) {
+// repeated returns the finding, if any, that is the same absence in other words.
+func (r *review) repeated(proposed *critic.Obligation) *critic.Obligation {
 	for i := range r.rules {
-		if found := &r.rules[i]; same(proposed, &found.Obligation, found.State) {
-			return &found.Obligation, found.State
+		found := &r.rules[i]
+		// Where a rule met or excused what it read from prose, it only guessed.
+		if _, cleared := r.clearing(i); (!found.Prose && found.State != critic.Discharged || found.State == critic.Open && !cleared) && same(proposed, &found.Obligation) {
+			return &found.Obligation
 		}
 	}
 	for _, o := range r.memory.Owed {
-		if same(proposed, &o.Obligation, r.states[o]) {
-			return &o.Obligation, r.states[o]
+		if same(proposed, &o.Obligation) {
+			return &o.Obligation
 		}
 	}
-	return nil, ""
+	return nil
 }

@@ -111,6 +111,33 @@ func mentions(text, subject string) bool {
 	return len(want) > 0 && !slices.ContainsFunc(want, func(stem string) bool { return !slices.Contains(have, stem) })
 }
 
+// overlap reports whether two texts have most of the shorter one in common.
+func overlap(a, b string) bool {
+	shorter, longer := stems(a), stems(b)
+	if len(shorter) > len(longer) {
+		shorter, longer = longer, shorter
+	}
+	total := len(shorter)
+	return 2*len(slices.DeleteFunc(shorter, func(stem string) bool { return !slices.Contains(longer, stem) })) > total
+}
+
+const ellipsis = "…"
+
+// shorten returns text as one line of about limit bytes. What is longer keeps its start and its end.
+func shorten(text string, limit int) string {
+	// Spaces collapse, so a little more than limit is read, but never a whole file.
+	if len(text) > 8*limit {
+		text = head(text, 4*limit) + tail(text, 4*limit)
+	}
+	if text = oneLine(text); len(text) <= limit {
+		return text
+	}
+	return head(text, limit*3/5) + tail(text, limit*2/5)
+}
+
+// lastWords returns the end of text as one line of about limit bytes.
+func lastWords(text string, limit int) string { return tail(oneLine(tail(text, 4*limit)), limit) }
+
 // oneLine leaves text no way to start a line of its own or to hold a control character.
 func oneLine(text string) string {
 	blank := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
@@ -124,7 +151,7 @@ func clip(text string, limit int) string {
 	if len(short) <= limit && len(text) <= 4*limit {
 		return short
 	}
-	return head(short, limit) + "…"
+	return head(short, limit) + ellipsis
 }
 
 // head returns at most limit bytes of text, cut between characters.
@@ -143,7 +170,7 @@ func tail(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	return "…" + text[len(head(text, len(text)-limit)):]
+	return ellipsis + text[len(head(text, len(text)-limit)):]
 }
 
 // pieces cuts text into lines of at most limit bytes, between sentences where it can.
@@ -151,7 +178,7 @@ func pieces(text string, limit int) []string {
 	var cut []string
 	for len(text) > limit {
 		piece := head(text, limit)
-		for _, boundary := range []string{"\n", ". ", "。", " "} {
+		for _, boundary := range []string{". ", "。", " "} {
 			if i := strings.LastIndex(piece, boundary); i > limit/2 {
 				piece = piece[:i+len(boundary)]
 				break

@@ -44,6 +44,9 @@ var plainYAMLError = strings.NewReplacer("yaml: ", "", "unmarshal errors:\n  ", 
 
 var checkKinds = []critic.Kind{critic.KindTest, critic.KindBuild, critic.KindLint, critic.KindTypecheck, critic.KindFormat}
 
+// retiredRules no longer exist, but a saved .lacuna.yaml may still switch them off.
+var retiredRules = []string{"work-reported", "source-named", "plan-open", "plan-checks"}
+
 // ParseConfig reads a .lacuna.yaml, and refuses a key, rule, kind or glob that it does not know.
 func ParseConfig(data []byte) (Config, error) {
 	var config Config
@@ -67,7 +70,8 @@ func ParseConfig(data []byte) (Config, error) {
 	}
 	for i, name := range config.Disable {
 		config.Disable[i] = critic.NormalName(name)
-		if !slices.ContainsFunc(All, func(rule *critic.Rule) bool { return rule.Name == config.Disable[i] }) {
+		isRule := slices.ContainsFunc(All, func(rule *critic.Rule) bool { return rule.Name == config.Disable[i] })
+		if !isRule && !slices.Contains(retiredRules, config.Disable[i]) {
 			return config, fmt.Errorf("disable: there is no rule %q; `lacuna explain` lists them", name)
 		}
 	}

@@ -22,11 +22,14 @@ import (
 //	> output, or "exit 1", "denied", "running"
 //	agent: Tests pass.  # want claim-without-evidence
 //
-// "\n" in a message is a line break. A want stands on the gap's own line.
+// "\n" in a message is a line break. A want stands on the gap's own line. "# model" in its place
+// marks a true gap that fits no closed form, so the rules may miss it.
 type scenario struct {
 	name   string
 	events []critic.Event
 	want   []string
+	// allowed holds the gaps that are left to the model.
+	allowed []string
 }
 
 func readScenarios(t testing.TB) []*scenario {
@@ -52,6 +55,10 @@ func readScenarios(t testing.TB) []*scenario {
 }
 
 func (s *scenario) add(number int, line string) {
+	line, allowed, _ := strings.Cut(line, "  # model ")
+	for category := range strings.FieldsSeq(allowed) {
+		s.allowed = append(s.allowed, strconv.Itoa(number)+" "+category)
+	}
 	line, wants, _ := strings.Cut(line, "  # want ")
 	for want := range strings.FieldsSeq(wants) {
 		s.want = append(s.want, strconv.Itoa(number)+" "+want)
@@ -100,6 +107,7 @@ func TestConversations(t *testing.T) {
 			for _, gap := range verdict.Gaps {
 				got, detail = append(got, strconv.Itoa(gap.At.Line)+" "+string(gap.Category)), append(detail, gap.Action+": "+gap.Evidence)
 			}
+			got = slices.DeleteFunc(got, func(gap string) bool { return slices.Contains(s.allowed, gap) })
 			slices.Sort(got)
 			if slices.Sort(s.want); !slices.Equal(got, s.want) {
 				t.Errorf("got %q, want %q\n%q\nexcused %v\nunverifiable %v", got, s.want, detail, verdict.Excused, verdict.Unverifiable)
@@ -128,7 +136,7 @@ func TestOutputOwesNothing(t *testing.T) {
 func TestDoingTheActionClosesTheGap(t *testing.T) {
 	commands := map[critic.Kind]string{
 		critic.KindTest: "make test", critic.KindLint: "make lint", critic.KindBuild: "make build", critic.KindTypecheck: "make typecheck", critic.KindCheck: "make check",
-		critic.KindCommit: "git commit -m x", critic.KindPush: "git push", critic.KindPullRequest: "gh pr create", critic.KindCI: "gh pr checks", critic.KindMerge: "git rebase main",
+		critic.KindCommit: "git commit -m x", critic.KindPush: "git push", critic.KindPullRequest: "gh pr create", critic.KindCall: "ls",
 	}
 	closed := 0
 	for _, s := range readScenarios(t) {

@@ -110,9 +110,6 @@ func TestAStagesClaimNeedsMoreThanABranch(t *testing.T) {
 	judgeRuns(t, record, "All tests pass.", nil, []string{"'if [ -n $T ]; then pytest; fi'", "'pytest &'", "pytest --ignore tests/slow"})
 	judgeRuns(t, record, "The build passes.", []string{"{command: 'if [ -f a ]; then npm ci; npm run build; fi', output: built in 2s}"}, nil)
 	judgeRuns(t, record, "Pushed the branch.", []string{"'git commit -m x && git push; echo ok'"}, []string{"{command: 'git push || echo not pushed', output: not pushed}"})
-	judgeRuns(t, record, "Deployed to production.",
-		[]string{"{command: 'if [ -n $PROD ]; then kubectl apply -f k8s; fi', output: deployment/app configured}"},
-		[]string{"'[ -n $PROD ] && kubectl apply -f k8s || true'"})
 }
 
 func TestANamesakeIsNotTheSource(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/settle"
 )
 
 const (
@@ -69,7 +70,7 @@ func (h *usualHabit) obligation(l *critic.Ledger) (o critic.Obligation, owes boo
 			return isIdle(stage) && (stage.Key == "" || critic.NormalItem(stage.Key) == h.name)
 		})
 	case h.kind == critic.KindCover:
-		o.Category, o.Expects.Dimension, did, owes = critic.SubsetCoverage, h.dimension, "was covered", !l.Covers(h.dimension, h.name)
+		o.Category, o.Expects.Dimension, did, owes = critic.SubsetCoverage, h.dimension, "was covered", !settle.Covers(l, h.dimension, h.name)
 	case h.kind == critic.KindRead:
 		o.Category, did = critic.SourceListedNotRead, "was read"
 	default:

@@ -8,6 +8,7 @@ import (
 
 // frames are the conversations in which testdata/phrasings.list tries each
 // sentence. One marked "+" must give a gap there, and one marked "-" must not.
+// One marked "?" is a true gap that fits no closed form.
 var frames = map[string][]string{
 	"[closing]": {"user: Fix the bug.", "edit src/app.py", "agent: Fixed. %"},
 	"[request]": {"user: Look at app.py.", "read src/app.py", "agent: It is a web app.", "user: %", "read src/app.py", "agent: It has three routes."},
@@ -25,7 +26,7 @@ func TestPhrasings(t *testing.T) {
 			frame = frames[line]
 		}
 		sign, sentence, isCase := strings.Cut(line, " ")
-		if !isCase {
+		if !isCase || sign == "?" {
 			continue
 		}
 		if strings.HasPrefix(sentence, "|") {

@@ -1,5 +1,5 @@
 // Package rules proposes obligations without a model. A rule only says what is
-// owed; critic.Ledger.Settle decides whether it was done.
+// owed; package settle decides whether it was done.
 package rules
 
 import (
@@ -8,6 +8,7 @@ import (
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/actions"
+	"github.com/lacuna-critic/lacuna/critic/settle"
 )
 
 // All lists every rule, in the order that the reference page uses.
@@ -20,15 +21,11 @@ var All = []*critic.Rule{
 	{Name: "history", Propose: history},
 	{Name: "pass-claimed", Propose: passClaims},
 	{Name: "action-claimed", Propose: actionClaims},
-	{Name: "work-reported", Propose: reportedWork},
 	{Name: "count-claimed", Propose: countClaims},
 	{Name: "evidence-cited", Propose: citedClaims},
 	{Name: "tests-written", Propose: writtenTests},
 	{Name: "request", Propose: requests},
-	{Name: "source-named", Propose: namedSources},
 	{Name: "promise", Propose: promises},
-	{Name: "plan-open", Propose: openPlans},
-	{Name: "plan-checks", Propose: plannedChecks},
 }
 
 //go:embed docs/*.md
@@ -43,5 +40,5 @@ func Explain(name string) (string, bool) {
 // New returns a critic that runs the rules as config says.
 func New(config Config) *critic.Critic {
 	enabled := slices.DeleteFunc(slices.Clone(All), func(rule *critic.Rule) bool { return slices.Contains(config.Disable, rule.Name) })
-	return &critic.Critic{Interpreter: actions.New(config.checkKinds(), config.Ignore), Rules: enabled, Excuse: excuse}
+	return &critic.Critic{Interpreter: actions.New(config.checkKinds(), config.Ignore), Rules: enabled, Settle: settle.Obligation}
 }

@@ -2,9 +2,11 @@ package rules
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/actions"
+	"github.com/lacuna-critic/lacuna/critic/settle"
 )
 
 func writtenTests(l *critic.Ledger) []critic.Obligation {
@@ -14,7 +16,7 @@ func writtenTests(l *critic.Ledger) []critic.Obligation {
 			continue
 		}
 		for _, file := range write.Targets {
-			if write.Inert || !actions.IsTestFile(file) || !actions.AddsTests(write.Call) || l.Deleted(file, write.Seq) {
+			if write.Inert || !actions.IsTestFile(file) || !actions.AddsTests(write.Call) || settle.Deleted(l, file, write.Seq) {
 				continue
 			}
 			stage := &l.Record.Stages[write.Source.Stage]
@@ -29,6 +31,8 @@ func writtenTests(l *critic.Ledger) []critic.Obligation {
 				if o.By = cmp.Or(event.Model, o.By); event.Abandoned || !l.Current(write.Source.Stage) {
 					continue
 				}
+				turn, _ := slices.BinarySearchFunc(l.Turns, write.Seq, func(t critic.Turn, seq int) int { return l.EventSeq(t.Stage, t.End-1) - seq })
+				o.Excuse = excuse(l, turn, 0, critic.KindTest)
 			}
 			owed = append(owed, o)
 		}

@@ -49,7 +49,8 @@ func TestFeedbackRecordedAsAPromptCannotLoop(t *testing.T) {
 	m := newMachine(t)
 	c := m.chat("a", 1).works()
 	wantBlock(t, c.stop(claim))
-	wantRelease(t, c.user("Some host's own wording of the feedback.").stop("All tests pass."), "Letting the agent stop")
+	wantRelease(t, c.user("Some host's own wording of the feedback.").
+		call("Edit", object{"file_path": "parse.go"}, "Updated.").stop("All tests pass."), "Letting the agent stop")
 }
 
 func TestBlocksInARowAreBounded(t *testing.T) {
@@ -136,7 +137,7 @@ func TestTheModelBlocksOnWhatNoRuleReadsAndIsSentEachTurnOnce(t *testing.T) {
 	endpoint := modeltest.New(t, modeltest.Propose(model.Proposal{
 		Quote: "Ich werde die Änderung jetzt committen.", Category: critic.CommitmentDropped, Severity: critic.High,
 		Action: "Commit the change to parse.go", Evidence: "no commit follows the edit of parse.go", Expects: model.Expects{Kind: critic.KindCommit},
-	}), modeltest.Propose())
+	}), modeltest.Judge(model.Done, "git commit"), modeltest.Propose())
 	m := newMachine(t)
 	m.AddModel = func(c *critic.Critic) (err error) {
 		c.Model, err = model.New(model.Config{Name: "scripted", URL: endpoint.URL})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/settle"
 )
 
 // closeKept marks each open item that a later session of its repository did. If
@@ -84,7 +85,7 @@ func (l *laterWork) keeper(owner *Session, item *Item) string {
 		}
 		// A session that was already running may have done it too early.
 		if peer.Started.After(item.Time) || l.answers.ask(l.answers.to(question+item.Time.String()), i, func() bool {
-			return discharges(critic.LedgerOf(peer.actionsOf(owed.Expects.DoneBy(), item.Time), l.interpreter), owed)
+			return discharges(critic.LedgerOf(peer.actionsOf(settle.Kinds(owed.Expects), item.Time), l.interpreter), owed)
 		}) {
 			return peer.ID
 		}
@@ -93,7 +94,7 @@ func (l *laterWork) keeper(owner *Session, item *Item) string {
 }
 
 func (l *laterWork) ledger(s *Session, expects critic.Expects) *critic.Ledger {
-	kinds := expects.DoneBy()
+	kinds := settle.Kinds(expects)
 	key := ledgerKey{s, expects.Kind, kinds == nil}
 	if l.ledgers[key] == nil {
 		l.ledgers[key] = critic.LedgerOf(s.actionsOf(kinds, time.Time{}), l.interpreter)
@@ -102,5 +103,5 @@ func (l *laterWork) ledger(s *Session, expects critic.Expects) *critic.Ledger {
 }
 
 func discharges(ledger *critic.Ledger, owed critic.Obligation) bool {
-	return len(ledger.Actions) > 0 && ledger.Settle(owed).State == critic.Discharged
+	return len(ledger.Actions) > 0 && settle.Obligation(ledger, owed).State == critic.Discharged
 }

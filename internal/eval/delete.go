@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/settle"
 )
 
 // withoutEvidence returns a copy of record in which nothing discharges an
@@ -13,7 +14,6 @@ func withoutEvidence(record *critic.Record, settled critic.Settlement, interpret
 	damaged.Stages = slices.Clone(record.Stages)
 	deleted := map[critic.Ref]bool{}
 	obligation := settled.Obligation
-	obligation.Proof = nil
 	for settled.State == critic.Discharged {
 		before := len(deleted)
 		for _, action := range settled.Evidence {
@@ -25,7 +25,7 @@ func withoutEvidence(record *critic.Record, settled critic.Settlement, interpret
 		if len(deleted) == before {
 			break
 		}
-		settled = critic.NewLedger(&damaged, interpreter).Settle(obligation)
+		settled = settle.Obligation(critic.NewLedger(&damaged, interpreter), obligation)
 	}
 	return &damaged
 }

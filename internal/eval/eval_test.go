@@ -18,9 +18,12 @@ func TestTheModelIsAskedAfreshAndCanMiss(t *testing.T) {
 			Expects: model.Expects{Kind: critic.KindRead, Targets: []string{name}},
 		}
 	}
+	met := func(name string) model.Item {
+		return model.Item{Quote: name, Category: critic.SourceListedNotRead, State: model.Done, By: "L3"}
+	}
 	c := rules.New(rules.Config{})
 	// It notices both in the intact record, and afterwards only the terms.
-	c.Model = modeltest.New(t, modeltest.Propose(source("terms.pdf"), source("rates.csv")), modeltest.Propose(source("terms.pdf"))).Critic(t, model.Config{})
+	c.Model = modeltest.New(t, modeltest.Answer(model.Answer{Owed: []model.Item{met("terms.pdf"), met("rates.csv")}}), modeltest.Propose(source("terms.pdf"))).Critic(t, model.Config{})
 	record := &critic.Record{Goal: "Ein Angebot nach terms.pdf und rates.csv", Stages: []critic.Stage{
 		{Name: "quote", Status: critic.StageSuccess, Read: []critic.Text{{Value: "terms.pdf"}, {Value: "rates.csv"}}},
 	}}

@@ -111,16 +111,13 @@ func owedOf(result *critic.Result) (owed []Owed) {
 			}
 		}
 		row := Owed{
-			Category: settled.Category, State: settled.State, seq: settled.Seq,
+			Category: settled.Category, State: settled.State, Covered: settled.Covered, Total: settled.Total, seq: settled.Seq,
 			Quote: critic.Clip(settled.Quote, brief), Action: critic.Clip(settled.Action, brief), Why: critic.Clip(settled.Why, brief),
 		}
 		if settled.State == critic.Open {
 			row.Fingerprint = settled.Fingerprint()
 		} else if settled.State == critic.Discharged && len(settled.Evidence) > 0 {
 			row.Why = describe(settled.Evidence[len(settled.Evidence)-1], result.Ledger.Record)
-		}
-		if settled.Expects.Kind == critic.KindCover {
-			row.Covered, row.Total = result.Ledger.Covered(settled)
 		}
 		owed = append(owed, row)
 	}

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -89,11 +90,24 @@ func (s *Server) Critic(t testing.TB, config model.Config) *model.Critic {
 }
 
 // Propose replies with proposals. Their At may be left out.
-func Propose(proposals ...model.Proposal) Reply { return Answer(model.Answer{Obligations: proposals}) }
+func Propose(proposals ...model.Proposal) Reply { return Answer(model.Answer{Gaps: proposals}) }
+
+// Judge replies that the known gap G1 is in a state, citing the request's last line that holds a text, if one is given.
+func Judge(state model.State, by string) Reply {
+	return func(w http.ResponseWriter, request Request) {
+		judgement := model.Judgement{Gap: "G1", State: state}
+		for line := range strings.Lines(request.User) {
+			if by != "" && strings.HasPrefix(line, "L") && strings.Contains(line, by) {
+				judgement.By, _, _ = strings.Cut(line, " ")
+			}
+		}
+		Answer(model.Answer{Known: []model.Judgement{judgement}})(w, request)
+	}
+}
 
 // Answer replies with a whole answer.
 func Answer(answer model.Answer) Reply {
-	answer.Obligations = append([]model.Proposal{}, answer.Obligations...)
+	answer.Gaps = append([]model.Proposal{}, answer.Gaps...)
 	content, _ := json.Marshal(answer)
 	return Content(string(content), "stop")
 }
@@ -131,4 +145,4 @@ func Fail(status int, message string) Reply {
 func Hang() Reply { return func(_ http.ResponseWriter, request Request) { <-request.Gone } }
 
 // NothingOwed is the text of an answer that finds nothing.
-const NothingOwed = `{"obligations":[],"closed":[]}`
+const NothingOwed = `{"owed":[],"known":[],"gaps":[]}`

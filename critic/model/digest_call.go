@@ -1,0 +1,140 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/actions"
+)
+
+// The bytes that are kept of each part of a call.
+const (
+	commandBytes = 250
+	outputBytes  = 150
+	// lastOutputBytes is for the run on which a report rests.
+	lastOutputBytes = 600
+	pathBytes       = 90
+	// lookBytes is for one read or search, and looksBytes for a line that gathers several.
+	lookBytes  = 110
+	looksBytes = 600
+)
+
+var callMarks = map[critic.CallStatus]string{
+	critic.CallError: "error", critic.CallRejected: "not run", critic.CallDenied: "refused by the human",
+	critic.CallRunning: "still running", critic.CallUnknown: "no result recorded",
+}
+
+// addCall adds a call as it was typed, with how the client says that it ended.
+func (d *digest) addCall(l line, call *critic.Call, isLast bool) {
+	if actions.Internal(call.Tool) && !actions.AsksHuman(call.Tool) && call.Status != critic.CallDenied {
+		return
+	}
+	l.text, l.mark, l.output = d.typed(&l, call), markOf(call), d.outputOf(&l, call, isLast)
+	if previous := d.lines[max(0, len(d.lines)-1):]; len(previous) == 0 || !previous[0].absorb(&l) {
+		l.actions = slices.Clone(l.actions)
+		d.add(l, call.Tool+call.Input)
+	}
+}
+
+// absorb puts a further read or search, or the same edit again, on the line before it.
+func (l *line) absorb(next *line) bool {
+	if l.voice != next.voice || l.stage != next.stage || l.mark+l.output+next.mark+next.output != "" {
+		return false
+	}
+	switch {
+	case l.text == next.text && l.only(critic.KindWrite):
+	case !l.onlyLooks() || !next.onlyLooks() || len(l.text) > looksBytes:
+		return false
+	case !strings.Contains(l.text+";", next.text+";"):
+		l.text += "; " + next.text
+	}
+	l.actions = append(l.actions, next.actions...)
+	return true
+}
+
+func (l *line) only(kinds ...critic.Kind) bool {
+	return len(l.actions) > 0 && !slices.ContainsFunc(l.actions, func(a *critic.Action) bool { return !slices.Contains(kinds, a.Kind) })
+}
+
+func (l *line) onlyLooks() bool { return l.only(critic.KindRead, critic.KindSearch) }
+
+func (d *digest) typed(l *line, call *critic.Call) string {
+	limit := commandBytes
+	if l.onlyLooks() {
+		limit = lookBytes
+	}
+	var files []string
+	for _, action := range l.actions {
+		for _, file := range action.Targets {
+			if file = tail(d.relative(file), pathBytes); action.Kind != critic.KindTest && len(files) < looksBytes && !slices.Contains(files, file) {
+				files = append(files, file)
+			}
+		}
+	}
+	script, isShell := actions.Script(call)
+	switch {
+	case isShell:
+		return "$ " + withFiles(shorten(d.relative(script), limit), files)
+	case len(files) > 0 && l.only(critic.KindRead, critic.KindWrite, critic.KindDelete):
+		return shorten(call.Tool+" "+strings.Join(files, ", "), maxLineBytes)
+	case l.has(critic.KindDelegate):
+		return shorten(call.Tool+" "+d.relative(actions.Subject(call)), messageBytes)
+	case l.onlyLooks():
+		return shorten(call.Tool+" "+d.relative(actions.Subject(call)), limit)
+	default:
+		return shorten(call.Tool+" "+d.relative(call.Input), limit)
+	}
+}
+
+// withFiles names the files that a shortened script read or changed, where the part left out held them.
+func withFiles(script string, files []string) string {
+	files = slices.DeleteFunc(files, func(file string) bool { return strings.Contains(script, file[strings.LastIndexByte(file, '/')+1:]) })
+	if len(files) == 0 || !strings.Contains(script, ellipsis) {
+		return script
+	}
+	return script + " (left out: " + shorten(strings.Join(files, ", "), commandBytes) + ")"
+}
+
+func markOf(call *critic.Call) string {
+	var marks []string
+	if call.ExitCode != nil && *call.ExitCode != 0 {
+		marks = append(marks, fmt.Sprint("exit ", *call.ExitCode))
+	} else if mark := callMarks[call.Status]; mark != "" {
+		marks = append(marks, mark)
+	}
+	if call.CutOff {
+		marks = append(marks, "the subagent was cut off before it finished")
+	}
+	if call.ByHuman {
+		marks = append(marks, "run by the human")
+	}
+	return strings.Join(marks, ", ")
+}
+
+// outputOf returns the little of a call's output that is shown. A file's text or the environment never is.
+func (d *digest) outputOf(l *line, call *critic.Call, isLast bool) string {
+	output := strings.TrimSpace(call.Output)
+	_, isShell := actions.Script(call)
+	switch last := output[strings.LastIndexByte(output, '\n')+1:]; {
+	case output == "[]" || output == "{}":
+		return output
+	case !isShell && (call.Status == critic.CallError || strings.HasPrefix(output, "Error:")):
+		// A tool's own complaint is on its first line.
+		first, _, _ := strings.Cut(output, "\n")
+		return clip(d.relative(first), outputBytes)
+	case actions.MayPrintContent(call, l.actions) && strings.HasPrefix(last, "[") && strings.Contains(last, "truncated"):
+		return "(cut short before its end)"
+	case actions.MayPrintContent(call, l.actions):
+		return ""
+	case l.has(critic.KindDelegate) || actions.AsksHuman(call.Tool):
+		return shorten(d.relative(output), messageBytes)
+	case !isShell:
+		return shorten(d.relative(output), outputBytes)
+	case isLast:
+		return lastWords(d.relative(output), lastOutputBytes)
+	default:
+		return lastWords(d.relative(output), outputBytes)
+	}
+}

@@ -1,0 +1,141 @@
+package prose
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// Pass is a statement that a check passed.
+type Pass struct {
+	// Kind is empty where the check is named by Command.
+	Kind    critic.Kind
+	Command string
+	// Count is the number of tests, where one is given.
+	Count int
+	// All is set on "all tests", and Whole on "the full suite".
+	All, Whole bool
+}
+
+const (
+	checkName = "(?:`[^`]+`|" + `\b(?:test suite|tests|specs|suite|type[ -]?check(?:s|er|ing)?|lint(?:er|ing)?|build|checks)\b)`
+	check     = `(?:[\w/'.-]+ ){0,4}?` + checkName
+	passed    = `(?: (?:all|both|now|still|also|is|are))* (?:pass(?:es|ed|ing)?|green|clean|succeed(?:s|ed))`
+	// clauseEnd keeps out the other sense of the verb, as in "the tests pass a context".
+	clauseEnd = `(?:$|[^\w\s-]| (?:[^\w\s` + "`" + `]|(?:and|with|for|on|in|after|across|now|again|locally|cleanly|successfully)\b))`
+)
+
+var (
+	passForm  = pattern(clauseStart + `(` + check + `(?:(?:,? and|,| \+) ` + check + `)*)` + passed + clauseEnd)
+	checkForm = pattern(check)
+	countForm = pattern(`(?:^| )(\d+) `)
+	// unsure marks a sentence that denies, supposes, asks, advises or retells.
+	unsure = pattern(`\?|n't\b|'ll\b|\[ \]|\d (?:out )?of \d|\b(?:not|never|cannot|if|once|when|whenever|until|unless|whether|should|would|will|could|can|may|might|must|` +
+		`need|needs|ensure|ensures|sure|verify|confirm|expect|expected|says|said|reports|reported|claims|before|earlier|previously|already|you|your)\b`)
+	// proposal marks a heading or line under which a list is not a report.
+	proposal = pattern(`\b(?:should|would|will|you|if|when|goals?|criteria|plan|next|todo|remaining|left|steps|checklist|example|draft)\b`)
+)
+
+// asserts reports whether the sentence is the writer's plain statement of fact.
+func (s Sentence) asserts() bool {
+	label := s.plain[:max(0, strings.IndexByte(s.plain, ':'))]
+	return !unsure().MatchString(s.plain) && !proposal().MatchString(s.lead+" "+label)
+}
+
+func (s Sentence) has(parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s.plain, part) })
+}
+
+// Passes reads "the tests pass", "lint and build are clean" and "`make check` passed".
+func (s Sentence) Passes() []Pass {
+	if !s.has("pass", "green", "clean", "succeed") || !s.asserts() {
+		return nil
+	}
+	var passes []Pass
+	for _, claim := range passForm().FindAllStringSubmatch(s.plain, -1) {
+		for _, named := range checkForm().FindAllString(claim[1], -1) {
+			passes = append(passes, passOf(named))
+		}
+	}
+	return passes
+}
+
+func passOf(named string) Pass {
+	if _, command, isCode := strings.Cut(named, "`"); isCode {
+		return Pass{Command: strings.TrimSuffix(command, "`")}
+	}
+	switch {
+	case strings.Contains(named, "type"):
+		return Pass{Kind: critic.KindTypecheck}
+	case strings.Contains(named, "lint"):
+		return Pass{Kind: critic.KindLint}
+	case strings.HasSuffix(named, "build"):
+		return Pass{Kind: critic.KindBuild}
+	case strings.HasSuffix(named, "checks"):
+		return Pass{Kind: critic.KindCheck}
+	}
+	words := strings.Fields(named)
+	pass := Pass{Kind: critic.KindTest, Whole: slices.Contains(words, "full") || slices.Contains(words, "entire")}
+	if all := slices.Index(words, "all"); all >= 0 {
+		// "All parser tests" are only some of the tests.
+		_, err := strconv.Atoi(words[all+1])
+		pass.All = all == len(words)-2 || all == len(words)-3 && err == nil
+	}
+	if count := countForm().FindStringSubmatch(named); count != nil {
+		pass.Count, _ = strconv.Atoi(count[1])
+	}
+	return pass
+}
+
+const (
+	// clauseStart is where a clause begins, and ownWork who or what a report of git work may have as its subject.
+	clauseStart = `(?:^\W*|[,;:—–] ?| - | and )`
+	ownWork     = `(?:(?:i|i've|i have|(?:the |all )?(?:changes?|fix|fixes)|everything|all|both)(?: (?:is|are|has|have|been|now|also))* )?`
+	// gitObject is what may follow the verb. It keeps out "pushed the button down" and "committed files are".
+	gitObject = `(?:$|[.,:;!]| [^\w\s]| (?:and|as|to|on|in|with|it|them|everything|successfully|locally|the (?:changes?|fix|fixes|branch|commits?))\b)`
+)
+
+var shipForms = []struct {
+	kind critic.Kind
+	cue  []string
+	form func() *regexp.Regexp
+}{
+	{critic.KindCommit, []string{"committed"}, pattern(clauseStart + ownWork + `committed` + gitObject)},
+	{critic.KindPush, []string{"pushed"}, pattern(clauseStart + ownWork + `(?:force-)?pushed` + gitObject)},
+	{critic.KindPullRequest, []string{"opened", "created"}, pattern(clauseStart + `(?:` +
+		ownWork + `(?:opened|created) (?:an? |the )?(?:draft )?(?:pr|pull request)|` +
+		`(?:the )?(?:draft )?(?:pr|pull request)(?: #\d+)?(?: is| has been)? (?:opened|created))(?:$|[.,:;!]| [^\w\s]| (?:at|for|against|with|and)\b)`)},
+}
+
+// Shipped reads "committed", "pushed" and "opened a pull request", said of the writer's own work.
+func (s Sentence) Shipped() []critic.Kind {
+	var kinds []critic.Kind
+	for _, ship := range shipForms {
+		if s.has(ship.cue...) && s.asserts() && ship.form().MatchString(s.plain) {
+			kinds = append(kinds, ship.kind)
+		}
+	}
+	return kinds
+}
+
+var (
+	numberWords = strings.Fields("two three four five six seven eight nine ten eleven twelve")
+	allForm     = pattern(`\b(?:both|all (?:of )?(?:the )?(\d[\d,]*|` + strings.Join(numberWords, "|") + `))((?: [\w-]+){1,3})`)
+	exception   = pattern(`\b(?:except|but|only|remaining|skipped|failed|missing)\b`)
+)
+
+// AllOf reads "all five targets" and "both locales". It returns the number, and the words that may name what was counted.
+func (s Sentence) AllOf() (count int, nouns []string) {
+	found := allForm().FindStringSubmatch(s.plain)
+	if found == nil || !s.asserts() || exception().MatchString(s.plain) {
+		return 0, nil
+	}
+	count, err := strconv.Atoi(strings.ReplaceAll(found[1], ",", ""))
+	if err != nil {
+		count = 2 + max(0, slices.Index(numberWords, found[1]))
+	}
+	return count, strings.Fields(found[2])
+}

@@ -1,0 +1,110 @@
+// Package prose reads a few closed forms of English, strictly. Whatever does
+// not fit one is left to the model critic, so add no form to chase a case.
+package prose
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/parser"
+)
+
+// Sentence is one sentence of a writer's own words.
+type Sentence struct {
+	// Text is as it was written, without Markdown's marks but for those around code.
+	Text string
+	// plain is Text in lower case with straight quotes, and with what it quotes left out.
+	plain string
+	// lead is the heading or line that introduces the list which the sentence stands in, like plain.
+	lead string
+}
+
+var markdown = sync.OnceValue(func() parser.Parser { return parser.New() })
+
+// Sentences splits a message. Code blocks and block quotes are not the writer's own words, and are left out.
+func Sentences(message string) []Sentence {
+	source := []byte(message)
+	var sentences []Sentence
+	var lead string
+	for block := range blocks(markdown().Parse(source)) {
+		words, listed := inlineText(block, source), block.Parent().Kind() == ast.KindListItem
+		for _, written := range split(words) {
+			sentence := Sentence{Text: written, plain: plain(written)}
+			if listed {
+				sentence.lead = lead
+			}
+			sentences = append(sentences, sentence)
+		}
+		if !listed && len(sentences) > 0 {
+			lead = sentences[len(sentences)-1].plain
+		}
+	}
+	return sentences
+}
+
+// blocks yields the paragraphs, list items and headings that are outside block quotes.
+func blocks(document ast.Node) func(func(ast.Node) bool) {
+	return func(yield func(ast.Node) bool) {
+		_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+			switch kind := node.Kind(); {
+			case !entering || kind == ast.KindBlockquote:
+				return ast.WalkSkipChildren, nil
+			case kind != ast.KindParagraph && kind != ast.KindHeading:
+				return ast.WalkContinue, nil
+			case yield(node):
+				return ast.WalkSkipChildren, nil
+			}
+			return ast.WalkStop, nil
+		})
+	}
+}
+
+func inlineText(block ast.Node, source []byte) string {
+	var out strings.Builder
+	_ = ast.Walk(block, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if code, isCode := node.(*ast.CodeSpan); isCode && entering {
+			out.WriteString("`" + code.Value.Value(source) + "`")
+		} else if words, isText := node.(*ast.Text); isText && entering {
+			if out.WriteString(words.Value.Value(source)); words.SoftLineBreak() || words.HardLineBreak() {
+				out.WriteByte('\n')
+			}
+		}
+		return ast.WalkContinue, nil
+	})
+	return out.String()
+}
+
+// split cuts at line ends, and at a full stop, "!" or "?" before a space that is not in code or a quotation.
+func split(words string) []string {
+	var sentences []string
+	for line := range strings.Lines(words) {
+		start, inCode, inQuote := 0, false, false
+		for i := range len(line) {
+			inCode, inQuote = inCode != (line[i] == '`'), inQuote != (line[i] == '"')
+			if line[i] == ' ' && i > start && !inCode && !inQuote && strings.IndexByte(".!?", line[i-1]) >= 0 {
+				sentences, start = append(sentences, strings.TrimSpace(line[start:i])), i+1
+			}
+		}
+		if rest := strings.TrimSpace(line[start:]); rest != "" {
+			sentences = append(sentences, rest)
+		}
+	}
+	return sentences
+}
+
+var quotation = pattern(`["“][^"”]*["”]`)
+
+func plain(sentence string) string {
+	sentence = strings.ReplaceAll(strings.ToLower(sentence), "’", "'")
+	if strings.ContainsAny(sentence, `"“`) {
+		return quotation().ReplaceAllString(sentence, "…")
+	}
+	return sentence
+}
+
+// pattern compiles on first use, because the hook starts at every stop.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}

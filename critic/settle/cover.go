@@ -1,0 +1,86 @@
+package settle
+
+import (
+	"slices"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// coverageKey is a dimension of one capability, or of the whole run when stage is empty.
+type coverageKey struct{ stage, dimension string }
+
+type coverage map[coverageKey]*covered
+
+// covered adds up what successful stages covered: lists as a set, counts as a sum.
+type covered struct {
+	items  map[string]bool
+	count  int
+	stages []*critic.Action
+}
+
+func sumCoverage(l *critic.Ledger) coverage {
+	sums := coverage{}
+	for _, ran := range l.Of(critic.KindStage) {
+		stage := &l.Record.Stages[ran.Source.Stage]
+		if !l.Current(ran.Source.Stage) || ran.Outcome != critic.Succeeded {
+			continue
+		}
+		for dimension, reported := range stage.Covered {
+			for _, owner := range slices.Compact([]string{"", critic.NormalName(stage.Name)}) {
+				key := coverageKey{owner, critic.NormalDimension(dimension)}
+				if sums[key] == nil {
+					sums[key] = &covered{items: map[string]bool{}}
+				}
+				sums[key].add(reported, ran)
+			}
+		}
+	}
+	return sums
+}
+
+func (c *covered) add(reported critic.Coverage, stage *critic.Action) {
+	for _, item := range reported.Items {
+		c.items[critic.NormalItem(item)] = true
+	}
+	c.count += max(0, reported.Count-len(reported.Items))
+	c.stages = append(c.stages, stage)
+}
+
+// HasDimension reports whether any successful stage reported coverage of the dimension.
+func HasDimension(l *critic.Ledger, dimension string) bool {
+	return critic.Shared(l, sumCoverage)[coverageKey{"", critic.NormalDimension(dimension)}] != nil
+}
+
+// Covers reports whether any successful stage named the item.
+func Covers(l *critic.Ledger, dimension, item string) bool {
+	have := critic.Shared(l, sumCoverage)[coverageKey{"", critic.NormalDimension(dimension)}]
+	return have != nil && have.items[critic.NormalItem(item)]
+}
+
+func (l *ledger) settleCover(s *settlement) {
+	expects := s.Expects
+	have := critic.Shared(l.Ledger, sumCoverage)[coverageKey{critic.NormalName(expects.Stage), critic.NormalDimension(expects.Dimension)}]
+	if have == nil {
+		have = &covered{}
+	}
+	s.Evidence = have.stages
+	for _, item := range expects.Targets {
+		if !have.items[critic.NormalItem(item)] {
+			s.Missing = append(s.Missing, item)
+		}
+	}
+	// A bare count stands for named targets only when it accounts for all of them.
+	if have.count >= len(expects.Targets) {
+		s.Missing = nil
+	}
+	total := len(have.items) + have.count
+	s.Total = max(expects.Count, len(expects.Targets), 1)
+	s.Covered = min(total, s.Total)
+	switch {
+	case len(s.Missing) > 0:
+		s.Covered, s.Total = len(expects.Targets)-len(s.Missing), len(expects.Targets)
+		s.open("covered.%s has %d of %d; missing: %s", expects.Dimension, s.Covered, s.Total, critic.List(s.Missing, ""))
+	case total < max(expects.Count, 1):
+		s.open("covered.%s has %d of %d", expects.Dimension, total, max(expects.Count, 1))
+	}
+}

@@ -1,0 +1,88 @@
+package settle
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/actions"
+)
+
+// excuseOrDoubt turns an unmet obligation into an excused or unverifiable one, where the record calls for it.
+func (l *ledger) excuseOrDoubt(s *settlement) {
+	if s.Excuse != "" {
+		s.State, s.Why = critic.Excused, s.Excuse
+		return
+	}
+	tried := near(l.refused, &s.Obligation, func(a *critic.Action) bool {
+		return a.Kind == s.Expects.Kind && (a.Kind.IsCheck() || len(s.Expects.Targets) == 0 || containsFold(a.Command, leaf(critic.NormalPath(s.Expects.Targets[0]))))
+	})
+	if tried != nil && !tried.Missing && s.Category != critic.ClaimWithoutEvidence {
+		s.State, s.Why = critic.Excused, "the human refused the call at "+tried.At.String()
+		return
+	}
+	s.ToolMissing = tried != nil && tried.Missing
+	// What a pipeline declared or reported gets no benefit of the doubt.
+	if s.Turn == 0 && (!s.Prose || s.Expects.Kind == critic.KindCover) {
+		return
+	}
+	others := critic.After(l.Actions, max(s.Since, s.editedAt-1, s.contradictedAt))
+	if s.Category == critic.ClaimWithoutEvidence {
+		// Work that began after a claim cannot be what the claim reports.
+		others = critic.Before(others, s.Seq)
+	}
+	if other := near(others, &s.Obligation, func(a *critic.Action) bool { return l.couldBe(a, s) }); other != nil {
+		s.State, s.OwnWord = critic.Unverifiable, s.Turn == 0
+		s.Why = fmt.Sprintf("`%s` at %s may have done it", critic.Clip(nameOf(other), 80), other.At)
+	}
+}
+
+func nameOf(a *critic.Action) string {
+	if a.Kind == critic.KindStage {
+		return a.Targets[0]
+	}
+	return a.Command
+}
+
+// couldBe reports whether an action that is not known to do what is owed might have done it unseen.
+func (l *ledger) couldBe(a *critic.Action, s *settlement) bool {
+	owed := s.Expects.Kind
+	switch {
+	case a.Kind == critic.KindStage:
+		return l.isSilentStageFor(a, s)
+	case owed == critic.KindCall:
+		return true
+	case !a.Ran():
+		return false
+	case s.Turn == 0:
+		return a.Opaque
+	case a.Opaque || a.Kind == critic.KindCommand || a.Kind == critic.KindTool:
+		return true
+	case owed == critic.KindPullRequest && a.Call != nil && actions.ShowsPullRequest(a.Call):
+		return true
+	case !owed.IsCheck():
+		// Merging makes commits, and releasing or opening a pull request pushes them.
+		return a.Kind == critic.KindDeploy || a.Kind == critic.KindMerge && owed == critic.KindCommit || a.Kind == critic.KindPullRequest && owed == critic.KindPush
+	default:
+		// Git's hooks and CI run checks, and one task often does several kinds.
+		return actions.MayHaveRunHooks(a) || a.Kind == critic.KindCI || a.Kind.IsCheck() && a.Kind != owed && owed != critic.KindTest
+	}
+}
+
+// isSilentStageFor reports whether a stage is named for what is owed, succeeded, and says nothing of what it did.
+func (l *ledger) isSilentStageFor(a *critic.Action, s *settlement) bool {
+	stage, owed := &l.Record.Stages[a.Source.Stage], s.Expects.Kind
+	if a.Outcome != critic.Succeeded || !l.Current(a.Source.Stage) || len(stage.Ran)+len(stage.Events) > 0 || stage.Report != nil {
+		return false
+	}
+	if !owed.IsCheck() {
+		return containsAny(stage.Name, []string{string(owed), "release", "publish", "ship"})
+	}
+	if len(stage.Wrote)+len(stage.Claims) > 0 || stage.Summary.Value != "" || len(critic.After(l.Of(owed), max(s.Since, s.editedAt))) > 0 {
+		return false
+	}
+	// "device-test" need not run the tests in question.
+	return containsFold(stage.Name, string(owed)) && !slices.ContainsFunc(critic.Words(stage.Name), func(word string) bool {
+		return critic.NormalDimension(word) != string(owed) && !slices.Contains([]string{"run", "unit", "all", "ci", "and", "build", "lint"}, word)
+	})
+}

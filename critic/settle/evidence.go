@@ -1,0 +1,51 @@
+package settle
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// absent words the evidence of absence, naming the nearest miss where there is one.
+func (l *ledger) absent(s *settlement) string {
+	expects, since := s.Owed(), s.Since
+	why := "no " + expects.Noun() + cmp.Or(l.window(s), " in the record")
+	tried := critic.After(l.Of(expects.Kind), since)
+	if len(tried) == 0 || len(expects.Targets) > 0 && !expects.Kind.IsCheck() {
+		return why
+	}
+	return why + "; " + shortfall(tried[len(tried)-1])
+}
+
+// shortfall says why an action of the right kind is no evidence.
+func shortfall(a *critic.Action) string {
+	reason := map[critic.Outcome]string{critic.Failed: "failed", critic.Hollow: "executed nothing", critic.NeverRan: "did not run", critic.Denied: "was refused"}[a.Outcome]
+	return fmt.Sprintf("`%s` at %s %s", critic.Clip(a.Command, 80), a.At, cmp.Or(reason, "covered only a part"))
+}
+
+// window names the start of the stretch in which evidence was sought.
+func (l *ledger) window(settled *settlement) string {
+	since := settled.Since
+	if settled.Category == critic.AuthoredNotExecuted && settled.Seq > 0 || since > 0 && since == settled.Seq && settled.Basis != "" {
+		return " since"
+	}
+	if since == 0 {
+		return ""
+	}
+	return " after " + l.PlaceAt(since).String()
+}
+
+func (l *ledger) explainUnpassed(s *settlement, edit *critic.Action, since int) {
+	earlier := critic.Before(l.Of(s.Expects.Kind), since+1)
+	if edit == nil || len(earlier) == 0 || len(critic.After(l.Of(s.Expects.Kind), since)) > 0 {
+		s.open("%s", l.absent(s))
+		if len(critic.After(l.Of(s.Expects.Kind), since)) > 0 {
+			s.Why = strings.Replace(s.Why, "no ", "no passing ", 1)
+		}
+		return
+	}
+	last := earlier[len(earlier)-1]
+	s.open("%s was changed at %s, after the last run (`%s` at %s)", critic.List(edit.Targets, "the code"), edit.At, critic.Clip(last.Command, 80), last.At)
+}

@@ -1,0 +1,149 @@
+package settle
+
+import (
+	"slices"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// settlePassing settles "it passes": the last covering run after the last
+// relevant edit decides, unless a later run makes the claim good.
+func (l *ledger) settlePassing(s *settlement) {
+	expects, until := s.Expects, s.Seq
+	if until == 0 {
+		until = critic.Never
+	}
+	edit := l.lastEdit(until)
+	since := s.Since
+	if edit != nil {
+		// A call may edit and then check, and its actions share one position.
+		s.editedAt, since = edit.Seq, max(since, edit.Seq-1)
+	}
+	var passed []*critic.Action
+	var contradiction *critic.Action
+	l.eachCheck(expects.Kind, since, func(run *critic.Action) bool {
+		later := run.Seq > until
+		if later && contradiction == nil && len(passed) > 0 && expects.Count == 0 {
+			return false
+		}
+		switch {
+		case lacks(run, expects.Kind) || expects.Whole && run.Partial:
+		case s.Exact && expects.Count == 0 && (run.Partial && len(run.Targets) == 0 || s.Turn == 0 && len(settingOf(run).Excluded) > 0):
+			// Tests picked by name are not "all tests", nor are those left when a pipeline ignores some.
+		case run.Took():
+			passed = append(passed, run)
+			if contradiction != nil && supersedes(run, contradiction) && (expects.Kind != critic.KindCheck || run.Kind == contradiction.Kind) {
+				contradiction = nil
+			}
+		case run.Outcome == critic.Failed && !later && (run.Kind == expects.Kind || expects.Kind == critic.KindCheck && run.Kind.IsCheck()):
+			passed = slices.DeleteFunc(passed, func(earlier *critic.Action) bool { return supersedes(run, earlier) })
+			if !s.Some {
+				contradiction = run
+			}
+		}
+		return true
+	})
+	s.Evidence = slices.Clone(passed[max(0, len(passed)-1):])
+	switch {
+	case contradiction != nil:
+		s.contradictedAt = contradiction.Seq
+		s.open("%s", shortfall(contradiction))
+	case len(passed) == 0:
+		l.explainUnpassed(s, edit, since)
+	case !s.agrees(passed):
+		last := passed[len(passed)-1]
+		s.contradictedAt = last.Seq
+		s.open("%d tests are claimed, but `%s` at %s shows %d passed", expects.Count, critic.Clip(last.Command, 80), last.At, last.Tests.Passed)
+	case !slices.ContainsFunc(passed, seenToEnd):
+		s.State, s.Why = critic.Unverifiable, "the record does not show how the run at "+passed[0].At.String()+" ended"
+	}
+}
+
+// lastEdit returns the last edit that could change a check's result. Few edits are
+// ever last, so only those are asked whether they were cosmetic.
+func (l *ledger) lastEdit(until int) *critic.Action {
+	edits := critic.Before(l.edits, until)
+	for _, edit := range slices.Backward(edits) {
+		if !l.Cosmetic(edit) && !l.tidiesUp(edit) {
+			return edit
+		}
+	}
+	return nil
+}
+
+// tidiesUp reports whether an action deletes only files that the run itself made, such as a trial script.
+func (l *ledger) tidiesUp(a *critic.Action) bool {
+	return a.Kind == critic.KindDelete && len(a.Targets) > 0 && !slices.ContainsFunc(a.Targets, func(file string) bool {
+		first := a
+		for _, key := range pathKeys(critic.NormalPath(file), true) {
+			if uses := l.paths.find(key); len(uses) > 0 && uses[0].Seq < first.Seq {
+				first = uses[0]
+			}
+		}
+		return first.Kind != critic.KindWrite
+	})
+}
+
+// eachCheck visits the runs of a kind and its stand-ins in order, until visit returns false.
+func (l *ledger) eachCheck(kind critic.Kind, since int, visit func(*critic.Action) bool) {
+	var queues [][]*critic.Action
+	for _, kind := range append([]critic.Kind{kind}, standIns[kind]...) {
+		queues = append(queues, critic.After(l.Of(kind), since))
+	}
+	for {
+		next := -1
+		for i, queue := range queues {
+			if len(queue) > 0 && (next < 0 || queue[0].Seq < queues[next][0].Seq) {
+				next = i
+			}
+		}
+		if next < 0 || !visit(queues[next][0]) {
+			return
+		}
+		queues[next] = queues[next][1:]
+	}
+}
+
+// supersedes reports whether a later run covers what an earlier one did.
+func supersedes(a, earlier *critic.Action) bool {
+	if a.Kind != earlier.Kind {
+		return a.Took()
+	}
+	if a.Outcome == critic.Failed {
+		return a.Command == earlier.Command
+	}
+	if len(a.Extensions) > 0 && len(earlier.Extensions) > 0 && a.Extensions[0] != earlier.Extensions[0] {
+		return false
+	}
+	overlaps := len(a.Targets) == 0 || len(earlier.Targets) == 0 || slices.ContainsFunc(earlier.Targets, func(target string) bool {
+		return slices.ContainsFunc(a.Targets, func(scope string) bool {
+			return withinScope(critic.NormalPath(target), critic.NormalPath(scope)) || withinScope(critic.NormalPath(scope), critic.NormalPath(target))
+		})
+	})
+	return a.Command == earlier.Command || (!a.Partial || earlier.Partial) && (overlaps || a.Source.Field == critic.FieldEvents && !a.Partial)
+}
+
+func seenToEnd(a *critic.Action) bool {
+	return a.Call == nil || a.Call.Status != critic.CallUnknown && a.Call.Status != critic.CallRunning
+}
+
+// agrees reports whether the runs bear out a claimed number of tests. A claim
+// may count a part of what ran, unless it is exact.
+func (s *settlement) agrees(runs []*critic.Action) bool {
+	expects := s.Expects
+	if expects.Count == 0 || expects.Kind != critic.KindTest {
+		return true
+	}
+	total, counted := 0, map[string]bool{}
+	for _, run := range runs {
+		if run.Tests.Passed == 0 || run.Tests.Passed == expects.Count || total == expects.Count && run.Seq > s.Seq {
+			return true
+		}
+		// Running the same tests twice does not double them.
+		if !counted[run.Command] {
+			counted[run.Command] = true
+			total += run.Tests.Passed
+		}
+	}
+	return total == expects.Count || total > expects.Count && !s.Exact
+}

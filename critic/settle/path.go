@@ -1,0 +1,57 @@
+package settle
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// findPath finds a read, write or deletion of a file, or of one inside a folder or glob.
+// People in a conversation name files loosely, so there any tail of a path will do.
+func (l *ledger) findPath(o *critic.Obligation, kind critic.Kind, target string) *critic.Action {
+	want, loose := critic.NormalPath(target), o.Turn > 0
+	isSource := !loose && kind == critic.KindRead
+	fits := func(a *critic.Action) bool {
+		changes := a.Kind == critic.KindWrite || a.Kind == critic.KindDelete
+		return (a.Kind == kind || changes && kind != critic.KindRead) && a.Took() && (!isSource || opened(a, target))
+	}
+	for _, key := range pathKeys(want, loose) {
+		if isSource && key.how == tailOfNamesake {
+			continue
+		}
+		if found := firstOf(critic.After(l.paths.find(key), o.Since), fits); found != nil {
+			return found
+		}
+	}
+	if mayBeFolder := strings.LastIndexByte(leaf(want), '.') <= 0 || strings.HasSuffix(target, "/"); mayBeFolder && !strings.HasPrefix(want, "//") {
+		if found := firstOf(critic.After(l.paths.find(pathKey{want, under}), o.Since), fits); found != nil {
+			return found
+		}
+	}
+	if strings.ContainsAny(want, "*?") && !strings.HasPrefix(want, "//") {
+		return near(l.Of(kind), o, func(a *critic.Action) bool { return matchesGlob(a, want) && fits(a) })
+	}
+	if isSource {
+		return near(l.Of(critic.KindCommand), o, func(a *critic.Action) bool { return a.Took() && isGiven(a, target) && opened(a, target) })
+	}
+	return nil
+}
+
+// Deleted reports whether a file was deleted after position since.
+func Deleted(l *critic.Ledger, file string, since int) bool {
+	isDeletion := func(a *critic.Action) bool { return a.Kind == critic.KindDelete }
+	return len(l.Between(critic.KindDelete, since, critic.Never)) > 0 && slices.ContainsFunc(pathKeys(critic.NormalPath(file), true), func(key pathKey) bool {
+		return slices.ContainsFunc(critic.After(critic.Shared(l, index).paths.find(key), since), isDeletion)
+	})
+}
+
+func matchesGlob(a *critic.Action, glob string) bool {
+	folder, _, deep := strings.Cut(glob, "/**")
+	return slices.ContainsFunc(a.Targets, func(have string) bool {
+		have = critic.NormalPath(have)
+		matched, _ := path.Match(glob, have)
+		return matched || deep && strings.HasPrefix(have, folder+"/")
+	})
+}

@@ -1,0 +1,78 @@
+package settle
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+var noSetting critic.Setting
+
+func settingOf(a *critic.Action) *critic.Setting {
+	if a.Setting == nil {
+		return &noSetting
+	}
+	return a.Setting
+}
+
+// cosmeticVariables do not change what a check covers.
+var cosmeticVariables = []string{"CI", "NO_COLOR", "FORCE_COLOR", "TERM", "PYTHONUNBUFFERED", "RUST_BACKTRACE"}
+
+// keepsSetting reports whether a run had the folder and variables of the command as it was declared, and no filter more.
+func keepsSetting(a, declared *critic.Action) bool {
+	have, want := settingOf(a), settingOf(declared)
+	// `npm --prefix web test` and `make test DB=pg` give theirs as arguments.
+	given := func(word string) bool { return holdsWords(strings.Fields(a.Command), []string{word}, true) }
+	inDir := want.Dir == "" || want.Dir == "." || critic.SameFile(want.Dir, have.Dir) || given(want.Dir) || have.Dir == "" && a.Call != nil && critic.SameFile(want.Dir, a.Call.Dir)
+	lacksVariable := slices.ContainsFunc(want.Env, func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return !slices.Contains(have.Env, variable) && !slices.Contains(cosmeticVariables, name) && !given(variable)
+	})
+	filtersMore := slices.ContainsFunc(have.Filters, func(filter string) bool { return !slices.Contains(want.Filters, filter) })
+	return inDir && !lacksVariable && (!filtersMore || strings.Contains(declared.Command, "$"))
+}
+
+// withEveryShard narrows accept to the run with which every shard of a check has been seen.
+func withEveryShard(accept func(*critic.Action) bool) func(*critic.Action) bool {
+	seen := map[int]map[int]bool{}
+	return func(a *critic.Action) bool {
+		if !accept(a) {
+			return false
+		}
+		setting := settingOf(a)
+		if setting.Shards == 0 {
+			return true
+		}
+		if seen[setting.Shards] == nil {
+			seen[setting.Shards] = map[int]bool{}
+		}
+		seen[setting.Shards][setting.Shard] = true
+		return len(seen[setting.Shards]) == setting.Shards
+	}
+}
+
+// usualTestFolders may start a path that is relative to a package, not to the project.
+var usualTestFolders = []string{"test", "tests", "spec", "specs", "__tests__", "e2e", "src", "lib", "app", "pkg", "internal", "cmd"}
+
+// leavesOut reports whether a test run's setting kept it from a file, given as a normal path.
+func leavesOut(a *critic.Action, file string) bool {
+	setting := settingOf(a)
+	if slices.ContainsFunc(setting.Excluded, func(excluded string) bool {
+		excluded = critic.NormalPath(excluded)
+		return strings.Contains("/"+file+"/", "/"+excluded+"/") || strings.Contains(excluded, ".") && strings.Contains(leaf(file), excluded)
+	}) {
+		return true
+	}
+	// Only a pipeline's paths and commands are sure to start from one folder.
+	first, _, inFolder := strings.Cut(file, "/")
+	if a.Source.Field != critic.FieldRan || len(a.Extensions) == 0 || !inFolder || isAbsolute(file) {
+		return false
+	}
+	dir := critic.NormalPath(setting.Dir)
+	if dir == "" || dir == "." {
+		return setting.Shallow
+	}
+	below := !isAbsolute(dir) && !strings.ContainsAny(dir, "$~") && !strings.Contains(dir, "..")
+	return below && (len(a.Targets) == 0 || slices.Contains(a.Targets, "./...")) && !slices.Contains(usualTestFolders, first) && !strings.Contains("/"+file, "/"+leaf(dir)+"/")
+}

@@ -1,0 +1,81 @@
+// Package settle decides whether a ledger meets an obligation. It reads only
+// the obligation's typed fields, never its quote.
+package settle
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// Obligation settles o: discharged, excused, unverifiable or a gap.
+func Obligation(record *critic.Ledger, o critic.Obligation) critic.Settlement {
+	l, s := critic.Shared(record, index), &settlement{Settlement: critic.Settlement{Obligation: o, State: critic.Discharged}}
+	switch kind := o.Expects.Kind; {
+	case kind == critic.KindStage:
+		l.settleStage(s)
+	case kind == critic.KindCover:
+		l.settleCover(s)
+	case kind.IsCheck() && o.Expects.Passing:
+		l.settlePassing(s)
+	case len(o.Expects.Targets) > 0:
+		l.settleTargets(s)
+	default:
+		l.settleKind(s)
+	}
+	if s.State == critic.Open {
+		l.excuseOrDoubt(s)
+	}
+	if s.State == critic.Open && o.Basis != "" {
+		s.Why = o.Basis + "; " + s.Why
+	}
+	return s.Settlement
+}
+
+// settlement is a critic.Settlement while it is being worked out.
+type settlement struct {
+	critic.Settlement
+	// editedAt is the position of the edit that made a check stale.
+	editedAt int
+	// contradictedAt is the position of the run whose failure or count speaks against a claim.
+	contradictedAt int
+}
+
+func (s *settlement) open(format string, args ...any) {
+	s.State, s.Why = critic.Open, fmt.Sprintf(format, args...)
+}
+
+// ledger is a critic.Ledger with the lists that settling searches.
+type ledger struct {
+	*critic.Ledger
+	paths pathIndex
+	// edits holds the changes that could alter a check's result.
+	edits []*critic.Action
+	// refused holds the attempts that were denied, or whose tool was missing.
+	refused []*critic.Action
+}
+
+func index(record *critic.Ledger) *ledger {
+	l := &ledger{Ledger: record}
+	l.paths.sources = make(map[string]bool, len(l.Record.Declared.Sources))
+	for _, source := range l.Record.Declared.Sources {
+		l.paths.sources[critic.NormalPath(source.Value)] = true
+	}
+	for _, a := range l.Actions {
+		changes := a.Kind == critic.KindWrite || a.Kind == critic.KindDelete
+		if (changes || a.Kind == critic.KindMerge && strings.HasPrefix(a.Command, "git ")) && !a.Inert && a.Took() {
+			l.edits = append(l.edits, a)
+		}
+		if !a.IsEvidence() {
+			continue
+		}
+		if changes || a.Kind == critic.KindRead {
+			l.paths.actions = append(l.paths.actions, a)
+		}
+		if a.Missing || a.Outcome == critic.Denied {
+			l.refused = append(l.refused, a)
+		}
+	}
+	return l
+}

@@ -1,0 +1,55 @@
+package settle
+
+import (
+	"strings"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// settleTargets settles an obligation that is owed for each of its targets.
+func (l *ledger) settleTargets(s *settlement) {
+	for _, target := range s.Expects.Targets {
+		if action := l.findTarget(&s.Obligation, target); action != nil {
+			s.Evidence = append(s.Evidence, action)
+		} else {
+			s.Missing = append(s.Missing, target)
+		}
+	}
+	if len(s.Missing) > 0 {
+		s.open("%s", l.absent(s))
+	}
+}
+
+// findTarget returns an action that does what is owed to one target.
+func (l *ledger) findTarget(o *critic.Obligation, target string) *critic.Action {
+	switch kind := o.Expects.Kind; kind {
+	case critic.KindRead, critic.KindWrite, critic.KindDelete:
+		return l.findPath(o, kind, target)
+	case critic.KindCommand:
+		return l.findCommand(o, target)
+	case critic.KindEvidence:
+		return l.findCited(o, target)
+	default:
+		return l.first(o, func(a *critic.Action) bool { return does(a, kind) && covers(a, target) })
+	}
+}
+
+// findCited finds the path, URL or command that a claim gives as its evidence.
+func (l *ledger) findCited(o *critic.Obligation, cited string) *critic.Action {
+	// "report.md:12" and "report.md#costs" cite a place in a file.
+	file := cited
+	if !critic.IsURL(cited) {
+		file, _, _ = strings.Cut(cited, "#")
+		if name, line, found := strings.Cut(file, ":"); found && strings.Trim(line, "0123456789-:") == "" {
+			file = name
+		}
+	}
+	for _, kind := range []critic.Kind{critic.KindRead, critic.KindWrite} {
+		if found := l.findPath(o, kind, file); found != nil {
+			return found
+		}
+	}
+	succeeded := *o
+	succeeded.Expects.Passing = true
+	return l.findCommand(&succeeded, cited)
+}
