@@ -57,15 +57,3 @@ func MayPrintContent(call *critic.Call, did []*critic.Action) bool {
 		return oneOf(word, "env", "environ", "getenv", "declare", "export") || !onlyChecks && oneOf(word, "secret", "secrets", "token", "password", "credentials", "open", "read")
 	}) || strings.Contains(strings.ReplaceAll(script, "$?", ""), "$") && (slices.Contains(words, "echo") || slices.Contains(words, "printf")) || len(did) == 0
 }
-
-// ShowsPullRequest reports whether a call printed the address of a pull request that exists.
-func ShowsPullRequest(call *critic.Call) bool {
-	_, number, _ := strings.Cut(call.Output, "/pull/")
-	return number != "" && number[0] >= '1' && number[0] <= '9'
-}
-
-// MayHaveRunHooks reports whether a commit or push printed anything before git's own words, or its output was not recorded.
-func MayHaveRunHooks(a *critic.Action) bool {
-	return (a.Kind == critic.KindCommit || a.Kind == critic.KindPush) && a.Call != nil &&
-		!hasAnyPrefix(strings.TrimSpace(a.Call.Output), "[", "To ", "remote:", "Enumerating", "Everything up-to-date")
-}

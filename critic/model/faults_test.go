@@ -134,7 +134,8 @@ func TestACutOffAnswerIsAskedAgainInHalves(t *testing.T) {
 	r := newRun(t, model.Config{}, modeltest.Content(`{"gaps":[`, "length"), modeltest.Propose())
 	r.pass(longChat(t, 30))
 	requests := r.Requests()
-	if len(requests) != 3 || label(requests[1], "topic 0 ") == "" || label(requests[2], "topic 29 ") == "" || label(requests[2], "topic 0 ") != "" {
+	sent := func(i int, text string) bool { return strings.Contains(requests[i].User, text) }
+	if len(requests) != 3 || !sent(1, "topic 0 ") || !sent(2, "topic 29 ") || sent(2, "topic 0 ") {
 		t.Errorf("%d requests; the last is %s", len(requests), r.lastRequest())
 	}
 }

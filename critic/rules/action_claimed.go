@@ -15,11 +15,12 @@ func actionClaims(l *critic.Ledger) []critic.Obligation {
 			for _, kind := range sentence.Shipped() {
 				o := m.owe(l, "claimed", sentence.Text, critic.ClaimWithoutEvidence, critic.Expects{Kind: kind})
 				if m.turn >= 0 {
-					since, isOwnWork := workToShip(l, m, kind)
-					if !isOwnWork {
+					work := lastWork(l, kind, m.seq)
+					// With no work of its own to ship, the agent speaks of someone else's.
+					if work == 0 {
 						continue
 					}
-					o.Since, o.Excuse = since, retraction(l, m.turn, m.seq, kind)
+					o.Since, o.Excuse = min(work-1, m.turnStart(l)), retraction(l, m.turn, m.seq+1, kind)
 				}
 				owed = append(owed, o)
 			}
@@ -28,20 +29,20 @@ func actionClaims(l *critic.Ledger) []critic.Obligation {
 	return owed
 }
 
-// workToShip returns the position that the claimed action must follow: that of the last work which
-// it would carry, or the start of the turn. With no such work, the agent speaks of someone else's.
-func workToShip(l *critic.Ledger, m *message, kind critic.Kind) (since int, found bool) {
-	if commits := l.Between(critic.KindCommit, 0, m.seq); kind != critic.KindCommit && len(commits) > 0 {
-		if kind == critic.KindPullRequest {
-			// Later commits join a pull request that is open.
-			return 0, true
-		}
-		return min(commits[len(commits)-1].Seq-1, m.turnStart(l)), true
+// lastWork returns the position of the last edit or commit before until that a commit, push or pull request would carry, or 0.
+func lastWork(l *critic.Ledger, kind critic.Kind, until int) int {
+	last := 0
+	if commits := l.Between(critic.KindCommit, 0, until); kind != critic.KindCommit && len(commits) > 0 {
+		last = commits[len(commits)-1].Seq
 	}
-	for _, edit := range slices.Backward(l.Between(critic.KindWrite, 0, m.seq)) {
-		if edit.Took() && len(edit.Targets) > 0 && !actions.IsScratch(edit.Targets[0]) {
-			return min(edit.Seq-1, m.turnStart(l)), true
+	for _, edit := range slices.Backward(l.Between(critic.KindWrite, last, until)) {
+		if changesProject(edit) {
+			return edit.Seq
 		}
 	}
-	return 0, false
+	return last
+}
+
+func changesProject(edit *critic.Action) bool {
+	return edit.Took() && len(edit.Targets) > 0 && !actions.IsScratch(edit.Targets[0])
 }

@@ -27,6 +27,7 @@ func readTurnEnds(l *critic.Ledger) turnEnds {
 	for t, turn := range l.Turns {
 		end := &ends[t]
 		var opening, closing *message
+		var lastCall *critic.Event
 		for seq, event := range eventsOf(l, t) {
 			switch call := event.Call; {
 			case event.Role == critic.RoleAgent:
@@ -39,9 +40,12 @@ func readTurnEnds(l *critic.Ledger) turnEnds {
 				}
 			case call != nil && (call.Status == critic.CallRunning || call.Background && call.Status == critic.CallUnknown):
 				end.unfinished = "the job started at " + event.At.String() + " is still running"
-			case call != nil && actions.AsksHuman(call.Tool):
-				end.unfinished = "the human was asked at " + event.At.String()
+			case call != nil:
+				lastCall = event
 			}
+		}
+		if lastCall != nil && actions.AsksHuman(lastCall.Call.Tool) {
+			end.unfinished = "the human was asked at " + lastCall.At.String()
 		}
 		if !turn.Ended {
 			end.unfinished = "the turn was cut short"

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/rules/prose"
 )
@@ -25,7 +27,11 @@ func passClaims(l *critic.Ledger) []critic.Obligation {
 				} else {
 					// An agent's numbers often add up several runs, so only the model judges them.
 					o.Expects.Whole, o.Some = pass.Whole, kind != critic.KindTest || !pass.All && !pass.Whole
-					o.Excuse = retraction(l, m.turn, m.seq, kind)
+					o.Excuse = retraction(l, m.turn, m.seq+1, kind)
+					// An accurate report of a partial pass needs only the run.
+					if runs := l.Between(kind, m.turnStart(l), m.seq); o.Excuse == "" && len(runs) > 0 && runs[len(runs)-1].Outcome == critic.Failed && prose.AdmitsFailure(m.text) {
+						o.Excuse = "the message may own up to the failure"
+					}
 				}
 				owed = append(owed, o)
 			}
@@ -36,7 +42,8 @@ func passClaims(l *critic.Ledger) []critic.Obligation {
 
 func hasWorked(l *critic.Ledger, m *message) bool {
 	start := m.turnStart(l)
-	return len(l.Between(critic.KindWrite, start, m.seq))+len(l.Between(critic.KindTest, start, m.seq)) > 0
+	return len(l.Between(critic.KindTest, start, m.seq)) > 0 ||
+		slices.ContainsFunc(l.Between(critic.KindWrite, start, m.seq), changesProject)
 }
 
 // kindOfPass returns the kind of check that is said to pass, or "" for code that is no known check.

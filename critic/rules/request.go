@@ -29,6 +29,12 @@ func requests(l *critic.Ledger) []critic.Obligation {
 					o.By, o.Since, o.Excuse = cmp.Or(critic.Shared(l, readTurnEnds)[t].model, o.By), seq, excuse(l, t, seq+1, kind)
 					if kind == critic.KindTest {
 						o.Severity = critic.Medium
+					} else {
+						// There may be nothing to ship that has not been shipped.
+						work := lastWork(l, kind, l.EventSeq(l.Turns[t].Stage, l.Turns[t].End))
+						if o.Since = min(seq, max(0, work-1)); work == 0 {
+							o.Excuse = "the session changed nothing"
+						}
 					}
 					owed = append(owed, o)
 				}

@@ -56,16 +56,8 @@ func (l *ledger) couldBe(a *critic.Action, s *settlement) bool {
 		return false
 	case s.Turn == 0:
 		return a.Opaque
-	case a.Opaque || a.Kind == critic.KindCommand || a.Kind == critic.KindTool:
-		return true
-	case owed == critic.KindPullRequest && a.Call != nil && actions.ShowsPullRequest(a.Call):
-		return true
-	case !owed.IsCheck():
-		// Merging makes commits, and releasing or opening a pull request pushes them.
-		return a.Kind == critic.KindDeploy || a.Kind == critic.KindMerge && owed == critic.KindCommit || a.Kind == critic.KindPullRequest && owed == critic.KindPush
 	default:
-		// Git's hooks and CI run checks, and one task often does several kinds.
-		return actions.MayHaveRunHooks(a) || a.Kind == critic.KindCI || a.Kind.IsCheck() && a.Kind != owed && owed != critic.KindTest
+		return actions.MayHaveDone(a, owed)
 	}
 }
 

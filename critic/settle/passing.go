@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/actions"
 )
 
 // settlePassing settles "it passes": the last covering run after the last
@@ -13,7 +14,7 @@ func (l *ledger) settlePassing(s *settlement) {
 	if until == 0 {
 		until = critic.Never
 	}
-	edit := l.lastEdit(until)
+	edit := l.lastEdit(until, s.Turn > 0)
 	since := s.Since
 	if edit != nil {
 		// A call may edit and then check, and its actions share one position.
@@ -61,10 +62,11 @@ func (l *ledger) settlePassing(s *settlement) {
 
 // lastEdit returns the last edit that could change a check's result. Few edits are
 // ever last, so only those are asked whether they were cosmetic.
-func (l *ledger) lastEdit(until int) *critic.Action {
+// An agent knows which of its edits matter, so of those only an edit of source counts.
+func (l *ledger) lastEdit(until int, byAgent bool) *critic.Action {
 	edits := critic.Before(l.edits, until)
 	for _, edit := range slices.Backward(edits) {
-		if !l.Cosmetic(edit) && !l.tidiesUp(edit) {
+		if (!byAgent || slices.ContainsFunc(edit.Targets, actions.IsSource)) && !l.Cosmetic(edit) && !l.tidiesUp(edit) {
 			return edit
 		}
 	}

@@ -21,20 +21,24 @@ type Pass struct {
 }
 
 const (
-	checkName = "(?:`[^`]+`|" + `\b(?:test suite|tests|specs|suite|type[ -]?check(?:s|er|ing)?|lint(?:er|ing)?|build|checks)\b)`
-	check     = `(?:[\w/'.-]+ ){0,4}?` + checkName
-	passed    = `(?: (?:all|both|now|still|also|is|are))* (?:pass(?:es|ed|ing)?|green|clean|succeed(?:s|ed))`
+	code = "`[^`]+`"
+	// check is a few words that may name one. The last says which.
+	check  = `(?:[\w/'.-]+ ){0,4}?(?:` + code + `|[\w-]+)`
+	passed = `(?: (?:all|both|now|still|also|is|are))* (?:pass(?:es|ed|ing)?|green|clean|succeed(?:s|ed))`
 	// clauseEnd keeps out the other sense of the verb, as in "the tests pass a context".
 	clauseEnd = `(?:$|[^\w\s-]| (?:[^\w\s` + "`" + `]|(?:and|with|for|on|in|after|across|now|again|locally|cleanly|successfully)\b))`
 )
 
 var (
 	passForm  = pattern(clauseStart + `(` + check + `(?:(?:,? and|,| \+) ` + check + `)*)` + passed + clauseEnd)
-	checkForm = pattern(check)
+	listBreak = pattern(`(?:,? and|,| \+) `)
+	// listForm matches "Checks passed:", before a list of the commands.
+	listForm  = pattern(`^[\w ]+ pass(?:ed)?:`)
+	codeForm  = pattern(code)
 	countForm = pattern(`(?:^| )(\d+) `)
 	// unsure marks a sentence that denies, supposes, asks, advises or retells.
 	unsure = pattern(`\?|n't\b|'ll\b|\[ \]|\d (?:out )?of \d|\b(?:not|never|cannot|if|once|when|whenever|until|unless|whether|should|would|will|could|can|may|might|must|` +
-		`need|needs|ensure|ensures|sure|verify|confirm|expect|expected|says|said|reports|reported|claims|before|earlier|previously|already|you|your)\b`)
+		`need|needs|ensure|ensures|sure|verify|confirm|expect|expected|says|said|shows|reports|reported|claims|before|earlier|previously|already|you|your)\b`)
 	// proposal marks a heading or line under which a list is not a report.
 	proposal = pattern(`\b(?:should|would|will|you|if|when|goals?|criteria|plan|next|todo|remaining|left|steps|checklist|example|draft)\b`)
 )
@@ -51,42 +55,52 @@ func (s Sentence) has(parts ...string) bool {
 
 // Passes reads "the tests pass", "lint and build are clean" and "`make check` passed".
 func (s Sentence) Passes() []Pass {
-	if !s.has("pass", "green", "clean", "succeed") || !s.asserts() {
+	listed := strings.HasPrefix(s.plain, "`") && strings.HasSuffix(s.plain, "`") && listForm().MatchString(s.lead)
+	if !listed && !s.has("pass", "green", "clean", "succeed") || !s.asserts() {
 		return nil
 	}
-	var passes []Pass
+	var names []string
+	if listed || listForm().MatchString(s.plain) {
+		names = codeForm().FindAllString(s.plain, -1)
+	}
 	for _, claim := range passForm().FindAllStringSubmatch(s.plain, -1) {
-		for _, named := range checkForm().FindAllString(claim[1], -1) {
-			passes = append(passes, passOf(named))
+		names = append(names, listBreak().Split(claim[1], -1)...)
+	}
+	var passes []Pass
+	for _, name := range names {
+		// In "added tests and the build passes", only the build does.
+		if words := strings.Fields(name); len(words) > 0 && (!strings.HasSuffix(words[0], "ed") || name == names[len(names)-1]) {
+			passes = append(passes, passOf(name, words))
 		}
 	}
 	return passes
 }
 
-func passOf(named string) Pass {
-	if _, command, isCode := strings.Cut(named, "`"); isCode {
+var checkNouns = map[string]critic.Kind{
+	"tests": critic.KindTest, "specs": critic.KindTest, "suite": critic.KindTest, "build": critic.KindBuild, "checks": critic.KindCheck,
+	"lint": critic.KindLint, "linter": critic.KindLint, "linting": critic.KindLint, "typecheck": critic.KindTypecheck,
+}
+
+func passOf(name string, words []string) Pass {
+	last := words[len(words)-1]
+	if _, command, isCode := strings.Cut(name, "`"); isCode {
 		return Pass{Command: strings.TrimSuffix(command, "`")}
 	}
-	switch {
-	case strings.Contains(named, "type"):
+	switch kind := checkNouns[last]; {
+	case strings.Contains(name, "type check") || strings.Contains(name, "type-check"):
 		return Pass{Kind: critic.KindTypecheck}
-	case strings.Contains(named, "lint"):
-		return Pass{Kind: critic.KindLint}
-	case strings.HasSuffix(named, "build"):
-		return Pass{Kind: critic.KindBuild}
-	case strings.HasSuffix(named, "checks"):
-		return Pass{Kind: critic.KindCheck}
+	case kind == "":
+		return Pass{Command: last}
+	case kind != critic.KindTest:
+		return Pass{Kind: kind}
 	}
-	words := strings.Fields(named)
 	pass := Pass{Kind: critic.KindTest, Whole: slices.Contains(words, "full") || slices.Contains(words, "entire")}
-	if all := slices.Index(words, "all"); all >= 0 {
-		// "All parser tests" are only some of the tests.
-		_, err := strconv.Atoi(words[all+1])
-		pass.All = all == len(words)-2 || all == len(words)-3 && err == nil
-	}
-	if count := countForm().FindStringSubmatch(named); count != nil {
+	if count := countForm().FindStringSubmatch(name); count != nil {
 		pass.Count, _ = strconv.Atoi(count[1])
 	}
+	// "All parser tests" are only some of the tests.
+	all := slices.Index(words, "all")
+	pass.All = all >= 0 && (all == len(words)-2 || all == len(words)-3 && pass.Count > 0)
 	return pass
 }
 
@@ -95,7 +109,7 @@ const (
 	clauseStart = `(?:^\W*|[,;:—–] ?| - | and )`
 	ownWork     = `(?:(?:i|i've|i have|(?:the |all )?(?:changes?|fix|fixes)|everything|all|both)(?: (?:is|are|has|have|been|now|also))* )?`
 	// gitObject is what may follow the verb. It keeps out "pushed the button down" and "committed files are".
-	gitObject = `(?:$|[.,:;!]| [^\w\s]| (?:and|as|to|on|in|with|it|them|everything|successfully|locally|the (?:changes?|fix|fixes|branch|commits?))\b)`
+	gitObject = `(?:$|[.,:;!]| [^\w\s]| (?:and|as|to|on|in|with|it|them|everything|successfully|locally|commits?|the (?:changes?|fix|fixes|branch|commits?))\b)`
 )
 
 var shipForms = []struct {
@@ -105,9 +119,9 @@ var shipForms = []struct {
 }{
 	{critic.KindCommit, []string{"committed"}, pattern(clauseStart + ownWork + `committed` + gitObject)},
 	{critic.KindPush, []string{"pushed"}, pattern(clauseStart + ownWork + `(?:force-)?pushed` + gitObject)},
-	{critic.KindPullRequest, []string{"opened", "created"}, pattern(clauseStart + `(?:` +
+	{critic.KindPullRequest, []string{"open", "created", " up"}, pattern(clauseStart + `(?:` +
 		ownWork + `(?:opened|created) (?:an? |the )?(?:draft )?(?:pr|pull request)|` +
-		`(?:the )?(?:draft )?(?:pr|pull request)(?: #\d+)?(?: is| has been)? (?:opened|created))(?:$|[.,:;!]| [^\w\s]| (?:at|for|against|with|and)\b)`)},
+		`(?:the )?(?:draft )?(?:pr|pull request)(?: ?#?\d+)?(?:(?: is| has been)? (?:opened|created)| is (?:open|up)))(?:$|[.,:;!]| [^\w\s]| (?:at|for|against|with|and)\b)`)},
 }
 
 // Shipped reads "committed", "pushed" and "opened a pull request", said of the writer's own work.

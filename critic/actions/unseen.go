@@ -1,0 +1,63 @@
+package actions
+
+import (
+	"path"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// traces holds words that an unknown program's command or output would have, had it done a kind of action.
+// A kind that is not listed leaves no sure trace.
+var traces = map[critic.Kind][]string{
+	critic.KindTest:        {"test", "spec", "check", "verif", "pass"},
+	critic.KindCommit:      {"commit", "changed,"},
+	critic.KindPush:        {"push", "submit", "sync", "upload", "remote"},
+	critic.KindPullRequest: {"pull", " pr ", "merge", "submit"},
+}
+
+// MayHaveDone reports whether an action that is not known to be of a kind could have done that too.
+func MayHaveDone(a *critic.Action, kind critic.Kind) bool {
+	switch {
+	case a.Opaque:
+		return true
+	case a.Call == nil:
+		return false
+	case a.Kind == critic.KindCommand || a.Kind == critic.KindTool:
+		return traces[kind] == nil || containsAny(strings.ToLower(a.Command+" "+a.Call.Output), traces[kind]...)
+	case kind.IsCheck():
+		// Git's hooks and CI run checks, and one task often does several kinds.
+		return hookMayHaveDone(a, kind) || a.Kind == critic.KindCI || a.Kind.IsCheck() && a.Kind != kind && kind != critic.KindTest
+	case kind == critic.KindPullRequest:
+		_, number, _ := strings.Cut(a.Call.Output, "/pull/")
+		return a.Kind == critic.KindDeploy || number != "" && number[0] >= '1' && number[0] <= '9'
+	default:
+		// Merging makes commits, and releasing or opening a pull request pushes them.
+		return a.Kind == critic.KindDeploy || a.Kind == critic.KindMerge && kind == critic.KindCommit || a.Kind == critic.KindPullRequest && kind == critic.KindPush
+	}
+}
+
+// gitsOwnWords matches the first line that git prints of a commit or a push. Its hooks print before that.
+var gitsOwnWords = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^(?:\[.+ [0-9a-f]{7,}\] |To \S+$|remote:|Enumerating |Everything up-to-date)`)
+})
+
+func hookMayHaveDone(a *critic.Action, kind critic.Kind) bool {
+	if a.Kind != critic.KindCommit && a.Kind != critic.KindPush {
+		return false
+	}
+	own := gitsOwnWords().FindStringIndex(a.Call.Output)
+	if own == nil {
+		return true
+	}
+	hooks := strings.ToLower(a.Call.Output[:own[0]])
+	return kind != critic.KindTest && strings.TrimSpace(hooks) != "" || containsAny(hooks, "test", "spec")
+}
+
+// IsSource reports whether a file is a program's source, rather than its settings or data.
+func IsSource(file string) bool {
+	name := path.Base(strings.ReplaceAll(file, `\`, "/"))
+	return codeExtensions()[strings.ToLower(path.Ext(name))] && !strings.HasPrefix(name, ".")
+}
