@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lacuna-critic/lacuna/critic/formats"
 	"github.com/lacuna-critic/lacuna/internal/report"
 )
 
@@ -30,6 +31,7 @@ var commands []func() *cobra.Command
 func main() {
 	// A dependency links the profiler in, which turns on sampling that nothing reads.
 	runtime.MemProfileRate = 0
+	formats.SetRedactionKey(localRedactionKey)
 	os.Exit(run())
 }
 
@@ -50,7 +52,7 @@ func run() int {
 	case errors.Is(err, errNotComplete):
 		return exitNotComplete
 	default:
-		for line := range strings.Lines(err.Error()) {
+		for line := range strings.Lines(formats.Redact(err.Error())) {
 			// An error may quote a record, whose text must not drive the terminal.
 			fmt.Fprintln(os.Stderr, "lacuna:", report.Line(strings.TrimSuffix(line, "\n")))
 		}

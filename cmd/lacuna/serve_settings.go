@@ -20,6 +20,8 @@ type serveSettings struct {
 	database store.Config
 	// token is the first admin token. Without it, one is made in the data folder.
 	token string
+	// redactionKey keys the placeholders of secrets. Without it, the database keeps one.
+	redactionKey string
 	// noAPI and noWorkers split the service between replicas.
 	noAPI, noWorkers                      bool
 	workers, maxBodyMiB, rate, maxWaiting int
@@ -35,6 +37,9 @@ func readServeSettings() (s serveSettings, err error) {
 		return s, err
 	}
 	if s.token, err = secretSetting("LACUNA_TOKEN"); err != nil {
+		return s, err
+	}
+	if s.redactionKey, err = secretSetting("LACUNA_REDACTION_KEY"); err != nil {
 		return s, err
 	}
 	part := strings.ToLower(cmp.Or(setting("LACUNA_SERVE"), "all"))
@@ -85,7 +90,7 @@ func newLogger(w io.Writer) (*slog.Logger, error) {
 	if value := setting("LACUNA_LOG_LEVEL"); value != "" && level.UnmarshalText([]byte(value)) != nil {
 		return nil, fmt.Errorf("LACUNA_LOG_LEVEL is %q; it must be debug, info, warn or error", value)
 	}
-	options := &slog.HandlerOptions{Level: level}
+	options := &slog.HandlerOptions{Level: level, ReplaceAttr: redactLogged}
 	switch format := strings.ToLower(setting("LACUNA_LOG_FORMAT")); format {
 	case "", "text":
 		return slog.New(slog.NewTextHandler(w, options)), nil

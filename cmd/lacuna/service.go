@@ -63,6 +63,9 @@ func startService(ctx context.Context, settings serveSettings, logger *slog.Logg
 }
 
 func (s *service) assemble(ctx context.Context, settings serveSettings) error {
+	if err := shareRedactionKey(ctx, s.store, settings.redactionKey); err != nil {
+		return err
+	}
 	judge, err := rulesCritic(".")
 	if err != nil {
 		return err

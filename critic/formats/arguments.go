@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"cmp"
 	"strings"
 	"sync"
 
@@ -47,6 +48,10 @@ func appendJSON(out []byte, key string, v value, rewrite func(key string, v valu
 		out = append(out, '{')
 		for key, member := range v.Members() {
 			out = append(jsontree.AppendQuoted(out, safe(key)), ':')
+			if key == "value" {
+				// In a list of variables or headers, another member holds the name.
+				key = cmp.Or(v.Get("name").Text(), v.Get("key").Text(), key)
+			}
 			out = append(appendJSON(out, key, member, rewrite), ',')
 		}
 		return closeWith(out, '}')
@@ -70,15 +75,7 @@ func argument(key string, v value) string {
 	case "content", "contents", "file_text", "new_source", "old_string", "new_string", "old_str", "new_str", "oldString", "newString":
 		return safe(writtenBudget.text(v))
 	}
-	return clipPatch(safeMember(key, v))
-}
-
-func safeMember(key string, v value) string {
-	text := v.Text()
-	if isSecretMember(key, text) {
-		return redacted
-	}
-	return safe(text)
+	return clipPatch(safeMember(key, v.Text()))
 }
 
 // clipPatch keeps every file header of a patch, and the start of each file's changes.

@@ -165,7 +165,7 @@ func outline(record *critic.Record) string {
 	for _, warning := range record.Warnings {
 		o.line(0, warning.At, "warning", "", warning.Message)
 	}
-	return o.String()
+	return critic.Untagged(o.String())
 }
 
 type outliner struct{ strings.Builder }

@@ -163,7 +163,7 @@ func (l leg) name(template string) (name string, known bool) {
 		for _, key := range keys[1:] {
 			v = memberFolded(v, key)
 		}
-		if !isMatrix || runEnd(path, 0, "._-") < len(path) || v.IsArray() || v.IsObject() || isComputed(v) || len(name) > 1000 {
+		if !isMatrix || strings.ContainsAny(path, " ()[]!=<>&|*") || v.IsArray() || v.IsObject() || isComputed(v) || len(name) > 1000 {
 			return "", false
 		}
 		name += strings.Join(scalars(v), "")

@@ -140,7 +140,7 @@ func TestRefusals(t *testing.T) {
 		{mergeBomb, "YAML aliases"},
 		{`{"stages": [` + strings.Repeat("{},", MaxStages) + "{}]}", "more than 100000 stages"},
 		{"\x1f\x8bbroken", "cannot decompress"},
-		{`{"stages": [{"status": "ghp_` + strings.Repeat("a1B2", 9) + `"}]}`, `unknown status "[REDACTED]"`},
+		{`{"stages": [{"status": "ghp_` + strings.Repeat("a1B2", 9) + `"}]}`, `unknown status "[REDACTED-`},
 	} {
 		if _, err := Read(Input{Name: "in.json", Data: []byte(test.input)}); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%.80q: got %v, want %q", test.input, err, test.want)

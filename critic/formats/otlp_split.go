@@ -72,10 +72,7 @@ func appendAttribute(out []byte, key, text string) []byte {
 // safeAttribute redacts JSON string by string, which keeps it valid and sees through its escapes.
 func safeAttribute(key, text string) string {
 	if v, err := jsontree.Parse([]byte(text)); err == nil && (v.IsObject() || v.IsArray()) {
-		return string(appendJSON(nil, key, v, safeMember))
+		return string(appendJSON(nil, key, v, func(key string, v value) string { return safeMember(key, v.Text()) }))
 	}
-	if isSecretMember(key, text) {
-		return redacted
-	}
-	return safe(text)
+	return safeMember(key, text)
 }

@@ -1,124 +1,41 @@
 package formats
 
 import (
-	"encoding/binary"
+	"crypto/rand"
 	"strings"
 	"sync"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/internal/secrets"
 )
 
-const redacted = "[REDACTED]"
+var redactionKey = sync.OnceValue(rand.Text)
 
-// Redact replaces the secrets in text with [REDACTED]: tokens of well-known
-// issuers, private keys, passwords in URLs, credentials in headers and flags,
-// and values assigned to names such as API_KEY. Redacting twice changes nothing.
+// SetRedactionKey says where the key of placeholders comes from, in place of a random one for each process.
+// key is called once, when the first secret is found. Call this before reading anything.
+func SetRedactionKey(key func() string) { redactionKey = sync.OnceValue(key) }
+
+// Redact replaces each secret in text with a critic.Placeholder. docs/security.md lists what it finds.
 func Redact(text string) string {
-	if len(text) < shortestSecret {
+	found := secrets.Find(text)
+	if len(found) == 0 {
 		return text
 	}
-	gate := secretGate()
 	var out strings.Builder
 	copied := 0
-	for i := 0; i+3 <= len(text); i++ {
-		if i = gate.skip(text, max(i, copied)); i+3 > len(text) {
-			break
-		}
-		for _, shape := range gate.shapes[*gate.slot(windowAt(text, i))] {
-			start, end := shape.find(text, i-shape.anchor)
-			if start >= copied && end > start {
-				out.WriteString(text[copied:start])
-				out.WriteString(redacted)
-				copied = end
-				break
-			}
-		}
+	for _, secret := range found {
+		out.WriteString(text[copied:secret.Start])
+		out.WriteString(critic.Placeholder(redactionKey(), text[secret.Start:secret.End]))
+		copied = secret.End
 	}
-	if copied == 0 {
-		return text
-	}
-	return out.String() + text[copied:]
+	out.WriteString(text[copied:])
+	return out.String()
 }
 
-const shortestSecret = 8
-
-// hasCue reports whether any shape's cue may be in text.
-func hasCue(text string) bool { return secretGate().skip(text, 0)+3 <= len(text) }
-
-// shape is one kind of secret, looked for only where its cue stands.
-type shape struct {
-	cue      string
-	foldCase bool
-	// anchor is where the cue's three bytes that the gate knows begin.
-	anchor int
-	// span returns the secret's place, given the start and end of the cue.
-	span func(text string, start, end int) (int, int)
-}
-
-func (s *shape) find(text string, i int) (start, end int) {
-	end = i + len(s.cue)
-	if i < 0 || end > len(text) || text[i:end] != s.cue && (!s.foldCase || !strings.EqualFold(text[i:end], s.cue)) {
-		return 0, 0
+// safeMember is safe for the value of a JSON member or an attribute, whose key may show that it is a secret.
+func safeMember(key, text string) string {
+	if secrets.IsSecretMember(key, text) {
+		return critic.Placeholder(redactionKey(), text)
 	}
-	return s.span(text, i, end)
-}
-
-// gate finds each cue by three of its bytes, so that text is read once
-// however many shapes there are.
-type gate struct {
-	slots  [1 << 15]uint8
-	shapes [][]*shape
-}
-
-func windowAt(text string, i int) uint64 {
-	return uint64(text[i]) | uint64(text[i+1])<<8 | uint64(text[i+2])<<16 | 0x202020
-}
-
-// slot hashes the three lowest bytes of window, which have their case bit set.
-func (g *gate) slot(window uint64) *uint8 { return &g.slots[uint32(window)*(0x9E3779<<8)>>17] }
-
-// skip returns the first place from i at which an anchor may stand. It tries six places to a branch.
-func (g *gate) skip(text string, i int) int {
-	for ; i+8 <= len(text); i += 6 {
-		w := binary.LittleEndian.Uint64([]byte(text[i:i+8])) | 0x2020202020202020
-		if *g.slot(w)|*g.slot(w >> 8)|*g.slot(w >> 16)|*g.slot(w >> 24)|*g.slot(w >> 32)|*g.slot(w >> 40) != 0 {
-			break
-		}
-	}
-	for i+3 <= len(text) && *g.slot(windowAt(text, i)) == 0 {
-		i++
-	}
-	return i
-}
-
-var secretGate = sync.OnceValue(func() *gate {
-	g := &gate{shapes: [][]*shape{nil}}
-	for _, s := range secretShapes() {
-		s.anchor = rarestWindow(s.cue)
-		slot := g.slot(windowAt(s.cue, s.anchor))
-		if *slot == 0 {
-			*slot, g.shapes = uint8(len(g.shapes)), append(g.shapes, nil)
-		}
-		g.shapes[*slot] = append(g.shapes[*slot], s)
-	}
-	return g
-})
-
-// commonBytes lists the bytes of code and prose, commonest first.
-const commonBytes = "- etirsoanlc/dpmu.hgf_b"
-
-// rarestWindow picks the part of a cue that stops the gate least: "git" is everywhere, and "b_p" is not.
-func rarestWindow(cue string) (best int) {
-	commonness := func(at int) (sum int) {
-		for _, c := range strings.ToLower(cue[at : at+3]) {
-			if rank := strings.IndexRune(commonBytes, c); rank >= 0 {
-				sum += len(commonBytes) - rank
-			}
-		}
-		return sum
-	}
-	for at := 1; at+3 <= len(cue); at++ {
-		if commonness(at) < commonness(best) {
-			best = at
-		}
-	}
-	return best
+	return safe(text)
 }

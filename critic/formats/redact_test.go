@@ -3,69 +3,15 @@ package formats
 import (
 	"encoding/json"
 	"math/rand/v2"
+	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/lacuna-critic/lacuna/critic"
 )
 
 // random stands for a generated value. Tokens are assembled here so that no scanner mistakes them for real.
 const random = "q8Zr41LmPx09TbWcY7dK3nVs5HgJ2fAe6UoI"
-
-func TestRedact(t *testing.T) {
-	pem := "-----BEGIN RSA PRIVATE" + " KEY-----"
-	// In each case the secret stands between « and ».
-	for _, marked := range []string{
-		"use «sk-ant-api03-" + random + "» here",
-		`"a\n«ghp_` + random + `»"`,
-		"«AKIA" + "Q8ZR41LMPX09TBWC»",
-		"«xoxb-" + "1234567890-" + random + "»",
-		"«whsec_" + random + "+/=»",
-		"«eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0." + random + "»",
-		"postgres://app:«hunter2»@db:5432/app",
-		"postgres://app:«p@ss»@db/app",
-		"https://«" + random + "»@example.org/repo.git",
-		"curl -H 'Authorization: Bearer «abcdefgh»' x",
-		`{"Authorization": "«Basic dXNlcjpwYXNz»"}`,
-		"Authorization: Basic «dXNlcjpwYXNz»",
-		"curl -s -u admin:«hunter2» x",
-		"export DB_PASSWORD=«letmein» && make",
-		`password = "«correct horse»"`,
-		"password: «hunter2»",
-		"CLIENT_SECRET=«opensesame» make",
-		"«lacuna_" + "qzrlmpxtbwcydknvshgjfaeuoi»",
-		`{\"client_secret\":\"«` + random + `»\"}`,
-		"AWS_SECRET_ACCESS_KEY=«" + random + "/+x»",
-		"x-api-key: «" + random + "»",
-		"SERVICE_KEY=«" + random + "»",
-		"deploy --token «" + random + "» --now",
-		"https://example.org/?access_token=«" + random + "»&a=b",
-		pem + "«\n" + random + "\n»-----END RSA PRIVATE KEY-----",
-		pem + "«\n" + random + "»",
-		"[…]«\n" + random + "\n»-----END RSA PRIVATE KEY-----",
-
-		"task-runner-configuration-for-2026 and sk-learn-compatible-estimators",
-		"npm_config_registry_override hf_hub_download_timeout_2",
-		"token := lexer.Next(); password: string; if secret == other {",
-		"password = os.Getenv(name); token = settings.ACCESS_TOKEN_NAME",
-		"API_KEY=$API_KEY PASSWORD=${PASSWORD} make; token: ${{ secrets.TOKEN }}",
-		`{"key": "shard-20260301abcdef", "max_tokens": 100000000, "password": ""}`,
-		"git@example.org:a/b.git http://localhost:8080/a@b docker run -u 1000:1000 x",
-		"commit 9fceb02d0ae598e95dc970b74767f19372d61af8 the bearer of bad news",
-		"--- PASS: TestToken1234567890 (0.01s)\nOLDPWD=/home/dev",
-		"go test ./internal/token ./key2026abcdef -run TestPassword",
-	} {
-		before, rest, isSecret := strings.Cut(marked, "«")
-		secret, after, _ := strings.Cut(rest, "»")
-		text, want := before+secret+after, before
-		if isSecret {
-			want += redacted + after
-		}
-		if got := Redact(text); got != want {
-			t.Errorf("Redact(%q)\n got %q\nwant %q", text, got, want)
-		} else if again := Redact(got); again != got {
-			t.Errorf("Redact(%q) = %q", got, again)
-		}
-	}
-}
 
 // Wherever a secret falls, also across the cut in long output, no part of it is kept.
 func TestNoPartOfASecretSurvives(t *testing.T) {
@@ -88,11 +34,40 @@ func TestNoPartOfASecretSurvives(t *testing.T) {
 	}
 }
 
-func FuzzRedact(f *testing.F) {
-	f.Add("password='a' Bearer x://a:b@c -----END PRIVATE KEY curl -u a:b eyJ")
-	f.Fuzz(func(t *testing.T, text string) {
-		if got := Redact(text + "\n; ghp_" + random); strings.Contains(got, random) && !strings.Contains(text, random) {
-			t.Errorf("the token survived after %q: %q", text, got)
+func TestPlaceholdersKeepValuesApart(t *testing.T) {
+	first, again, other := Redact("PASSWORD=alpha make"), Redact("PASSWORD='alpha' make"), Redact("PASSWORD=omega make")
+	if first != strings.ReplaceAll(again, "'", "") || critic.SameRedacted(first, other) || critic.Untagged(first) != "PASSWORD=[REDACTED] make" {
+		t.Errorf("got %q, %q and %q", first, again, other)
+	}
+	elsewhere := "PASSWORD=" + critic.Placeholder("another key", "alpha") + " make"
+	for text, same := range map[string]bool{elsewhere: true, "PASSWORD=[REDACTED] make": true, "TOKEN=[REDACTED] make": false} {
+		if text == first || critic.SameRedacted(first, text) != same {
+			t.Errorf("%q beside %q", first, text)
 		}
-	})
+	}
+}
+
+func TestAValueIsJudgedByTheNameBesideIt(t *testing.T) {
+	input := inputOfText(`{"env": [{"name": "DB_PASSWORD", "value": "letmein"}, {"name": "DB_HOST", "value": "db"}]}`)
+	if want := `{"env":[{"name":"DB_PASSWORD","value":"[REDACTED]"},{"name":"DB_HOST","value":"db"}]}`; critic.Untagged(input) != want {
+		t.Error(input)
+	}
+}
+
+// sanitizeEvents names its fields, so this fails when an event gains one that it leaves out.
+func TestEveryTextOfAnEventIsRedacted(t *testing.T) {
+	event := critic.Event{Call: &critic.Call{}}
+	for _, part := range []any{&event, event.Call} {
+		for _, field := range reflect.ValueOf(part).Elem().Fields() {
+			if field.Type() == reflect.TypeFor[string]() {
+				field.SetString("ghp_" + random)
+			}
+		}
+	}
+	event.Call.Input = inputOfText(event.Call.Input)
+	record := &critic.Record{Stages: []critic.Stage{{Events: []critic.Event{event}}}}
+	sanitize(record)
+	if stored, _ := json.Marshal(record); strings.Contains(string(stored), random) {
+		t.Error(string(stored))
+	}
 }

@@ -1,7 +1,6 @@
 package formats
 
 import (
-	"reflect"
 	"strings"
 	"unsafe"
 
@@ -31,38 +30,16 @@ func safeName(text string) string {
 	return safe(text)
 }
 
-// sanitize makes every string of a record safe. It goes by reflection so that
-// no reader, and no field added later, can be forgotten.
-func sanitize(record *critic.Record) { sanitizeValue(reflect.ValueOf(record)) }
-
-func sanitizeValue(v reflect.Value) {
-	switch v.Kind() {
-	case reflect.String:
-		if v.Len() > 0 {
-			v.SetString(safe(v.String()))
-		}
-	case reflect.Pointer:
-		sanitizeValue(v.Elem())
-	case reflect.Struct:
-		for i := range v.NumField() {
-			sanitizeValue(v.Field(i))
-		}
-	case reflect.Slice:
-		if events, ok := reflect.TypeAssert[[]critic.Event](v); ok {
-			sanitizeEvents(events)
-			return
-		}
-		for i := range v.Len() {
-			sanitizeValue(v.Index(i))
-		}
-	case reflect.Map:
-		for _, key := range v.MapKeys() {
-			element := reflect.New(v.Type().Elem()).Elem()
-			element.Set(v.MapIndex(key))
-			sanitizeValue(element)
-			v.SetMapIndex(key, reflect.Value{})
-			v.SetMapIndex(reflect.ValueOf(safe(key.String())).Convert(key.Type()), element)
-		}
+// sanitize makes every string of a record safe.
+func sanitize(record *critic.Record) {
+	events := make([][]critic.Event, len(record.Stages))
+	for i := range record.Stages {
+		events[i], record.Stages[i].Events = record.Stages[i].Events, nil
+	}
+	critic.RewriteStrings(record, safe)
+	for i := range record.Stages {
+		sanitizeEvents(events[i])
+		record.Stages[i].Events = events[i]
 	}
 }
 

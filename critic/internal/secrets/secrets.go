@@ -1,0 +1,129 @@
+// Package secrets finds the secrets in text: by their own form, by the name that they are given, and by
+// their place in a command.
+package secrets
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Span is the place of a secret: text[Start:End].
+type Span struct{ Start, End int }
+
+// Find returns the secrets in text, in order and not overlapping. Its time is linear in the text.
+func Find(text string) []Span {
+	found := find(text, 0)
+	slices.SortFunc(found, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
+	joined := found[:0]
+	for _, span := range found {
+		if last := len(joined) - 1; last >= 0 && span.Start <= joined[last].End {
+			joined[last].End = max(joined[last].End, span.End)
+		} else {
+			joined = append(joined, span)
+		}
+	}
+	return joined
+}
+
+// search is the state of one pass over a text.
+type search struct {
+	text  string
+	found []Span
+	// hiddenTo is the end of the last secret found by form or name. Nothing before it needs another look.
+	hiddenTo int
+	// parsedTo is the end of the last command parsed.
+	parsedTo int
+	// depth counts the commands that the text is quoted in.
+	depth int
+}
+
+func find(text string, depth int) []Span {
+	index := cueIndex()
+	first := index.next(text, 0)
+	if first+anchorSize > len(text) {
+		return nil
+	}
+	s := &search{text: text, depth: depth}
+	for i := first; i+anchorSize <= len(text); i = index.next(text, max(i+1, s.hiddenTo)) {
+		for _, cue := range index.at(text, i) {
+			if start := i - cue.anchor; cue.standsAt(text, start) {
+				cue.inspect(s, start, start+len(cue.text))
+			}
+		}
+	}
+	return s.found
+}
+
+// hide notes a secret, unless it has been redacted already.
+func (s *search) hide(start, end int) {
+	if start < end && !strings.Contains(s.text[start:end], "[REDACTED") {
+		s.found = append(s.found, Span{start, end})
+	}
+}
+
+// hideAndSkip also moves the search past the secret.
+func (s *search) hideAndSkip(start, end int) {
+	before := len(s.found)
+	if s.hide(start, end); len(s.found) > before {
+		s.hiddenTo = max(s.hiddenTo, end)
+	}
+}
+
+// Both limits keep the time linear: no cue looks further ahead than this.
+const (
+	maxKey   = 8 << 10
+	maxValue = 512
+)
+
+func isDigit(c byte) bool  { return c-'0' < 10 }
+func isUpper(c byte) bool  { return c-'A' < 26 }
+func isLower(c byte) bool  { return c-'a' < 26 }
+func isLetter(c byte) bool { return isLower(c | 0x20) }
+func isAlnum(c byte) bool  { return isDigit(c) || isLetter(c) }
+
+// runEnd returns the end of the letters, digits and extra characters at i, looking at no more than limit bytes.
+func runEnd(text string, i, limit int, extra string) int {
+	for limit = min(len(text), i+limit); i < limit && (isAlnum(text[i]) || strings.IndexByte(extra, text[i]) >= 0); {
+		i++
+	}
+	return i
+}
+
+// runStart is runEnd backwards.
+func runStart(text string, i, limit int, extra string) int {
+	for limit = max(0, i-limit); i > limit && (isAlnum(text[i-1]) || strings.IndexByte(extra, text[i-1]) >= 0); {
+		i--
+	}
+	return i
+}
+
+// skip returns the end of the few characters of set at i.
+func skip(text string, i int, set string) int {
+	for limit := min(len(text), i+40); i < limit && strings.IndexByte(set, text[i]) >= 0; {
+		i++
+	}
+	return i
+}
+
+// upTo returns the place of the first character of set from i, or the end of what may be looked at.
+func upTo(text string, i, limit int, set string) int {
+	ahead := text[i:min(len(text), i+limit)]
+	if at := strings.IndexAny(ahead, set); at >= 0 {
+		return i + at
+	}
+	return i + len(ahead)
+}
+
+// startsWord allows for the escapes of JSON that is quoted in the text, and for the shell's ${NAME:-default}.
+func startsWord(text string, i int) bool {
+	return runStart(text, i, 1, "_-") == i || i > 1 && (text[i-2] == '\\' || text[i-2:i] == ":-")
+}
+
+func hasPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
+func hasSuffix(text string, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
+}
