@@ -18,7 +18,7 @@ type bench struct {
 	lacuna string
 	// root is the checkout, scratch is removed at the end, and cache is kept.
 	root, scratch, cache string
-	corpus               string
+	sessions             string
 	runs                 int
 }
 
@@ -28,7 +28,6 @@ func (b *bench) prepare(ctx context.Context) error {
 		return fmt.Errorf("find the checkout: %w", err)
 	}
 	b.root = filepath.Dir(strings.TrimSpace(string(module)))
-	b.corpus = cmp.Or(b.corpus, filepath.Join(b.root, "..", "shared", "corpus"))
 	if b.cache == "" {
 		userCache, err := os.UserCacheDir()
 		if err != nil {
@@ -58,42 +57,6 @@ func setUp(ctx context.Context, env []string, args ...string) error {
 		return fmt.Errorf("%s: %w\n%s", strings.Join(args, " "), err, output)
 	}
 	return nil
-}
-
-// corpusFiles returns the files of the corpus that match any of the patterns.
-func (b *bench) corpusFiles(patterns ...string) ([]string, error) {
-	var files []string
-	for _, pattern := range patterns {
-		matches, err := filepath.Glob(filepath.Join(b.corpus, pattern))
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, matches...)
-	}
-	if len(files) == 0 {
-		return nil, fmt.Errorf("%w: no transcripts in %s; name a folder with -corpus", errSkipped, b.corpus)
-	}
-	return files, nil
-}
-
-// join writes the files one after another to path, and returns its size.
-func join(path string, files []string) (size int64, err error) {
-	err = writeFile(path, func(out io.Writer) error {
-		for _, file := range files {
-			in, err := os.Open(file)
-			if err != nil {
-				return err
-			}
-			n, err := io.Copy(out, in)
-			size += n
-			_ = in.Close()
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	return size, err
 }
 
 // writeFile creates a file, and its folders, from what write produces.

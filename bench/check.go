@@ -2,7 +2,7 @@ package main
 
 import (
 	"context"
-	"fmt"
+	"io"
 	"path/filepath"
 )
 
@@ -10,24 +10,16 @@ func init() {
 	rows = append(rows, row{"check", "every rule on one large transcript, beside ccusage summing its tokens", checkRow})
 }
 
-// largeTranscript names the sessions that, joined, make the large transcript.
-func (b *bench) largeTranscript() ([]string, error) {
-	return b.corpusFiles("claude-code/entire-*.jsonl", "claude-code/git-sync*.jsonl")
-}
-
 func (b *bench) check(path string) command {
-	return command{args: []string{b.lacuna, "check", path, "--json"}, dir: b.scratch, maxExit: 1, want: `"checked"`}
+	check := b.asUser(b.scratch, "check", path, "--json")
+	check.maxExit, check.want = 1, `"checked"`
+	return check
 }
 
 func checkRow(ctx context.Context, b *bench) ([]result, error) {
-	sessions, err := b.largeTranscript()
-	if err != nil {
-		return nil, err
-	}
 	home := filepath.Join(b.scratch, "check")
 	path := filepath.Join(home, "projects", "project", "session.jsonl")
-	size, err := join(path, sessions)
-	if err != nil {
+	if err := writeFile(path, func(out io.Writer) error { return b.joinSessions(out, 24*megabyte) }); err != nil {
 		return nil, err
 	}
 	ccusage, err := b.ccusage(ctx)
@@ -41,8 +33,8 @@ func checkRow(ctx context.Context, b *bench) ([]result, error) {
 	}
 	ours, theirs, name := costs[0], costs[1], "ccusage "+ccusageVersion
 	return []result{
-		{what: fmt.Sprintf("time, %.1f MB", float64(size)/1e6), unit: "ms", ours: ours.wall, theirs: theirs.wall, peer: name, must: 1, goal: 0.5},
+		{what: "time, 24 MB", unit: "ms", ours: ours.wall, theirs: theirs.wall, peer: name, must: 0.8, goal: 0.5},
 		{what: "CPU time", unit: "ms", ours: ours.cpu, theirs: theirs.cpu, peer: name},
-		{what: "peak memory", unit: "MB", ours: ours.memory, theirs: theirs.memory, peer: name, must: 1},
+		{what: "peak memory", unit: "MB", ours: ours.memory, theirs: theirs.memory, peer: name},
 	}, nil
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"slices"
 )
 
 func init() {
@@ -20,13 +19,6 @@ func checkScaleRow(ctx context.Context, b *bench) ([]result, error) {
 	}{
 		{"10,000 stages", func(path string, times int) error { return writeRecord(path, writeStages, 1000*times) }},
 		{"100,000 targets", func(path string, times int) error { return writeRecord(path, writeTargets, 10_000*times) }},
-		{"10 large transcripts", func(path string, times int) error {
-			sessions, err := b.largeTranscript()
-			if err == nil {
-				_, err = join(path, slices.Repeat(sessions, times))
-			}
-			return err
-		}},
 	}
 	usual, large := filepath.Join(b.scratch, "usual.json"), filepath.Join(b.scratch, "large.json")
 	var results []result
@@ -42,8 +34,8 @@ func checkScaleRow(ctx context.Context, b *bench) ([]result, error) {
 			return results, err
 		}
 		results = append(results,
-			result{what: input.what + ", time", unit: "ms", ours: costs[0].wall, theirs: costs[1].wall, peer: "a tenth of it", must: 10},
-			result{what: input.what + ", memory", unit: "MB", ours: costs[0].memory, theirs: costs[1].memory, peer: "a tenth of it", must: 10})
+			result{what: input.what + ", time", unit: "ms", ours: costs[0].wall, theirs: costs[1].wall, peer: "a tenth of it", must: linear},
+			result{what: input.what + ", memory", unit: "MB", ours: costs[0].memory, theirs: costs[1].memory, peer: "a tenth of it", must: linear})
 	}
 	return results, nil
 }

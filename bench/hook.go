@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -57,14 +58,6 @@ func (b *bench) stopHook(home string, session []byte) (command, error) {
 }
 
 func hookRow(ctx context.Context, b *bench) ([]result, error) {
-	files, err := b.largeTranscript()
-	if err != nil {
-		return nil, err
-	}
-	sessions, err := readAll(files)
-	if err != nil {
-		return nil, err
-	}
 	bin, err := b.pip(ctx, proofOfDone)
 	if err != nil {
 		return nil, err
@@ -73,11 +66,14 @@ func hookRow(ctx context.Context, b *bench) ([]result, error) {
 	if err != nil || len(packages) == 0 {
 		return nil, fmt.Errorf("no packages beside %s", bin)
 	}
-	home, large := filepath.Join(b.scratch, "hook"), bytes.Join(sessions, nil)
+	home := filepath.Join(b.scratch, "hook")
 	var results []result
 	for _, megabytes := range []int{1, 10, 50} {
-		session := bytes.Repeat(large, megabytes*1e6/len(large)+1)[:megabytes*1e6]
-		hook, err := b.stopHook(home, session[:bytes.LastIndexByte(session, '\n')+1])
+		var session bytes.Buffer
+		if err := b.joinSessions(&session, megabytes*megabyte); err != nil {
+			return results, err
+		}
+		hook, err := b.stopHook(home, session.Bytes())
 		if err != nil {
 			return results, err
 		}
@@ -92,19 +88,21 @@ func hookRow(ctx context.Context, b *bench) ([]result, error) {
 			return results, err
 		}
 		results = append(results,
-			result{what: fmt.Sprintf("time, %d MB", megabytes), unit: "ms", ours: costs[0].wall, theirs: costs[1].wall, peer: proofOfDone, must: 0.5, goal: 0.2},
+			result{what: fmt.Sprintf("time, %d MB", megabytes), unit: "ms", ours: costs[0].wall, theirs: costs[1].wall, peer: proofOfDone, must: 0.2},
 			result{what: "CPU time", unit: "ms", ours: costs[0].cpu, theirs: costs[1].cpu, peer: proofOfDone})
 	}
 	return results, nil
 }
 
 func hookLatencyRow(ctx context.Context, b *bench) ([]result, error) {
-	sessions, err := b.claudeSessions()
+	sessions, err := b.sessionFiles()
 	if err != nil {
 		return nil, err
 	}
-	bySize := slices.SortedFunc(slices.Values(sessions), func(a, b []byte) int { return len(a) - len(b) })
-	median := bySize[len(bySize)/2]
+	median, err := medianSession(sessions)
+	if err != nil {
+		return nil, err
+	}
 	stop, err := b.stopHook(filepath.Join(b.scratch, "median"), median)
 	if err != nil {
 		return nil, err
@@ -113,7 +111,7 @@ func hookLatencyRow(ctx context.Context, b *bench) ([]result, error) {
 	// The worst case: every session is recent, and of the one repository.
 	home := filepath.Join(b.scratch, "start")
 	defer func() { _ = os.RemoveAll(home) }()
-	if _, err := writeSessions(home, sessions, 1000, home); err != nil {
+	if _, err := writeSessions(home, sessions, home); err != nil {
 		return nil, err
 	}
 	newest := strings.ReplaceAll(lastTurn, `"sessionId"`, `"cwd":`+strconv.Quote(home)+`,"sessionId"`)
@@ -133,8 +131,8 @@ func hookLatencyRow(ctx context.Context, b *bench) ([]result, error) {
 		allowed float64
 	}{
 		{fmt.Sprintf("stop, the median session (%d KB)", len(median)/1000), nil, stop, 30},
-		{"start, 1,000 sessions never read", nil, forgetting(start), 100},
-		{"start, 1,000 sessions summarised", []command{scan}, start, 100},
+		{fmt.Sprintf("start, %d sessions never read", len(sessions)), nil, forgetting(start), 100},
+		{fmt.Sprintf("start, %d sessions summarised", len(sessions)), []command{scan}, start, 100},
 	} {
 		if _, err := measure(ctx, 1, c.prepare...); err != nil {
 			return results, err
@@ -146,6 +144,19 @@ func hookLatencyRow(ctx context.Context, b *bench) ([]result, error) {
 		results = append(results, result{what: c.what + ", p95", unit: "ms", ours: wall, theirs: c.allowed, peer: "allowed", must: 1})
 	}
 	return results, nil
+}
+
+func medianSession(files []string) ([]byte, error) {
+	sizes := map[string]int64{}
+	for _, file := range files {
+		info, err := os.Stat(file)
+		if err != nil {
+			return nil, err
+		}
+		sizes[file] = info.Size()
+	}
+	bySize := slices.SortedFunc(slices.Values(files), func(a, b string) int { return cmp.Compare(sizes[a], sizes[b]) })
+	return readSession(bySize[len(bySize)/2])
 }
 
 func p95(ctx context.Context, runs int, c command) (float64, error) {

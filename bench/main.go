@@ -1,8 +1,8 @@
 // Command bench measures Lacuna beside its peers, in one run on one machine.
 //
-//	go run ./bench [-corpus DIR] [-runs N] [ROW...]
+//	go run ./bench [-sessions DIR] [-runs N] [ROW...]
 //
-// Each row registers itself from its own file. With no ROW, all of them run.
+// Each row registers itself from its own file. With no ROW, all of them run. It fails if a ratio misses its floor.
 package main
 
 import (
@@ -38,7 +38,7 @@ func main() {
 
 func run() error {
 	b := &bench{}
-	flag.StringVar(&b.corpus, "corpus", os.Getenv("LACUNA_TEST_CORPUS"), "folder of real transcripts (default ../shared/corpus)")
+	flag.StringVar(&b.sessions, "sessions", "", "folder of real Claude Code transcripts, such as ~/.claude/projects")
 	flag.StringVar(&b.cache, "cache", "", "folder that keeps installed peers (default: the user's cache folder)")
 	flag.StringVar(&b.lacuna, "binary", "", "lacuna binary to measure (default: build this checkout)")
 	flag.IntVar(&b.runs, "runs", 15, "timed runs of each command")
@@ -59,6 +59,9 @@ func run() error {
 		fmt.Printf("\n%s: %s\n", r.name, r.about)
 		results, err := r.run(ctx, b)
 		printResults(os.Stdout, results)
+		if err == nil && slices.ContainsFunc(results, func(r result) bool { return !r.meets(r.must) }) {
+			err = errors.New("a floor was missed")
+		}
 		if errors.Is(err, errSkipped) {
 			fmt.Println(" ", err)
 		} else if err != nil {

@@ -22,7 +22,7 @@ func printResults(out io.Writer, results []result) {
 		return
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "  measure\tlacuna\tbeside\t\tratio\tmust\tgoal")
+	fmt.Fprintln(table, "  measure\tlacuna\tbeside\t\tratio\tfloor\tgoal")
 	for _, r := range results {
 		fmt.Fprintf(table, "  %s\t%.1f %s\t%.1f %s\t%s\t%.3f\t%s\t%s\n",
 			r.what, r.ours, r.unit, r.theirs, r.unit, r.peer, r.ours/r.theirs, r.against(r.must), r.against(r.goal))
@@ -30,17 +30,23 @@ func printResults(out io.Writer, results []result) {
 	_ = table.Flush()
 }
 
+func (r result) meets(target float64) bool {
+	if r.isRate {
+		return r.ours/r.theirs >= target
+	}
+	return target == 0 || r.ours/r.theirs <= target
+}
+
 func (r result) against(target float64) string {
 	if target == 0 {
 		return "-"
 	}
-	ratio := r.ours / r.theirs
-	sign, met := "≤", ratio <= target
+	sign, outcome := "≤", "met"
 	if r.isRate {
-		sign, met = "≥", ratio >= target
+		sign = "≥"
 	}
-	if met {
-		return fmt.Sprintf("%s %g met", sign, target)
+	if !r.meets(target) {
+		outcome = "MISSED"
 	}
-	return fmt.Sprintf("%s %g MISSED", sign, target)
+	return fmt.Sprintf("%s %g %s", sign, target, outcome)
 }

@@ -40,7 +40,6 @@ Exit code: 0 complete, 1 not complete, 2 could not judge.`,
 }
 
 func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
-	warmHeapFor(paths)
 	if err := f.output.parse(cmd, paths); err != nil {
 		return err
 	}

@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/sourcegraph/conc"
+
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
 )
@@ -27,11 +29,9 @@ type chunk struct {
 	tree    jsontree.Tree
 	values  []value
 	damage  []*jsontree.SyntaxError
-	indexed group
+	indexed conc.WaitGroup
 	// cutAt is the number of a damaged object's line that no value follows.
 	cutAt int
-	// Indexing writes to the tree at every token, so two cores' chunks must not share or adjoin a cache line.
-	_ [256]byte
 }
 
 var chunks = sync.Pool{New: func() any { return new(chunk) }}
@@ -146,7 +146,7 @@ func (s *source) indexedChunks(yield func(*chunk) bool) {
 	}
 	ahead := make(chan *chunk, min(runtime.GOMAXPROCS(0), 4))
 	stop := make(chan struct{})
-	var reader group
+	var reader conc.WaitGroup
 	reader.Go(func() { s.indexAhead(ahead, stop) })
 	defer func() {
 		close(stop)

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/segmentio/asm/utf8"
+	"github.com/sourcegraph/conc/iter"
 
 	"github.com/lacuna-critic/lacuna/critic"
 )
@@ -46,8 +47,7 @@ func sanitize(record *critic.Record) {
 // sanitizeEvents does by hand, and on every core, what is nearly all of the
 // work. A call's Input was made safe as it was built.
 func sanitizeEvents(events []critic.Event) {
-	critic.InParallel(len(events), func(i int) {
-		event := &events[i]
+	iter.ForEach(events, func(event *critic.Event) {
 		event.Text, event.Model = safe(event.Text), safeName(event.Model)
 		event.At.File, event.At.Pointer = clean(event.At.File), safe(event.At.Pointer)
 		if call := event.Call; call != nil {
