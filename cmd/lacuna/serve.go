@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -48,6 +49,9 @@ func serve(ctx context.Context, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
+	// The service's own heap is a few MB, so Go would collect many times a second, and throughput would miss its floor.
+	// A higher GOGC would multiply the memory that a large record takes. This adds a fixed amount, and is never touched.
+	defer runtime.KeepAlive(make([]byte, 48<<20))
 	ctx, stopListening := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stopListening()
 	s, err := startService(ctx, settings, logger)
