@@ -97,8 +97,12 @@ func (s *search) command(start, _ int) {
 	if start < s.parsedTo || s.text[start] != ' ' && !startsWord(s.text, start) {
 		return
 	}
-	words := shellWords(s.text, start)
+	words, unread := shellWords(s.text, start)
 	s.parsedTo = start + 1
+	// Each cue in what could not be parsed starts another try, which on a line of nothing else would take quadratic time.
+	if s.wasted += unread; s.wasted > 4*(start+maxCommand) {
+		defer func() { s.parsedTo += unread }()
+	}
 	for i, word := range words {
 		s.parsedTo = word.End
 		if strings.Contains(word.text, " ") && s.depth < maxDepth {
@@ -201,7 +205,8 @@ func (s *search) pipedSecret(start, _ int) {
 	}
 	line := s.text[from : from+pipe]
 	if writer := max(strings.LastIndex(line, "echo "), strings.LastIndex(line, "printf ")); writer >= 0 {
-		if words := shellWords(s.text[:from+pipe], from+writer); len(words) > 1 && skip(s.text, words[len(words)-1].End, `"' `) == from+pipe {
+		words, _ := shellWords(s.text[:from+pipe], from+writer)
+		if len(words) > 1 && skip(s.text, words[len(words)-1].End, `"' `) == from+pipe {
 			s.hideWord(words[len(words)-1])
 		}
 	}
@@ -226,8 +231,8 @@ func (w word) from(skipped int) word {
 
 var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
-// shellWords returns the words from start to the end of the simple command.
-func shellWords(text string, start int) (words []word) {
+// shellWords returns the words from start to the end of the simple command, and how many bytes it gave up on.
+func shellWords(text string, start int) (words []word, unread int) {
 	end := upTo(text, start, maxCommand, "\n")
 	for end < min(len(text), start+maxCommand) && hasSuffix(text[:end], `\`, "\\\r") {
 		end = upTo(text, end+1, maxCommand, "\n")
@@ -237,15 +242,19 @@ func shellWords(text string, start int) (words []word) {
 	next := start
 	for parsed, err := range parser.WordsSeq(strings.NewReader(text[start:end])) {
 		if err != nil {
+			from := skip(text, next, " \t")
+			if upTo(text, from, 1, ";&|<>)") == from {
+				break
+			}
 			// The text may hold the end of the quotes that the command is in, which spoils its last word.
-			if from := skip(text, next, " \t"); runEnd(text, from, 1, "-") > from {
+			if runEnd(text, from, 1, "-") > from {
 				words = append(words, wordAt(text, from, upTo(text, from, maxValue, " \t\r\n\"'`")))
 			}
-			break
+			return words, end - next
 		}
 		from := start + int(parsed.Pos().Offset())
 		next = min(end, start+int(parsed.End().Offset()))
 		words = append(words, wordAt(text, min(from, next), next))
 	}
-	return words
+	return words, 0
 }

@@ -44,16 +44,17 @@ func nameCues() []*cue {
 func secrecyOf(name string) secrecy {
 	words := wordsOf(name)
 	for i, word := range slices.Backward(words) {
-		found := notSecret
+		// passPhrase and api_key are read as if they were one word.
+		found, joined := notSecret, strings.Join(words[:i+1], "")
 		switch {
 		case slices.Contains(aboutSecret, word), slices.Contains(notSecretNames, word):
 			return notSecret
-		case hasSuffix(word, passwordWords...):
+		case hasSuffix(joined, passwordWords...):
 			found = namesPassword
 		case hasSuffix(word, credentialWords...):
 			found = namesCredential
 		case hasSuffix(word, "key", "keys"):
-			kind := strings.TrimSuffix(strings.Join(words[:i+1], ""), "key")
+			kind := strings.TrimSuffix(joined, "key")
 			if found = perhapsSecret; hasSuffix(kind, keyKinds...) {
 				found = namesCredential
 			} else if hasSuffix(kind, "public", "cache", "idempotency") {
@@ -221,6 +222,8 @@ func plainOperatorAt(text string, i int) (operator string, value int) {
 		}
 		value = skip(text, at+len(operator), " \t")
 		switch {
+		case strings.HasPrefix(text[value:], "** "): // The end of a bold label.
+			return operator, value + len("** ")
 		case operator == "is ":
 			return ",", value
 		case operator == "=" && at == i && value > at+1:

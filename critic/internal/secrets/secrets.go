@@ -13,7 +13,7 @@ type Span struct{ Start, End int }
 
 // Find returns the secrets in text, in order and not overlapping. Its time is linear in the text.
 func Find(text string) []Span {
-	found := find(text, 0)
+	found := append(find(text, 0), randomWords(text)...)
 	slices.SortFunc(found, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
 	joined := found[:0]
 	for _, span := range found {
@@ -34,6 +34,8 @@ type search struct {
 	hiddenTo int
 	// parsedTo is the end of the last command parsed.
 	parsedTo int
+	// wasted counts the bytes that the shell parser was given and could not parse.
+	wasted int
 	// depth counts the commands that the text is quoted in.
 	depth int
 }

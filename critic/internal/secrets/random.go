@@ -1,0 +1,58 @@
+package secrets
+
+import "strings"
+
+const shortestRandomWord = 16
+
+// randomWords finds the secrets that nothing announces, such as a script's argument: whole words that mix
+// upper case, lower case and digits at random. Hashes are in one case, and most ids have a prefix or are part of a path.
+func randomWords(text string) (found []Span) {
+	// A word that is long enough fills one of these blocks, and most text fills none.
+	const block = shortestRandomWord / 2
+	for i := 0; i+block <= len(text); i += block {
+		b := text[i : i+block]
+		if alnum[b[0]]&alnum[b[1]]&alnum[b[2]]&alnum[b[3]]&alnum[b[4]]&alnum[b[5]]&alnum[b[6]]&alnum[b[7]] == 0 {
+			continue
+		}
+		start, end := runStart(text, i, block, ""), runEnd(text, i+block, len(text), "")
+		if end-start >= shortestRandomWord && standsAlone(text, start, end) && isRandomWord(text[start:end]) && !followsID(text, start) {
+			found = append(found, Span{start, end})
+		}
+		i = end - block
+	}
+	return found
+}
+
+// alnum is 1 for letters and digits.
+var alnum = func() (table [256]uint8) {
+	for c := range table {
+		if isAlnum(byte(c)) {
+			table[c] = 1
+		}
+	}
+	return table
+}()
+
+func followsID(text string, start int) bool {
+	return hasSuffix(strings.TrimRight(text[max(0, start-16):start], `:="'\ `), `"id`, " id", "_id", "-id", "Id", "ID")
+}
+
+func standsAlone(text string, start, end int) bool {
+	before, after := text[max(0, start-1):start], strings.TrimPrefix(text[end:min(len(text), end+2)], ".")
+	return strings.Contains(" \t\n\"'`=:(,>", before) && strings.Contains(" \t\r\n\"'`\\),;&<@", after[:min(len(after), 1)])
+}
+
+func isRandomWord(word string) bool {
+	var upper, lower, digits int
+	for i := range len(word) {
+		switch {
+		case isUpper(word[i]):
+			upper++
+		case isLower(word[i]):
+			lower++
+		default:
+			digits++
+		}
+	}
+	return digits > 0 && min(upper, lower)*6 >= len(word) && countWords(word)*8 >= len(word)*3
+}
