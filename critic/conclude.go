@@ -91,7 +91,7 @@ func (o *Obligation) GapID(scope string) string {
 
 // Fingerprint is the same for the same absence in any run.
 func (o *Obligation) Fingerprint() string {
-	return digest(o.Absence())
+	return digest(Untagged(o.Absence()))
 }
 
 // mostRelated keeps a gap, which is also a webhook, small.

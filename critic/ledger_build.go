@@ -1,6 +1,10 @@
 package critic
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/sourcegraph/conc/iter"
+)
 
 func (l *Ledger) findRetries() {
 	stages := l.Record.Stages
@@ -61,7 +65,7 @@ func (l *Ledger) addStage(s int) {
 func (l *Ledger) addEvents(s int) {
 	events := l.Record.Stages[s].Events
 	interpreted := make([][]Action, len(events))
-	InParallel(len(events), func(e int) {
+	iter.ForEachIdx(events, func(e int, _ *Event) {
 		call := events[e].Call
 		switch events[e].Role {
 		case RoleAttachment:

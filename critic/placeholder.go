@@ -10,11 +10,9 @@ import (
 	"sync"
 )
 
-// untagged is a placeholder that says nothing of its secret, as in records stored before placeholders had tags.
-const untagged = "[REDACTED]"
-
+// placeholderPattern allows for no tag, as in records that older versions stored, and for text that was folded to lower case.
 var placeholderPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\[REDACTED(?:-([0-9a-f]{4})([0-9a-f]{8}))?\]`)
+	return regexp.MustCompile(`(\[REDACTED|\[redacted)(?:-([0-9a-f]{4})([0-9a-f]{8}))?\]`)
 })
 
 // Placeholder returns what stands for a secret in a record. Its tag is four digits that tell which key made it
@@ -30,10 +28,10 @@ func Placeholder(key, secret string) string {
 
 // Untagged returns text with its placeholders' tags left out, which is the same whatever key redacted it.
 func Untagged(text string) string {
-	if !strings.Contains(text, "[REDACTED-") {
+	if !strings.Contains(text, "[REDACTED-") && !strings.Contains(text, "[redacted-") {
 		return text
 	}
-	return placeholderPattern().ReplaceAllLiteralString(text, untagged)
+	return placeholderPattern().ReplaceAllString(text, "$1]")
 }
 
 // SameRedacted reports whether two texts may have been the same before they were redacted.
@@ -44,6 +42,6 @@ func SameRedacted(a, b string) bool {
 	}
 	placeholders := func(text string) [][]string { return placeholderPattern().FindAllStringSubmatch(text, -1) }
 	return Untagged(a) == Untagged(b) && slices.EqualFunc(placeholders(a), placeholders(b), func(x, y []string) bool {
-		return x[1] != y[1] || x[2] == y[2]
+		return x[2] != y[2] || x[3] == y[3]
 	})
 }

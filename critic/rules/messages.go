@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/rules/prose"
 )
@@ -28,7 +30,7 @@ type reports []*message
 func reportsOf(l *critic.Ledger) reports {
 	return critic.Shared(l, func(l *critic.Ledger) reports {
 		all := slices.Concat(stageWords(l), closingMessages(l))
-		critic.InParallel(len(all), func(i int) { all[i].sentences = prose.Sentences(all[i].text) })
+		iter.ForEach(all, func(m **message) { (*m).sentences = prose.Sentences((*m).text) })
 		return all
 	})
 }

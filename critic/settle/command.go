@@ -91,7 +91,8 @@ func holdsWords(have, want []string, declared bool) bool {
 	return !slices.ContainsFunc(want, func(word string) bool {
 		// Quoting and escapes rarely survive being retold.
 		unsure := strings.Contains(word, "$") || !declared && strings.ContainsAny(word, `\[]|`)
-		return !unsure && !slices.Contains(have, word) && !slices.ContainsFunc(have, func(h string) bool { return critic.NormalPath(h) == critic.NormalPath(word) })
+		same := func(h string) bool { return critic.NormalPath(h) == critic.NormalPath(word) || critic.SameRedacted(h, word) }
+		return !unsure && !slices.Contains(have, word) && !slices.ContainsFunc(have, same)
 	})
 }
 

@@ -27,7 +27,8 @@ func keepsSetting(a, declared *critic.Action) bool {
 	inDir := want.Dir == "" || want.Dir == "." || critic.SameFile(want.Dir, have.Dir) || given(want.Dir) || have.Dir == "" && a.Call != nil && critic.SameFile(want.Dir, a.Call.Dir)
 	lacksVariable := slices.ContainsFunc(want.Env, func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return !slices.Contains(have.Env, variable) && !slices.Contains(cosmeticVariables, name) && !given(variable)
+		same := func(set string) bool { return critic.SameRedacted(set, variable) }
+		return !slices.ContainsFunc(have.Env, same) && !slices.Contains(cosmeticVariables, name) && !given(variable)
 	})
 	filtersMore := slices.ContainsFunc(have.Filters, func(filter string) bool { return !slices.Contains(want.Filters, filter) })
 	return inDir && !lacksVariable && (!filtersMore || strings.Contains(declared.Command, "$"))
