@@ -42,7 +42,7 @@ linters:
         model:
           list-mode: lax
           files: ["${base-path}/critic/model/**", "!$test"]
-          allow: [github.com/lacuna-critic/lacuna/critic$, github.com/lacuna-critic/lacuna/critic/actions$, github.com/lacuna-critic/lacuna/critic/settle$, github.com/lacuna-critic/lacuna/prompts$, github.com/lacuna-critic/lacuna/critic/model/]
+          allow: [github.com/lacuna-critic/lacuna/critic$, github.com/lacuna-critic/lacuna/critic/actions$, github.com/lacuna-critic/lacuna/critic/settle$, github.com/lacuna-critic/lacuna/prompts$, github.com/lacuna-critic/lacuna/critic/internal/, github.com/lacuna-critic/lacuna/critic/model/]
           deny: *ours
         store:
           list-mode: lax

@@ -2,7 +2,6 @@ package formats
 
 import (
 	"crypto/rand"
-	"strings"
 	"sync"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -16,26 +15,14 @@ var redactionKey = sync.OnceValue(rand.Text)
 func SetRedactionKey(key func() string) { redactionKey = sync.OnceValue(key) }
 
 // Redact replaces each secret in text with a critic.Placeholder. docs/security.md lists what it finds.
-func Redact(text string) string {
-	found := secrets.Find(text)
-	if len(found) == 0 {
-		return text
-	}
-	var out strings.Builder
-	copied := 0
-	for _, secret := range found {
-		out.WriteString(text[copied:secret.Start])
-		out.WriteString(critic.Placeholder(redactionKey(), text[secret.Start:secret.End]))
-		copied = secret.End
-	}
-	out.WriteString(text[copied:])
-	return out.String()
-}
+func Redact(text string) string { return secrets.Replace(text, placeholder) }
+
+func placeholder(secret string) string { return critic.Placeholder(redactionKey(), secret) }
 
 // safeMember is safe for the value of a JSON member or an attribute, whose key may show that it is a secret.
 func safeMember(key, text string) string {
 	if secrets.IsSecretMember(key, text) {
-		return critic.Placeholder(redactionKey(), text)
+		return placeholder(text)
 	}
 	return safe(text)
 }

@@ -14,6 +14,7 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 	"github.com/tidwall/gjson"
 
+	"github.com/lacuna-critic/lacuna/critic/internal/secrets"
 	"github.com/lacuna-critic/lacuna/prompts"
 )
 
@@ -136,7 +137,11 @@ func (e *endpoint) quote(message string) string {
 	if e.config.Key != "" {
 		message = strings.ReplaceAll(message, e.config.Key, "[key]")
 	}
-	return clip(message, quoteBytes)
+	return quoteRedacted(message)
+}
+
+func quoteRedacted(message string) string {
+	return clip(secrets.Replace(message, func(string) string { return "[REDACTED]" }), quoteBytes)
 }
 
 // requestedWait reads Retry-After, or else the RetryInfo that Gemini puts in the body, which is a list of errors.

@@ -128,7 +128,7 @@ func (a *installedAgent) run(ctx context.Context, user string) (reply, error) {
 }
 
 func agentFault(words string) error {
-	return errors.New(clip(words, quoteBytes) + "; check that it is signed in and up to date")
+	return errors.New(quoteRedacted(words) + "; check that it is signed in and up to date")
 }
 
 func lastLine(output []byte) string {

@@ -104,10 +104,10 @@ func (s *search) command(start, _ int) {
 		defer func() { s.parsedTo += unread }()
 	}
 	for i, word := range words {
-		s.parsedTo = word.End
+		s.parsedTo = word.end
 		if strings.Contains(word.text, " ") && s.depth < maxDepth {
 			for _, inner := range find(word.text, s.depth+1) {
-				s.hide(word.Start+inner.Start, word.Start+inner.End)
+				s.hide(word.start+inner.start, word.start+inner.end)
 			}
 		}
 		for _, p := range programs {
@@ -144,7 +144,7 @@ func (s *search) arguments(p program, words []word) {
 	for flag := range strings.FieldsSeq(p.accounts) {
 		account, _ := valueOf(flag, words, false)
 		if separator := strings.IndexAny(account.text, ":,%"); separator == len(account.text)-1 && separator > 0 {
-			s.hideWord(word{account.text[:separator], Span{account.Start, account.End - 1}}) // A key as the user, with no password.
+			s.hideWord(word{account.text[:separator], span{account.start, account.end - 1}}) // A key as the user, with no password.
 		} else if separator >= 0 {
 			s.hideWord(account.from(separator + 1))
 		}
@@ -190,9 +190,9 @@ func valueOf(flag string, words []word, attachedOnly bool) (value word, found bo
 }
 
 func (s *search) hideWord(w word) {
-	isVariable := hasPrefix(w.text, "$") && s.text[w.Start-1] != '\''
+	isVariable := hasPrefix(w.text, "$") && s.text[w.start-1] != '\''
 	if !isVariable && !isReference(w.text) {
-		s.hide(w.Start, w.End)
+		s.hide(w.start, w.end)
 	}
 }
 
@@ -206,7 +206,7 @@ func (s *search) pipedSecret(start, _ int) {
 	line := s.text[from : from+pipe]
 	if writer := max(strings.LastIndex(line, "echo "), strings.LastIndex(line, "printf ")); writer >= 0 {
 		words, _ := shellWords(s.text[:from+pipe], from+writer)
-		if len(words) > 1 && skip(s.text, words[len(words)-1].End, `"' `) == from+pipe {
+		if len(words) > 1 && skip(s.text, words[len(words)-1].end, `"' `) == from+pipe {
 			s.hideWord(words[len(words)-1])
 		}
 	}
@@ -215,16 +215,16 @@ func (s *search) pipedSecret(start, _ int) {
 // word is a word of a command, without the quotes around it.
 type word struct {
 	text string
-	Span
+	span
 }
 
-func wordAt(text string, start, end int) word { return word{text[start:end], Span{start, end}}.from(0) }
+func wordAt(text string, start, end int) word { return word{text[start:end], span{start, end}}.from(0) }
 
 // from returns the word without its first bytes.
 func (w word) from(skipped int) word {
-	w.text, w.Start = w.text[skipped:], w.Start+skipped
+	w.text, w.start = w.text[skipped:], w.start+skipped
 	if start, end, found := quoted(w.text, 0); found && strings.TrimLeft(w.text[end:], `\"'`) == "" {
-		return word{w.text[start:end], Span{w.Start + start, w.Start + end}}
+		return word{w.text[start:end], span{w.start + start, w.start + end}}
 	}
 	return w
 }

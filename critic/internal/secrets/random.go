@@ -6,7 +6,7 @@ const shortestRandomWord = 16
 
 // randomWords finds the secrets that nothing announces, such as a script's argument: whole words that mix
 // upper case, lower case and digits at random. Hashes are in one case, and most ids have a prefix or are part of a path.
-func randomWords(text string) (found []Span) {
+func randomWords(text string) (found []span) {
 	// A word that is long enough fills one of these blocks, and most text fills none.
 	const block = shortestRandomWord / 2
 	for i := 0; i+block <= len(text); i += block {
@@ -16,7 +16,7 @@ func randomWords(text string) (found []Span) {
 		}
 		start, end := runStart(text, i, block, ""), runEnd(text, i+block, len(text), "")
 		if end-start >= shortestRandomWord && standsAlone(text, start, end) && isRandomWord(text[start:end]) && !followsID(text, start) {
-			found = append(found, Span{start, end})
+			found = append(found, span{start, end})
 		}
 		i = end - block
 	}

@@ -8,19 +8,36 @@ import (
 	"strings"
 )
 
-// Span is the place of a secret: text[Start:End].
-type Span struct{ Start, End int }
+// span is the place of a secret: text[Start:End].
+type span struct{ start, end int }
 
-// Find returns the secrets in text, in order and not overlapping. Its time is linear in the text.
-func Find(text string) []Span {
+// Replace returns text with each secret as replace returns it. Its time is linear in the text.
+func Replace(text string, replace func(secret string) string) string {
+	found := findAll(text)
+	if len(found) == 0 {
+		return text
+	}
+	var out strings.Builder
+	copied := 0
+	for _, secret := range found {
+		out.WriteString(text[copied:secret.start])
+		out.WriteString(replace(text[secret.start:secret.end]))
+		copied = secret.end
+	}
+	out.WriteString(text[copied:])
+	return out.String()
+}
+
+// findAll returns the secrets in text, in order and not overlapping.
+func findAll(text string) []span {
 	found := append(find(text, 0), randomWords(text)...)
-	slices.SortFunc(found, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
+	slices.SortFunc(found, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	joined := found[:0]
-	for _, span := range found {
-		if last := len(joined) - 1; last >= 0 && span.Start <= joined[last].End {
-			joined[last].End = max(joined[last].End, span.End)
+	for _, next := range found {
+		if last := len(joined) - 1; last >= 0 && next.start <= joined[last].end {
+			joined[last].end = max(joined[last].end, next.end)
 		} else {
-			joined = append(joined, span)
+			joined = append(joined, next)
 		}
 	}
 	return joined
@@ -29,7 +46,7 @@ func Find(text string) []Span {
 // search is the state of one pass over a text.
 type search struct {
 	text  string
-	found []Span
+	found []span
 	// hiddenTo is the end of the last secret found by form or name. Nothing before it needs another look.
 	hiddenTo int
 	// parsedTo is the end of the last command parsed.
@@ -40,7 +57,7 @@ type search struct {
 	depth int
 }
 
-func find(text string, depth int) []Span {
+func find(text string, depth int) []span {
 	index := cueIndex()
 	first := index.next(text, 0)
 	if first+anchorSize > len(text) {
@@ -60,7 +77,7 @@ func find(text string, depth int) []Span {
 // hide notes a secret, unless it has been redacted already.
 func (s *search) hide(start, end int) {
 	if start < end && !strings.Contains(s.text[start:end], "[REDACTED") {
-		s.found = append(s.found, Span{start, end})
+		s.found = append(s.found, span{start, end})
 	}
 }
 

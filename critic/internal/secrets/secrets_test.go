@@ -23,25 +23,15 @@ func cases(t testing.TB) (marked []string) {
 	return marked
 }
 
-func replaceSecrets(text string, replace func(secret string) string) string {
-	var out strings.Builder
-	copied := 0
-	for _, span := range Find(text) {
-		out.WriteString(text[copied:span.Start] + replace(text[span.Start:span.End]))
-		copied = span.End
-	}
-	return out.String() + text[copied:]
-}
-
 func TestFind(t *testing.T) {
 	for _, want := range cases(t) {
 		// A line of a file that was saved on Windows gives the same.
 		for _, want := range []string{want, "before\r\n" + want + " \r\nafter"} {
 			text := unmark.Replace(want)
-			if got := replaceSecrets(text, func(secret string) string { return "«" + secret + "»" }); got != want {
+			if got := Replace(text, func(secret string) string { return "«" + secret + "»" }); got != want {
 				t.Errorf("\n got %q\nwant %q", got, want)
 			}
-			if hidden := replaceSecrets(text, func(string) string { return "[REDACTED-0a1b2c3d4e5f]" }); len(Find(hidden)) > 0 {
+			if hidden := Replace(text, func(string) string { return "[REDACTED-0a1b2c3d4e5f]" }); len(findAll(hidden)) > 0 {
 				t.Errorf("redacting twice changes %q", hidden)
 			}
 		}
@@ -53,7 +43,7 @@ func FuzzFind(f *testing.F) {
 		f.Add(unmark.Replace(marked))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		got := replaceSecrets(text+"\n; ghp_"+random, func(string) string { return "" })
+		got := Replace(text+"\n; ghp_"+random, func(string) string { return "" })
 		if strings.Contains(got, random) && !strings.Contains(text, random) {
 			t.Errorf("the token survived after %q: %q", text, got)
 		}
