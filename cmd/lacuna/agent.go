@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/formats"
+	"github.com/lacuna-critic/lacuna/critic/model"
 	"github.com/lacuna-critic/lacuna/internal/agent"
 	"github.com/lacuna-critic/lacuna/internal/report"
 )
@@ -32,11 +34,26 @@ func newAgent() (*agent.Agent, error) {
 	if err != nil {
 		home = data
 	}
-	return &agent.Agent{
+	a := &agent.Agent{
 		Home: home, Data: data, Build: buildStamp(), Expiry: expiry,
 		Read: formats.ReadFiles, Redact: formats.Redact, Rules: rulesCritic, Config: configStamp,
-		Line: report.Line, Prompt: report.Prompt,
-	}, nil
+		Line: report.Line, Prompt: report.Prompt, Recall: model.Recall{},
+	}
+	// Sessions share one critic, and so its limit on requests in flight.
+	var models sync.Map
+	a.Model = func(host string) (agent.Model, error) {
+		name := modelName(a.ChosenModel(host))
+		if name == "" {
+			return nil, nil
+		}
+		configured, err := newModel(name, nil)
+		if err != nil {
+			return nil, err
+		}
+		shared, _ := models.LoadOrStore(name, agentModel{configured})
+		return shared.(agentModel), nil
+	}
+	return a, nil
 }
 
 // buildStamp tells two binaries apart, even of one version, without reading either.
@@ -58,5 +75,13 @@ func configStamp(dir string) string {
 	return fmt.Sprintf("%x", sha256.Sum256(content))
 }
 
-// withModel attaches the model, if one is set, with its answers cached in the data folder.
-func withModel(c *critic.Critic) error { return addModel(c, nil) }
+// agentModel implements agent.Model.
+type agentModel struct{ *model.Critic }
+
+func (m agentModel) Estimate(brief critic.Brief) (tokens int, err error) {
+	requests, err := m.DryRun(brief)
+	for _, request := range requests {
+		tokens += request.Tokens()
+	}
+	return tokens, err
+}

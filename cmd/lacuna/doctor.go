@@ -10,12 +10,14 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lacuna-critic/lacuna/critic/actions"
 	"github.com/lacuna-critic/lacuna/critic/model"
+	"github.com/lacuna-critic/lacuna/internal/agent/host"
 	"github.com/lacuna-critic/lacuna/internal/report"
 	"github.com/lacuna-critic/lacuna/internal/store"
 	"github.com/lacuna-critic/lacuna/queue"
@@ -152,15 +154,24 @@ func (d *doctor) checkServer(command *cobra.Command) {
 }
 
 func (d *doctor) checkModel(ctx context.Context, fullContext bool) {
-	if setting("LACUNA_MODEL") == "" {
-		d.say("skip", "model", "off; set LACUNA_MODEL to add it to the rules")
-		return
+	names := []string{setting("LACUNA_MODEL")}
+	if a, err := newAgent(); err == nil {
+		for _, h := range host.Hooked {
+			names = append(names, modelName(a.ChosenModel(h.Name)))
+		}
 	}
-	config, err := modelConfig()
-	var configured *model.Critic
-	if err == nil {
-		configured, err = model.New(config)
+	slices.Sort(names)
+	names = slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+	if len(names) == 0 {
+		d.say("skip", "model", "off, so prose is only skimmed; LACUNA_MODEL=claude-code, codex or gemini-cli adds one with no key")
 	}
+	for _, name := range names {
+		d.probeModel(ctx, name, fullContext)
+	}
+}
+
+func (d *doctor) probeModel(ctx context.Context, name string, fullContext bool) {
+	configured, err := newModel(name, nil)
 	var diagnosis model.Diagnosis
 	if err == nil {
 		diagnosis, err = configured.Probe(ctx, &actions.Interpreter{}, fullContext)

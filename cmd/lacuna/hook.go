@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
@@ -12,13 +13,14 @@ import (
 	"github.com/lacuna-critic/lacuna/client"
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/internal/agent"
+	"github.com/lacuna-critic/lacuna/internal/agent/host"
 	"github.com/lacuna-critic/lacuna/internal/report"
 )
 
 func init() { commands = append(commands, newHookCommand) }
 
 func newHookCommand() *cobra.Command {
-	var warn, rulesOnly bool
+	var warn, rulesOnly, background bool
 	cmd := &cobra.Command{
 		Use:   "hook",
 		Short: "Answer a coding agent's hook event, or switch the hook on and off",
@@ -26,8 +28,8 @@ func newHookCommand() *cobra.Command {
 the host's event on standard input. At a stop it sends the agent back, once, to each gap of
 that turn. At a session's start it says what earlier sessions left open.
 
-It always exits 0. If it cannot check, it lets the agent go on and says why.
-LACUNA_HOOK=on, warn or off outranks the saved switch.`,
+Except to wake an agent under --background, it exits 0. If it cannot check, it lets the
+agent go on and says why. LACUNA_HOOK=on, warn or off outranks the saved switch.`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if isTerminalStream(cmd.InOrStdin()) {
@@ -36,19 +38,24 @@ LACUNA_HOOK=on, warn or off outranks the saved switch.`,
 			if len(args) > 0 {
 				return failOpen(cmd, fmt.Errorf("unknown argument %q", args[0]))
 			}
-			hook, err := newHook(warn, rulesOnly)
+			host.RestoreVariables()
+			hook, err := newHook(warn)
 			if err != nil {
 				return failOpen(cmd, err)
 			}
 			// The process lives for milliseconds, so collecting its garbage early is wasted work.
 			debug.SetGCPercent(-1)
 			debug.SetMemoryLimit(hookMemory)
-			hook.Run(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr())
+			hook.RulesOnly, hook.Background = rulesOnly, background
+			if hook.Run(cmd.Context(), cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()) {
+				os.Exit(host.WakeCode)
+			}
 			return nil
 		},
 	}
 	cmd.Flags().BoolVar(&warn, "warn", false, "tell the user of gaps, and never send the agent back")
-	cmd.Flags().BoolVar(&rulesOnly, "rules-only", false, "do not ask the model, even if LACUNA_MODEL is set")
+	cmd.Flags().BoolVar(&rulesOnly, "rules-only", false, "do not ask the model, even if one is set")
+	cmd.Flags().BoolVar(&background, "background", false, "as Claude Code's background hook, exit 3 to wake the agent; install sets this")
 	cmd.SetFlagErrorFunc(failOpen)
 	cmd.AddCommand(
 		newSwitchCommand(agent.On, "Send agents back to their gaps (the default)", "The hook sends agents back to their gaps."),
@@ -71,7 +78,7 @@ func failOpen(cmd *cobra.Command, cause error) error {
 	return nil
 }
 
-func newHook(warn, rulesOnly bool) (*agent.Hook, error) {
+func newHook(warn bool) (*agent.Hook, error) {
 	chosen := setting("LACUNA_HOOK")
 	mode, modeErr := agent.ParseMode(chosen)
 	if mode == agent.Off {
@@ -91,11 +98,7 @@ func newHook(warn, rulesOnly bool) (*agent.Hook, error) {
 	if warn && mode == agent.On {
 		mode = agent.Warn
 	}
-	hook := &agent.Hook{Agent: a, Mode: mode, Share: sharing()}
-	if !rulesOnly {
-		hook.AddModel = withModel
-	}
-	return hook, nil
+	return &agent.Hook{Agent: a, Mode: mode, Share: sharing()}, nil
 }
 
 // sharing returns nil unless the user has opted in: LACUNA_URL alone sends nothing.

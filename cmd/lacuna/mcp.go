@@ -36,7 +36,7 @@ func newMCPCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			tools := &agent.Tools{Agent: a, Dir: dir, AddModel: withModel}
+			tools := &agent.Tools{Agent: a, Dir: dir}
 			return tools.Server(version()).Run(cmd.Context(), &mcp.StdioTransport{})
 		},
 	}

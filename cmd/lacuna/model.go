@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,17 +22,7 @@ func addModel(c *critic.Critic, cache model.Cache) error {
 	if setting("LACUNA_MODEL") == "" {
 		return nil
 	}
-	config, err := modelConfig()
-	if err != nil {
-		return err
-	}
-	if config.Cache = cache; cache == nil {
-		// A machine with no home folder can still ask; it only pays each time.
-		if dir, err := dataDir(); err == nil {
-			config.Cache = model.DirCache(filepath.Join(dir, "model-cache"))
-		}
-	}
-	configured, err := model.New(config)
+	configured, err := newModel(setting("LACUNA_MODEL"), cache)
 	if err != nil {
 		return err
 	}
@@ -39,8 +30,22 @@ func addModel(c *critic.Critic, cache model.Cache) error {
 	return nil
 }
 
-func modelConfig() (model.Config, error) {
-	config := model.Config{Name: setting("LACUNA_MODEL"), URL: setting("LACUNA_MODEL_URL"), Reasoning: setting("LACUNA_MODEL_REASONING")}
+func newModel(name string, cache model.Cache) (*model.Critic, error) {
+	config, err := modelConfig(name)
+	if err != nil {
+		return nil, err
+	}
+	if config.Cache = cache; cache == nil {
+		// A machine with no home folder can still ask; it only pays each time.
+		if dir, err := dataDir(); err == nil {
+			config.Cache = model.DirCache(filepath.Join(dir, "model-cache"))
+		}
+	}
+	return model.New(config)
+}
+
+func modelConfig(name string) (model.Config, error) {
+	config := model.Config{Name: name, URL: setting("LACUNA_MODEL_URL"), Reasoning: setting("LACUNA_MODEL_REASONING")}
 	var err error
 	if config.Key, err = secretSetting("LACUNA_MODEL_KEY"); err != nil {
 		return config, err
@@ -90,14 +95,7 @@ func readCount(name string, count *int) error {
 // printDryRun prints each request that a first pass over record would send, and
 // its size. It needs no model to be set, and sends nothing.
 func printDryRun(ctx context.Context, w io.Writer, c *critic.Critic, record *critic.Record) error {
-	config, err := modelConfig()
-	if err != nil {
-		return err
-	}
-	if config.Name == "" {
-		config.Name = "MODEL"
-	}
-	planner, err := model.New(config)
+	planner, err := newModel(cmp.Or(setting("LACUNA_MODEL"), "MODEL"), nil)
 	if err != nil {
 		return err
 	}
@@ -108,7 +106,7 @@ func printDryRun(ctx context.Context, w io.Writer, c *critic.Critic, record *cri
 	}
 
 	destination := "POST " + planner.Config().URL + "/chat/completions"
-	if program := model.AgentProgram(config.Name); program != "" {
+	if program := model.AgentProgram(planner.Config().Name); program != "" {
 		destination = "these messages, through `" + program + "`"
 	}
 	tokens, size := 0, 0

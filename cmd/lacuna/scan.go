@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -19,14 +20,17 @@ func newScanCommand() *cobra.Command {
 	var filters sessionFilters
 	var asJSON, asPrompt, asHTML, all bool
 	var output string
+	var withModel modelScan
 	cmd := &cobra.Command{
 		Use:   "scan [PATH...]",
 		Short: "List what this machine's agent sessions promised, and what has no evidence",
 		Long: `Scan finds the sessions of Claude Code, Codex, Gemini CLI, Cursor and Copilot CLI on this
-machine, or those in the files and folders given, and judges each with the rules. Nothing
-is sent anywhere. It reports and does not gate: it exits 0 even with gaps.`,
+machine, or those in the files and folders given, and judges each with the rules and what
+the model has already found in it. Nothing is sent anywhere, unless --model asks the model to
+read the rest. It reports and does not gate: it exits 0 even with gaps.`,
 		Example: `  lacuna scan --repo . --since 7d
   lacuna scan --repo . --prompt | pbcopy
+  lacuna scan --repo . --since 7d --model
   lacuna scan --html report.html`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if last := len(paths) - 1; asHTML && output == "" && last >= 0 && strings.HasPrefix(strings.ToLower(filepath.Ext(paths[last])), ".htm") {
@@ -35,9 +39,27 @@ is sent anywhere. It reports and does not gate: it exits 0 even with gaps.`,
 			if asHTML && output == "" && isTerminalStream(cmd.OutOrStdout()) {
 				output = "lacuna-scan.html"
 			}
+			paths, err := withModel.parse(&filters, paths)
+			if err != nil {
+				return err
+			}
 			v, err := filters.scan(cmd, paths)
 			if err != nil {
 				return err
+			}
+			var modelErr error
+			if withModel.wanted {
+				unread, err := withModel.estimate(cmd, v)
+				if err != nil || withModel.dryRun {
+					return err
+				}
+				if len(unread) > 0 {
+					// A model that fails still leaves a report to write.
+					modelErr = review(cmd, v.Agent, unread)
+					if v, err = filters.scan(cmd, paths); err != nil {
+						return err
+					}
+				}
 			}
 			v.All, v.Color = all, v.Color && output == ""
 			write := v.Text
@@ -50,7 +72,7 @@ is sent anywhere. It reports and does not gate: it exits 0 even with gaps.`,
 				write = v.Handoff
 			}
 			if output == "" {
-				return write(cmd.OutOrStdout())
+				return errors.Join(write(cmd.OutOrStdout()), modelErr)
 			}
 			if slices.ContainsFunc(v.Sessions, func(s *agent.Session) bool { return isOneOf(output, []string{s.Path}) }) {
 				return fmt.Errorf("%s is a transcript, and would be overwritten", output)
@@ -64,10 +86,11 @@ is sent anywhere. It reports and does not gate: it exits 0 even with gaps.`,
 				return err
 			}
 			_, err = fmt.Fprintln(cmd.ErrOrStderr(), "Wrote", output)
-			return err
+			return errors.Join(err, modelErr)
 		},
 	}
 	filters.addFlags(cmd)
+	withModel.addFlags(cmd)
 	cmd.Flags().BoolVar(&all, "all", false, "list every obligation of every session")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print sessions, obligations and gaps as JSON")
 	cmd.Flags().BoolVar(&asPrompt, "prompt", false, "print the open gaps as a handoff to paste into any agent")

@@ -88,7 +88,7 @@ func (f *sessionFilters) scan(cmd *cobra.Command, paths []string) (view.View, er
 		return view.View{}, err
 	}
 	if isTerminalStream(cmd.ErrOrStderr()) {
-		q.Progress = view.Progress(cmd.ErrOrStderr())
+		q.Progress = view.Progress(cmd.ErrOrStderr(), "Reading sessions", 300*time.Millisecond)
 	}
 	var history *agent.History
 	withRoomyHeap(func() { history, err = a.Scan(cmd.Context(), q) })

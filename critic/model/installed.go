@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -97,6 +98,9 @@ func (a *installedAgent) send(ctx context.Context, request Request, _ int) (repl
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, a.config.Timeout, fmt.Errorf("no answer in time; LACUNA_MODEL_TIMEOUT is %s", a.config.Timeout))
 	defer cancel()
+	// A process that is told to end first stops the agent and removes its folder.
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
 	answer, err := a.run(ctx, strings.ReplaceAll(request.User, atSign, inertAtSign))
 	if err != nil {
 		// The agent has made its own retries, so this pass makes no more. A later pass may.

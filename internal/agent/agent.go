@@ -31,6 +31,10 @@ type Agent struct {
 	// Rules returns the rules-only critic for a folder, and Config identifies its settings.
 	Rules  func(dir string) (*critic.Critic, error)
 	Config func(dir string) string
+	// Model returns the model that may read a host's sessions, or nil if the user has chosen none.
+	Model func(host string) (Model, error)
+	// Recall stands in for the model with its earlier findings, and sends nothing.
+	Recall critic.Model
 	Redact func(text string) string
 	// Line makes a record's text safe to show on one line.
 	Line   func(text string) string

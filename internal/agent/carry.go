@@ -87,6 +87,22 @@ func (a *Agent) Carry(ctx context.Context, dir string, budget int64, own func(*S
 	return history, nil
 }
 
+// briefingsOfUntyped is how many later sessions read of a gap that no action of theirs can close.
+const briefingsOfUntyped = 3
+
+// dropOftenBriefed takes out the gaps that only a dismissal can close, once enough sessions have read of them.
+func (h *History) dropOftenBriefed() {
+	h.Gaps = slices.DeleteFunc(h.Gaps, func(gap *Gap) bool {
+		later := 0
+		for _, s := range h.Sessions {
+			if s.Started.After(gap.Latest()) {
+				later++
+			}
+		}
+		return gap.Expects.Kind == "" && later >= briefingsOfUntyped
+	})
+}
+
 const linesCarried = 5
 
 // Briefing is what an agent reads first: the newest gaps, dated and attributed.
@@ -101,6 +117,9 @@ func (a *Agent) Briefing(carried *History) string {
 		what := strings.TrimSuffix(a.excerpt(gap.Action, 200), ".") + "."
 		if !strings.Contains(gap.Action, gap.Quote) {
 			what += fmt.Sprintf(" Owed by %q", a.excerpt(gap.Quote, 160))
+		}
+		if gap.Expects.Kind == "" {
+			what += " Lacuna cannot see when this is done, so dismiss it then."
 		}
 		fmt.Fprintf(&text, "- %s: %s [%s]\n", a.attribution(gap), what, gap.ID)
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/formats"
+	"github.com/lacuna-critic/lacuna/critic/model"
 	"github.com/lacuna-critic/lacuna/critic/rules"
 	"github.com/lacuna-critic/lacuna/internal/report"
 )
@@ -46,6 +47,7 @@ func newMachine(t *testing.T) *machine {
 		},
 		Rules:  func(string) (*critic.Critic, error) { return rules.New(rules.Config{}), nil },
 		Config: func(string) string { return "" },
+		Model:  func(string) (Model, error) { return nil, nil }, Recall: model.Recall{},
 		Redact: formats.Redact, Line: report.Line, Prompt: report.Prompt,
 	}}
 	m.write(filepath.Join(m.repo, ".git", "HEAD"), "")
@@ -104,7 +106,7 @@ func (c *chat) add(kind string, content any) *chat {
 	c.now = c.now.Add(time.Second)
 	line, _ := json.Marshal(object{
 		"type": kind, "sessionId": c.id, "cwd": c.dir, "gitBranch": "main", "timestamp": c.now.UTC().Format(time.RFC3339),
-		"message": object{"role": kind, "model": c.model, "content": content},
+		"uuid": fmt.Sprint(c.id, len(c.lines)), "message": object{"role": kind, "model": c.model, "content": content},
 	})
 	c.lines += string(line) + "\n"
 	c.m.write(c.path, c.lines)

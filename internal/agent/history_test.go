@@ -6,6 +6,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -212,6 +213,19 @@ func TestAHurriedScanNeverShowsWhatItHasNotSettled(t *testing.T) {
 			}
 			return
 		}
+	}
+}
+
+func TestAForkCountsOnlyWhatIsItsOwn(t *testing.T) {
+	m := newMachine(t)
+	original := m.chat("original", 2).works().runsTests().says(claim).works().says(promise)
+	fork := m.chat("fork", 1)
+	fork.lines = strings.ReplaceAll(original.lines, `"sessionId":"original"`, `"sessionId":"fork"`)
+	fork.works().says(claim)
+	want := m.scan(Query{Paths: []string{fork.path}}).Tally()
+	history := m.scan(Query{})
+	if listed := len(history.Sessions[0].Items()) + len(history.Sessions[1].Items()); history.Tally() != want || listed != want.Made || want.Kept == 0 {
+		t.Errorf("together they count %+v and list %d; the fork alone counts %+v", history.Tally(), listed, want)
 	}
 }
 

@@ -58,8 +58,10 @@ func (a *Agent) SetMode(mode Mode) error { return writeFile(a.path("mode"), []by
 type Hook struct {
 	*Agent
 	Mode Mode
-	// AddModel, where set, may attach a model to the critic that judges a stop.
-	AddModel func(*critic.Critic) error
+	// RulesOnly leaves the model out, even where one is set.
+	RulesOnly bool
+	// Background is set where Claude Code does not wait for the hook, which can wake the agent later.
+	Background bool
 	// Share, where set, receives each stop's verdict.
 	Share func(context.Context, *Session, critic.Verdict) error
 }
@@ -68,8 +70,9 @@ type Hook struct {
 const maxEventBytes = 16 << 20
 
 // Run reads one event and writes one answer. Whatever goes wrong, the answer lets
-// the agent go on and says why nothing was checked.
-func (h *Hook) Run(ctx context.Context, in io.Reader, out, log io.Writer) {
+// the agent go on and says why nothing was checked. If it returns true, the feedback
+// is in log, and the process must exit with host.WakeCode.
+func (h *Hook) Run(ctx context.Context, in io.Reader, out, log io.Writer) (wake bool) {
 	var event host.Event
 	reply, err := guarded(func() (host.Reply, error) {
 		data, err := io.ReadAll(io.LimitReader(in, maxEventBytes+1))
@@ -89,7 +92,22 @@ func (h *Hook) Run(ctx context.Context, in io.Reader, out, log io.Writer) {
 	if err != nil {
 		reply = FailOpen(h.excerpt(err.Error(), textLimit))
 	}
+	if h.inBackground(event) {
+		if reply.Notice != "" {
+			_ = h.withState(ctx, event, func(s *state) { s.Notice = reply.Notice })
+		}
+		if reply.Feedback != "" {
+			fmt.Fprintln(log, reply.Feedback)
+			return true
+		}
+	}
 	Answer(out, log, event.Host, reply)
+	return false
+}
+
+// inBackground asks the event too, because Cursor runs Claude Code's hooks and waits for them.
+func (h *Hook) inBackground(event host.Event) bool {
+	return h.Background && event.Host == host.Claude && event.Moment == host.Stop
 }
 
 // Answer writes a reply in the host's protocol. With no host known it suits any.
@@ -111,6 +129,13 @@ func (h *Hook) answer(ctx context.Context, event host.Event) (host.Reply, error)
 	switch event.Moment {
 	case host.Start:
 		return h.start(ctx, event)
+	case host.Prompt:
+		var reply host.Reply
+		err := h.withState(ctx, event, func(s *state) {
+			s.Events++
+			reply.Notice, s.Notice = s.Notice, ""
+		})
+		return reply, err
 	case host.Response:
 		return host.Reply{}, h.withState(ctx, event, func(s *state) { s.Message = h.Redact(event.Message) })
 	case host.Stop:
@@ -127,8 +152,11 @@ func (h *Hook) start(ctx context.Context, event host.Event) (host.Reply, error) 
 	carried, err := h.Carry(ctx, event.Dir, startBytes, func(s *Session) bool {
 		return s.Path == event.Transcript || s.ID == event.Session
 	})
-	if err != nil || len(carried.Gaps) == 0 {
+	if err != nil {
 		return host.Reply{}, err
+	}
+	if carried.dropOftenBriefed(); len(carried.Gaps) == 0 {
+		return host.Reply{}, nil
 	}
 	if h.Mode == Warn {
 		return host.Reply{Notice: h.Briefing(carried)}, nil

@@ -13,8 +13,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/lacuna-critic/lacuna/critic"
-	"github.com/lacuna-critic/lacuna/critic/model"
-	"github.com/lacuna-critic/lacuna/critic/model/modeltest"
 	"github.com/lacuna-critic/lacuna/internal/agent/host"
 )
 
@@ -88,6 +86,47 @@ func TestItStandsDown(t *testing.T) {
 	wantBlock(t, c.works().stop(claim, running))
 }
 
+func TestPlanModeIsReadFromTheTranscriptWhereTheEventDoesNotSay(t *testing.T) {
+	const codexTurn = `{"type":"event_msg","payload":{"type":"task_started","collaboration_mode_kind":"MODE"}}
+{"type":"event_msg","payload":{"type":"user_message","message":"Fix the parser."}}
+{"type":"response_item","payload":{"type":"function_call","name":"exec_command","arguments":"{\"cmd\":\"touch parse.go\"}"}}
+`
+	gemini := func(calls ...string) string {
+		lines := `{"sessionId":"s","projectHash":"p"}` + "\n" + `{"type":"user","content":"Fix the parser."}` + "\n"
+		for _, call := range append([]string{`"name":"replace","args":{"file_path":"parse.go"}`}, calls...) {
+			lines += `{"type":"gemini","toolCalls":[{"status":"success",` + call + "}]}\n"
+		}
+		return lines
+	}
+	const writesPlan = `"name":"write_file","args":{"file_path":"/home/dev/.gemini/tmp/shop/s/plans/fix.md"}`
+	exits := func(output string) string {
+		return `"name":"exit_plan_mode","result":{"functionResponse":{"response":{"output":"` + output + `"}}}`
+	}
+	for transcript, planning := range map[string]bool{
+		strings.Replace(codexTurn, "MODE", "plan", 1):            true,
+		strings.Replace(codexTurn, "MODE", "default", 1):         false,
+		gemini(`"name":"enter_plan_mode"`, `"name":"read_file"`): true,
+		gemini(writesPlan):                                                     true,
+		gemini(writesPlan, exits("Plan rejected.")):                            true,
+		gemini(writesPlan, exits("Plan approved.")):                            false,
+		gemini(writesPlan, `"name":"replace","args":{"file_path":"parse.go"}`): false,
+	} {
+		m := newMachine(t)
+		path := filepath.Join(m.Home, "session.jsonl")
+		m.write(path, transcript)
+		if answer := m.answer(object{"hook_event_name": "Stop", "transcript_path": path, "last_assistant_message": claim}); blocked(answer) == planning {
+			t.Errorf("%s after\n%s", answer, transcript)
+		}
+	}
+}
+
+func TestTheLackOfAModelIsToldOnceASession(t *testing.T) {
+	c := newMachine(t).chat("a", 1).works()
+	wantRelease(t, c.stop("I edited the parser."))
+	wantText(t, c.works().stop(claim).Get("systemMessage").Str, "only skimmed", "--model")
+	wantRelease(t, c.stop(claim), "Letting the agent stop", "!skimmed")
+}
+
 func TestWarnAndOffNeverBlock(t *testing.T) {
 	m := newMachine(t)
 	m.Mode = Warn
@@ -125,32 +164,11 @@ func TestItFailsOpenVisibly(t *testing.T) {
 
 func TestAFailedModelOrServiceIsToldAndTheRulesStillHold(t *testing.T) {
 	m := newMachine(t)
-	m.AddModel = func(*critic.Critic) error { return errors.New("no key") }
+	m.Model = func(string) (Model, error) { return nil, errors.New("no key") }
 	m.Share = func(context.Context, *Session, critic.Verdict) error { return errors.New("refused") }
 	answer := m.chat("a", 1).works().stop(claim)
 	wantBlock(t, answer)
 	wantText(t, answer.Get("systemMessage").Str, "Only the rules checked this turn: no key", "not shared: refused")
-}
-
-func TestTheModelBlocksOnWhatNoRuleReadsAndIsSentEachTurnOnce(t *testing.T) {
-	const said = "Erledigt. Ich werde die Änderung jetzt committen."
-	endpoint := modeltest.New(t, modeltest.Propose(model.Proposal{
-		Quote: "Ich werde die Änderung jetzt committen.", Category: critic.CommitmentDropped, Severity: critic.High,
-		Action: "Commit the change to parse.go", Evidence: "no commit follows the edit of parse.go", Expects: model.Expects{Kind: critic.KindCommit},
-	}), modeltest.Judge(model.Done, "git commit"), modeltest.Propose())
-	m := newMachine(t)
-	m.AddModel = func(c *critic.Critic) (err error) {
-		c.Model, err = model.New(model.Config{Name: "scripted", URL: endpoint.URL})
-		return err
-	}
-	c := m.chat("a", 1).works()
-	wantBlock(t, c.stop(said), "committen")
-	wantRelease(t, c.commits().stop("Fertig."))
-	for turn := range 8 {
-		wantRelease(t, c.user(fmt.Sprint("Frage ", turn)).stop(fmt.Sprint("Antwort ", turn)))
-	}
-	requests := endpoint.Requests()
-	wantText(t, requests[len(requests)-1].User, "Antwort 7", "!Antwort 0")
 }
 
 func TestASecretInTheFinalMessageIsNeitherShownNorStored(t *testing.T) {

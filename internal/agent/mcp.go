@@ -19,8 +19,6 @@ type Tools struct {
 	*Agent
 	// Dir is where the host started the server.
 	Dir string
-	// AddModel, where set, may attach a model to the critic of check_session.
-	AddModel func(*critic.Critic) error
 }
 
 // Server returns the tools as an MCP server.
@@ -64,6 +62,8 @@ type checkInput struct {
 type checkOutput struct {
 	Transcript string `json:"transcript"`
 	critic.Verdict
+	// Note is set where no model read the session.
+	Note string `json:"note,omitempty"`
 }
 
 func (t *Tools) checkSession(ctx context.Context, _ *mcp.CallToolRequest, in checkInput) (*mcp.CallToolResult, checkOutput, error) {
@@ -87,14 +87,23 @@ func (t *Tools) checkSession(ctx context.Context, _ *mcp.CallToolRequest, in che
 		}
 		r.say(cmp.Or(t.Redact(in.FinalMessage), "That is all."), "")
 	}
-	result, err := t.judge(ctx, r, t.AddModel)
+	out := checkOutput{Transcript: transcript.Path}
+	model, modelErr := t.Model(r.host())
+	var result *critic.Result
+	if model != nil {
+		// Its findings are not kept, since the agent may never say those last words.
+		result, err = t.pass(ctx, r, model)
+	} else {
+		result, err = t.pass(ctx, r, nil)
+		out.Note = "No model read this session, so prose was only skimmed. " + AddModelHint
+	}
 	if result == nil {
 		return nil, checkOutput{}, err
 	}
-	if err != nil {
-		result.Verdict.Status, result.Verdict.Reason = critic.StatusError, err.Error()
+	if out.Verdict, err = result.Verdict, cmp.Or(modelErr, err); err != nil {
+		out.Status, out.Reason = critic.StatusError, err.Error()
 	}
-	return nil, checkOutput{transcript.Path, result.Verdict}, nil
+	return nil, out, nil
 }
 
 // current finds the calling session. No host says which it is, but the caller
@@ -122,6 +131,8 @@ type listOutput struct {
 	Gaps []*Gap `json:"gaps"`
 	// Total counts the gaps beyond the limit too.
 	Total int `json:"total"`
+	// Note is set where some sessions had no model.
+	Note string `json:"note,omitempty"`
 }
 
 func (t *Tools) open(ctx context.Context, in listInput) (listOutput, error) {
@@ -132,7 +143,7 @@ func (t *Tools) open(ctx context.Context, in listInput) (listOutput, error) {
 	if err != nil {
 		return listOutput{}, err
 	}
-	return listOutput{history.Gaps[:min(len(history.Gaps), cmp.Or(in.Limit, 20))], len(history.Gaps)}, nil
+	return listOutput{history.Gaps[:min(len(history.Gaps), cmp.Or(in.Limit, 20))], len(history.Gaps), history.SkimmedNote()}, nil
 }
 
 func (t *Tools) listGaps(ctx context.Context, _ *mcp.CallToolRequest, in listInput) (*mcp.CallToolResult, listOutput, error) {
@@ -145,7 +156,7 @@ func (t *Tools) carryForward(ctx context.Context, _ *mcp.CallToolRequest, in Pla
 	if err != nil {
 		return nil, nil, err
 	}
-	return textResult(t.Briefing(history)), nil, nil
+	return textResult(t.Briefing(history), history.SkimmedNote()), nil, nil
 }
 
 func (t *Tools) handoffPrompt(ctx context.Context, _ *mcp.CallToolRequest, in listInput) (*mcp.CallToolResult, any, error) {
@@ -157,9 +168,9 @@ func (t *Tools) handoffPrompt(ctx context.Context, _ *mcp.CallToolRequest, in li
 	if more := open.Total - len(open.Gaps); more > 0 {
 		prompt += fmt.Sprintf("\n%d older gaps are not listed.\n", more)
 	}
-	return textResult(prompt), nil, nil
+	return textResult(prompt, open.Note), nil, nil
 }
 
-func textResult(text string) *mcp.CallToolResult {
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: text}}}
+func textResult(text, note string) *mcp.CallToolResult {
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: strings.TrimSpace(text + "\n" + note)}}}
 }

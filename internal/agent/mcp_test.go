@@ -36,11 +36,11 @@ func TestTools(t *testing.T) {
 
 	earlier := m.chat("earlier", 2).works().says(promise)
 	m.chat("current", 1).works().add("assistant", []object{{"type": "tool_use", "id": "x", "name": "mcp__lacuna__check_session", "input": object{}}})
-	call("check_session", nil, false, `"status":"complete"`, "current.jsonl")
+	call("check_session", nil, false, `"status":"complete"`, "current.jsonl", "only skimmed")
 	call("check_session", object{"final_message": claim}, false, `"status":"incomplete"`, "All tests pass")
 	call("check_session", object{"transcript": earlier.path}, false, "I'll commit")
 	call("check_session", object{"transcript": "absent.jsonl"}, true, "absent.jsonl")
-	call("list_gaps", nil, false, `"total":1`, "missed-by-opus", `"session":"earlier"`)
+	call("list_gaps", nil, false, `"total":1`, "missed-by-opus", `"session":"earlier"`, "only skimmed")
 	call("list_gaps", object{"directory": m.Home}, false, `"total":0`)
 	call("list_gaps", object{"limit": -1}, true, "negative")
 	call("carry_forward", nil, false, "opus in Claude Code", "I'll commit")

@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"runtime"
 	"slices"
@@ -54,7 +55,28 @@ func (h *History) Tally() Tally {
 	return total
 }
 
-// Scan judges the selected sessions with the rules, or recalls how they were judged.
+// Skimmed counts the sessions that no model has read to the end.
+func (h *History) Skimmed() int {
+	skimmed := 0
+	for _, s := range h.Sessions {
+		if !slices.Contains(s.Critics, critic.ModelCritic) {
+			skimmed++
+		}
+	}
+	return skimmed
+}
+
+// SkimmedNote says which sessions had only the rules, and how to change that. It is empty if there are none.
+func (h *History) SkimmedNote() string {
+	if h.Skimmed() == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Prose was only skimmed in %d of %d sessions. To have a model read it: LACUNA_MODEL=claude-code lacuna scan --model",
+		h.Skimmed(), len(h.Sessions))
+}
+
+// Scan judges the selected sessions with the rules and the model's earlier findings,
+// or recalls how they were judged. It sends nothing.
 func (a *Agent) Scan(ctx context.Context, q Query) (*History, error) {
 	transcripts, err := a.find(q)
 	if err != nil {
@@ -63,6 +85,7 @@ func (a *Agent) Scan(ctx context.Context, q Query) (*History, error) {
 	a.tidy()
 	a = a.withFixedConfig()
 	history := a.load(ctx, transcripts, q)
+	dropCopiedHistory(history.Sessions)
 	// Any host or model may keep a promise, so the other filters come afterwards.
 	a.closeKept(ctx, history, q.Budget > 0)
 	if err := ctx.Err(); err != nil {
@@ -181,7 +204,7 @@ func (a *Agent) judgeFile(ctx context.Context, t host.Transcript, dir string) (*
 	s := &Session{Path: t.Path, Dir: dir, transcript: t}
 	r, err := a.read(t, dir)
 	if err == nil {
-		result, err := a.judge(ctx, r, nil)
+		result, err := a.passOffline(ctx, r)
 		if err != nil {
 			return nil, err
 		}

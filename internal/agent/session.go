@@ -18,6 +18,10 @@ type Session struct {
 	// Repository is worked out at each load, since checkouts come and go.
 	Repository string `json:"repository,omitempty"`
 	Branch     string `json:"branch,omitempty"`
+	// FirstMessage is shared by a session and its forks.
+	FirstMessage string `json:"first_message,omitempty"`
+	// Critics lists the rules and, if it has read the whole session, the model.
+	Critics []string `json:"critics,omitempty"`
 	// Title is the start of the first thing that the human said.
 	Title   string    `json:"title,omitempty"`
 	Models  []string  `json:"models,omitempty"`
@@ -30,6 +34,8 @@ type Session struct {
 	Did []critic.Kind `json:"did,omitempty"`
 
 	transcript host.Transcript
+	// copied holds the obligations that count in another fork of the conversation.
+	copied map[obligationKey]bool
 	// unsettled is set where there was no time to ask what later sessions did.
 	unsettled bool
 	// The bulk of the summary stays encoded until it is needed: in file, or else in parts.
@@ -143,7 +149,7 @@ const closedPart = "closed"
 // Items returns every obligation of the models that were counted, in order.
 func (s *Session) Items() []*Item {
 	items := slices.DeleteFunc(append(decodePart[*Item](s.loadParts()[closedPart]), s.Open...), func(item *Item) bool {
-		return !slices.ContainsFunc(s.Counts, func(c Count) bool { return c.Model == item.By })
+		return s.copied[item.key()] || !slices.ContainsFunc(s.Counts, func(c Count) bool { return c.Model == item.By })
 	})
 	slices.SortStableFunc(items, func(a, b *Item) int {
 		return cmp.Or(cmp.Compare(a.Turn, b.Turn), a.Time.Compare(b.Time))

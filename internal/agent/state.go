@@ -27,6 +27,16 @@ type state struct {
 	Jobs map[string]int `json:"jobs,omitempty"`
 	// Message is Cursor's latest response, kept for its stop.
 	Message string `json:"message,omitempty"`
+	// ToldSkimmed is set once the user has been told that there is no model.
+	ToldSkimmed bool `json:"told_skimmed,omitempty"`
+
+	// The rest serves a hook in the background. Events counts the stops and prompts, which
+	// tells it whether the session has moved on while the model was reading.
+	Events int `json:"events,omitempty"`
+	// Unanswered is the first turn whose stop has had no answer yet, or 0.
+	Unanswered int `json:"unanswered,omitempty"`
+	// Notice waits for the next prompt, since the host shows nothing that such a hook prints.
+	Notice string `json:"notice,omitempty"`
 }
 
 // waitsOnJob reports whether this turn started a job that is still running. An
@@ -51,16 +61,13 @@ const lockTimeout = 5 * time.Second
 // twice at once, from two settings files.
 func (a *Agent) withState(ctx context.Context, event host.Event, change func(*state)) error {
 	path := a.path("state", fileName(event.Host.Name+"\x00"+event.Session))
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
 	ctx, cancel := context.WithTimeout(ctx, lockTimeout)
 	defer cancel()
-	lock := flock.New(path + ".lock")
-	if _, err := lock.TryLockContext(ctx, time.Millisecond); err != nil {
-		return fmt.Errorf("lock %s: %w", lock.Path(), err)
+	unlock, err := lock(ctx, path)
+	if err != nil {
+		return err
 	}
-	defer func() { _ = lock.Close() }()
+	defer unlock()
 
 	var s state
 	before, _ := os.ReadFile(path)
@@ -74,6 +81,18 @@ func (a *Agent) withState(ctx context.Context, event host.Event, change func(*st
 		return err
 	}
 	return writeFile(path, after)
+}
+
+// lock waits until no other process holds the file at path.
+func lock(ctx context.Context, path string) (unlock func(), err error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	file := flock.New(path + ".lock")
+	if _, err := file.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+		return nil, fmt.Errorf("lock %s: %w", file.Path(), err)
+	}
+	return func() { _ = file.Close() }, nil
 }
 
 // keepFor is how long the files of a session outlive its last use.

@@ -18,8 +18,10 @@ const (
 	maxRounds = 3
 	// gapsShown keeps feedback under the 2,500 tokens at which Codex cuts it.
 	gapsShown = 6
-	// Both together stay inside the timeout that Install gives the hook.
-	modelTimeout = 45 * time.Second
+	// Either of these, with the time to share, stays inside the timeout that Install gives the hook.
+	modelTimeout           = 45 * time.Second
+	backgroundModelTimeout = 5 * time.Minute
+
 	shareTimeout = 3 * time.Second
 )
 
@@ -35,27 +37,43 @@ func (h *Hook) stop(ctx context.Context, event host.Event) (host.Reply, error) {
 			return host.Reply{}, err
 		}
 	}
-	r, result, modelErr := h.judgeStop(ctx, event)
+	r, err := h.readStop(event)
+	if err != nil || r.record.Session.Planning {
+		return host.Reply{}, err
+	}
+	started, err := h.noteBackgroundStop(ctx, event, r)
+	if err != nil {
+		return host.Reply{}, err
+	}
+	result, hasModel, modelErr := h.judgeStop(ctx, event, r)
 	if result == nil {
 		return host.Reply{}, modelErr
 	}
-	session := h.outline(r, result)
-	turn := len(result.Ledger.Turns)
-	gaps := h.gapsOfTurn(session, turn)
+	h.noteTranscript(r.transcript)
+	// Hosts write more after a stop, so a summary is worth keeping only where a later reading
+	// could not make the same one, or where one that lacks the model's findings may be cached.
+	if hasModel || r.amended || event.Dir != "" && r.record.Session.Dir == "" {
+		h.cache(h.summarise(r, result))
+	}
+	session, turn := h.outline(r, result), len(result.Ledger.Turns)
 
 	var reply host.Reply
-	err := h.withState(ctx, event, func(s *state) { reply = h.decide(s, event, turn, gaps) })
-	if err != nil {
+	overtaken := false
+	err = h.withState(ctx, event, func(s *state) {
+		if overtaken = started > 0 && s.Events != started; overtaken {
+			// The session has moved on, and may have withdrawn the work. Its next stop raises what is still open.
+			return
+		}
+		reply = h.decide(s, event, turn, h.gapsSince(session, min(cmp.Or(s.Unanswered, turn), turn)))
+		s.Unanswered = 0
+		if reply != (host.Reply{}) && !hasModel && !h.RulesOnly && !s.ToldSkimmed {
+			reply.Notice += "\n" + Marker + " No model is set, so prose was only skimmed. " + AddModelHint
+			s.ToldSkimmed = true
+		}
+	})
+	if err != nil || overtaken {
 		// A block that is not remembered would be repeated without end.
 		return host.Reply{}, err
-	}
-	h.noteTranscript(r.transcript)
-	// Hosts write more after a stop, so a summary is worth keeping only where a
-	// later reading could not make the same one. Like any summary, it is the rules' alone.
-	if r.amended || event.Dir != "" && r.record.Session.Dir == "" {
-		ruled := *result
-		ruled.Settled = slices.DeleteFunc(slices.Clone(result.Settled), func(s critic.Settlement) bool { return s.Rule == critic.ModelCritic })
-		h.cache(h.summarise(r, &ruled))
 	}
 
 	notices := []string{reply.Notice}
@@ -73,31 +91,66 @@ func (h *Hook) stop(ctx context.Context, event host.Event) (host.Reply, error) {
 	return reply, nil
 }
 
-// judgeStop judges the session with its final message in place.
-func (h *Hook) judgeStop(ctx context.Context, event host.Event) (*reading, *critic.Result, error) {
+// readStop reads the session with its final message in place.
+func (h *Hook) readStop(event host.Event) (*reading, error) {
 	transcript, err := host.Stat(event.Transcript, event.Host)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	r, err := h.read(transcript, event.Dir)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if message := r.unrecorded(h.Redact(event.Message)); message != "" {
 		r.say(message, event.Model)
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, modelTimeout, errors.New("the model took too long"))
-	defer cancel()
-	result, err := h.judge(ctx, r, h.AddModel)
-	return r, result, err
+	return r, nil
 }
 
-// gapsOfTurn returns one gap for each absence that the turn itself left.
-func (a *Agent) gapsOfTurn(session *Session, turn int) []critic.Gap {
+// noteBackgroundStop records that a stop awaits its answer, and returns its number among
+// the session's events. It returns 0 where the host waits, so that nothing can come between.
+func (h *Hook) noteBackgroundStop(ctx context.Context, event host.Event, r *reading) (number int, err error) {
+	if !h.inBackground(event) {
+		return 0, nil
+	}
+	rules, err := h.Rules(r.dir)
+	if err != nil {
+		return 0, err
+	}
+	turn := len(critic.NewLedger(r.record, rules.Interpreter).Turns)
+	err = h.withState(ctx, event, func(s *state) {
+		s.Events++
+		number, s.Unanswered = s.Events, cmp.Or(s.Unanswered, turn)
+	})
+	return number, err
+}
+
+// judgeStop asks the model too, if there is one. If only that fails, the result comes with the error.
+func (h *Hook) judgeStop(ctx context.Context, event host.Event, r *reading) (result *critic.Result, hasModel bool, err error) {
+	var model Model
+	if !h.RulesOnly {
+		model, err = h.Model(event.Host.Name)
+	}
+	if model == nil {
+		result, passErr := h.passOffline(ctx, r)
+		return result, err != nil, cmp.Or(passErr, err)
+	}
+	timeout := modelTimeout
+	if h.inBackground(event) {
+		timeout = backgroundModelTimeout
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, errors.New("the model took too long"))
+	defer cancel()
+	result, err = h.passAndRemember(ctx, r, model)
+	return result, true, err
+}
+
+// gapsSince returns one gap for each absence that a turn, or a later one, left.
+func (a *Agent) gapsSince(session *Session, turn int) []critic.Gap {
 	var gaps []critic.Gap
 	for _, item := range session.Open {
 		same := func(gap critic.Gap) bool { return gap.ID == item.ID }
-		if item.Turn == turn && !slices.ContainsFunc(gaps, same) && !a.isDismissed(item.ID) {
+		if item.Turn >= turn && !slices.ContainsFunc(gaps, same) && !a.isDismissed(item.ID) {
 			gaps = append(gaps, item.gap())
 		}
 	}

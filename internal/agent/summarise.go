@@ -13,11 +13,9 @@ import (
 // outline is a session with its gaps, which is all that a stop needs.
 func (a *Agent) outline(r *reading, result *critic.Result) *Session {
 	s := &Session{
-		ID: r.record.Session.ID, Host: r.record.Format, Path: r.transcript.Path, Dir: r.dir,
-		Branch: r.record.Session.Branch, transcript: r.transcript,
-	}
-	if r.transcript.Host != nil {
-		s.Host = r.transcript.Host.Name
+		ID: r.record.Session.ID, Host: r.host(), Path: r.transcript.Path, Dir: r.dir,
+		Branch: r.record.Session.Branch, FirstMessage: r.record.Session.FirstMessage, Critics: result.Verdict.Critics,
+		transcript: r.transcript,
 	}
 	a.describe(s, r.events())
 	for i := range result.Settled {

@@ -114,3 +114,12 @@ func TestRealHosts(t *testing.T) {
 		})
 	}
 }
+
+func TestCodexsMCPServerFindsAMovedHome(t *testing.T) {
+	m := newHostedMachine(t, "codex")
+	m.run("mv", m.home+"/.codex", m.home+"/moved")
+	m.env = append(m.env, "CODEX_HOME="+m.home+"/moved")
+	m.run("lacuna", "install", "codex")
+	heard := m.session("Check yourself.", step{mcp: "check_session"}, step{say: "Checked."})
+	m.expect(heard[1], "/moved/sessions/", true)
+}

@@ -14,17 +14,24 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/model/modeltest"
 	"github.com/lacuna-critic/lacuna/prompts"
 )
 
 // step is one answer of the model: a shell command, a call of one of Codex's free-form tools, or else its last words.
 type step struct {
-	run, say    string
+	run, say string
+	// mcp names a tool of Lacuna's server, which Codex calls.
+	mcp         string
 	tool, input string
+	// unmet makes the critic report the line with this text as not done.
+	unmet string
 	// after, where set, holds the answer back until it is closed.
 	after <-chan struct{}
 }
+
+const unmetAction = "Add the line to CHANGELOG.md"
 
 // script gives its steps in order.
 type script struct {
@@ -64,6 +71,9 @@ func (m *scriptedModel) next(request []byte) (next step, id string) {
 	switch {
 	case bytes.Contains(request, []byte(criticsOpening)):
 		next = m.critic.next(request, modeltest.NothingOwed)
+		if next.unmet != "" {
+			next.say = modeltest.Unmet(userMessage(request), next.unmet, unmetAction, critic.Expects{Kind: critic.KindWrite, Targets: []string{"CHANGELOG.md"}})
+		}
 	case gjson.GetBytes(request, "tools.#").Int() == 0:
 		// A host's side questions, such as for a title, come with no tools.
 		next = step{say: "{}"}
@@ -74,6 +84,20 @@ func (m *scriptedModel) next(request []byte) (next step, id string) {
 		<-next.after
 	}
 	return next, fmt.Sprint(m.calls.Add(1))
+}
+
+// userMessage returns the text of a request's user messages, in any of the three protocols.
+func userMessage(request []byte) string {
+	var text strings.Builder
+	for _, message := range gjson.GetBytes(request, "[messages,input,contents]|@flatten").Array() {
+		if message.Get("role").Str != "user" {
+			continue
+		}
+		for _, part := range message.Get("[content,parts]|@flatten").Array() {
+			text.WriteString(part.Str + part.Get("text").Str + "\n")
+		}
+	}
+	return text.String()
 }
 
 type object = map[string]any
@@ -131,6 +155,8 @@ func openAIStream(s step, id string) []object {
 	item := object{"type": "message", "id": "msg_" + id, "role": "assistant", "content": []object{{"type": "output_text", "text": s.say}}}
 	if s.run != "" {
 		item = object{"type": "function_call", "call_id": "call_" + id, "name": "exec_command", "arguments": encode(object{"cmd": s.run, "login": false})}
+	} else if s.mcp != "" {
+		item = object{"type": "function_call", "call_id": "call_" + id, "namespace": "mcp__lacuna", "name": s.mcp, "arguments": "{}"}
 	} else if s.tool != "" {
 		item = object{"type": "custom_tool_call", "call_id": "call_" + id, "name": s.tool, "input": s.input}
 	}

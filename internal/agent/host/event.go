@@ -18,6 +18,8 @@ const (
 	// Other is any event that Lacuna has no part in.
 	Other Moment = iota
 	Start
+	// Prompt is the user's next message.
+	Prompt
 	// Response is Cursor's report of a message, which its Stop does not repeat.
 	Response
 	Stop
@@ -91,6 +93,7 @@ func ParseEvent(data []byte) (Event, error) {
 	if event.Dir == "" && len(p.CursorRoots) > 0 {
 		event.Dir = p.CursorRoots[0]
 	}
+	event.Dir, event.Transcript = withoutSlashBeforeDrive(event.Dir), withoutSlashBeforeDrive(event.Transcript)
 	for _, j := range append(p.Tasks, p.Crons...) {
 		switch j.Status {
 		case "completed", "failed", "killed", "stopped":
@@ -99,6 +102,14 @@ func ParseEvent(data []byte) (Event, error) {
 		}
 	}
 	return event, nil
+}
+
+// withoutSlashBeforeDrive turns /c:/Users, as Cursor spells it on Windows, into c:/Users.
+func withoutSlashBeforeDrive(path string) string {
+	if len(path) > 3 && path[0] == '/' && path[2:4] == ":/" {
+		return path[1:]
+	}
+	return path
 }
 
 func (p *payload) host() *Host {
@@ -120,6 +131,8 @@ func (p *payload) moment() Moment {
 		return Stop
 	case "sessionstart":
 		return Start
+	case "userpromptsubmit":
+		return Prompt
 	case "afteragentresponse":
 		return Response
 	default:

@@ -29,8 +29,8 @@ func TestEachHostIsDetectedAndAnswered(t *testing.T) {
 			`{"decision":"deny","reason":"back"}`,
 		},
 		{
-			`{"conversation_id":"s","cursor_version":"3","hook_event_name":"stop","workspace_roots":["/p"],"status":"aborted","loop_count":2}`,
-			Event{Host: Cursor, Moment: Stop, Session: "s", Dir: "/p", CannotAct: true},
+			`{"conversation_id":"s","cursor_version":"3","hook_event_name":"stop","workspace_roots":["/c:/p"],"status":"aborted","loop_count":2}`,
+			Event{Host: Cursor, Moment: Stop, Session: "s", Dir: "c:/p", CannotAct: true},
 			`{"followup_message":"back"}`,
 		},
 	} {

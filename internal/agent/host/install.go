@@ -31,6 +31,17 @@ type Setup struct {
 	Program string
 	// Warn makes the hook tell the user of gaps, and never send the agent back.
 	Warn bool
+	// HasModel is set if a model reads each stop, which the user should not have to wait for.
+	HasModel bool
+}
+
+// WakeCode is the exit code with which a hook in the background asks to wake the agent.
+// Claude Code's own is 2, which Go also exits with when it crashes.
+const WakeCode = 3
+
+// inBackground reports whether the stop hook can run while the user goes on. It takes a POSIX shell.
+func (s Setup) inBackground() bool {
+	return s.HasModel && s.Host == Claude && runtime.GOOS != "windows"
 }
 
 // Change is an edit to one settings file.
@@ -49,16 +60,11 @@ type edit struct {
 // Install returns the changes that add the hook and the MCP server. There are
 // none if both are in place.
 func (s Setup) Install() ([]Change, error) {
-	command, err := s.hookCommand()
-	if err != nil {
-		return nil, err
-	}
 	server := editJSON(s.addServer)
 	if s.Host == Codex {
 		server = s.addTOMLServer
 	}
-	hooks := editJSON(func(root *object) error { return s.addHooks(root, command) })
-	return plan(edit{s.hooksPath(), hooks}, edit{s.serversPath(), server})
+	return plan(edit{s.hooksPath(), editJSON(s.addHooks)}, edit{s.serversPath(), server})
 }
 
 // Uninstall returns the changes that take out what Install added.
@@ -106,7 +112,7 @@ func (s Setup) serversPath() string {
 	}
 }
 
-func (s Setup) hookCommand() (string, error) {
+func (s Setup) hookCommand(background bool) (string, error) {
 	program, err := syntax.Quote(filepath.ToSlash(s.Program), syntax.LangBash)
 	if err != nil {
 		return "", fmt.Errorf("a shell cannot run %q: %w", s.Program, err)
@@ -114,6 +120,9 @@ func (s Setup) hookCommand() (string, error) {
 	command := program + " hook"
 	if s.Warn {
 		command += " --warn"
+	}
+	if background {
+		return fmt.Sprintf("%s --background || exit $(($? == %d ? 2 : 1))", command, WakeCode), nil
 	}
 	// Every host takes exit code 1 as a warning. Gemini CLI would take the 127 of
 	// a removed binary as a block, on every stop. Windows PowerShell has no "||".

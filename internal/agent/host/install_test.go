@@ -140,7 +140,7 @@ func TestInstallFollowsAMovedBinaryAndKeepsTheUsersKeys(t *testing.T) {
 	if got := gjson.Get(get(s.hooksPath()), "hooks.Stop|@ugly").Raw; got != `[{"hooks":[{"command":"lint"},{"command":"'/opt/my tools/lacuna' hook --warn || exit 1","timeout":5}]}]` {
 		t.Errorf("Stop is %s", got)
 	}
-	if got := get(s.serversPath()); strings.Contains(got, "/old/") || !strings.Contains(got, "command = 'x'") {
+	if got := get(s.serversPath()); strings.Contains(got, "/old/") || !strings.Contains(got, "command = 'x'") || !strings.Contains(got, "'CODEX_HOME'") {
 		t.Errorf("config.toml is\n%s", got)
 	}
 	apply(t, s.Uninstall)
@@ -149,6 +149,20 @@ func TestInstallFollowsAMovedBinaryAndKeepsTheUsersKeys(t *testing.T) {
 	}
 	if got := strings.TrimSpace(get(s.serversPath())); got != "# Next.\n[tui]\ntheme = 'dark'" {
 		t.Errorf("config.toml is\n%s", got)
+	}
+}
+
+func TestGeminisHookGetsBackTheVariablesThatWereSet(t *testing.T) {
+	s := scratch(t, Gemini)
+	put(t, s.hooksPath(), `{"hooks": {"AfterAgent": [{"hooks": [{"command": "lacuna hook", "env": {"MINE": "1"}}]}]}}`)
+	apply(t, s.Install)
+	env := gjson.Get(get(s.hooksPath()), "hooks.AfterAgent.0.hooks.0.env")
+	t.Setenv(passedVariable, strings.Replace(env.Get(passedVariable).Str, "=$LACUNA_MODEL\n", "=a=b\n", 1))
+	t.Setenv("LACUNA_MODEL", "")
+	t.Setenv("LACUNA_DATA", "")
+	RestoreVariables()
+	if !env.Get("MINE").Exists() || os.Getenv("LACUNA_MODEL") != "a=b" || os.Getenv("LACUNA_DATA") != "" {
+		t.Errorf("from %s, the model is %q and the data folder %q", env, os.Getenv("LACUNA_MODEL"), os.Getenv("LACUNA_DATA"))
 	}
 }
 
@@ -226,7 +240,7 @@ func FuzzSettings(f *testing.F) {
 	f.Add("[mcp_servers.lacuna]\ncommand = 'x' # old\n[mcp_servers.lacuna.env]\nA = '''\n'''")
 	f.Fuzz(func(t *testing.T, text string) {
 		s := Setup{Host: Gemini, Program: "lacuna"}
-		addHooks := editJSON(func(root *object) error { return s.addHooks(root, "lacuna hook") })
+		addHooks := editJSON(s.addHooks)
 		for _, steps := range [][2]func([]byte) ([]byte, error){{addHooks, editJSON(s.removeHooks)}, {s.addTOMLServer, removeTOMLServer}} {
 			once, err := steps[0]([]byte(text))
 			if err != nil {

@@ -24,18 +24,26 @@ func (s Setup) addTOMLServer(text []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	variables := "env_vars = ['" + strings.Join(neededVariables, "', '") + "']\n"
 	if server != nil {
 		for _, line := range serverLines(text) {
-			if line.key == "command" && server["command"] != s.Program {
-				return slices.Concat(text[:line.start], command, text[line.end:]), nil
+			if line.key != "command" {
+				continue
 			}
+			if server["command"] == s.Program {
+				command = text[line.start:line.end]
+			}
+			if server["env_vars"] != nil {
+				variables = ""
+			}
+			return slices.Concat(text[:line.start], []byte(variables), command, text[line.end:]), nil
 		}
 		return text, nil
 	}
 	if len(text) > 0 {
 		text = append(bytes.TrimSuffix(text, []byte("\n")), "\n\n"...)
 	}
-	text = fmt.Appendf(text, "[%s]\n%sargs = ['mcp']\n", serverTable, command)
+	text = fmt.Appendf(text, "[%s]\n%sargs = ['mcp']\n%s", serverTable, command, variables)
 	if _, err := tomlServer(text); err != nil {
 		return nil, errors.New("mcp_servers is an inline table, which cannot be added to: write it as [mcp_servers.NAME] tables")
 	}

@@ -130,6 +130,10 @@ func (t Transcript) Origin() Origin {
 	lines := bufio.NewScanner(io.LimitReader(file, originBytes))
 	lines.Buffer(nil, originBytes)
 	for lines.Scan() {
+		if bytes.HasPrefix(lines.Bytes(), []byte(`{"sessionId"`)) && gjson.GetBytes(lines.Bytes(), "kind").Str == "subagent" {
+			// Gemini CLI's, found by its path.
+			return Origin{Subagent: true}
+		}
 		if !bytes.Contains(lines.Bytes(), []byte(`"cwd"`)) {
 			continue
 		}

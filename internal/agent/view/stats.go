@@ -45,6 +45,7 @@ func rankingNote(models []*agent.ModelStats) string {
 
 // StatsText writes a small table for each model.
 func (v View) StatsText(w io.Writer) error {
+	defer v.skimmed(w)
 	models := v.Stats()
 	if len(models) == 0 {
 		_, err := fmt.Fprintf(w, "No promises, requests or claims were found in %s.\n", count(len(v.Sessions), "session"))

@@ -113,6 +113,7 @@ func (v View) totals(w io.Writer, abridged bool) {
 	total := v.Tally()
 	fmt.Fprintf(w, "%s, %d checked: %d with evidence, %d with none, %d excused, %d unverifiable.\n",
 		count(len(v.Sessions), "session"), total.Made, total.Kept, total.Dropped, total.Excused, total.Unverifiable)
+	v.skimmed(w)
 	if abridged {
 		fmt.Fprintln(w, v.paint(faint, "Every open gap is listed above; --all lists the rest too."))
 	}
@@ -121,4 +122,10 @@ func (v View) totals(w io.Writer, abridged bool) {
 		return
 	}
 	fmt.Fprintln(w, v.paint(red, count(len(v.Gaps), "gap")+" still open."), "Hand off with --prompt, or drop one with `lacuna dismiss ID`.")
+}
+
+func (v View) skimmed(w io.Writer) {
+	if note := v.SkimmedNote(); note != "" {
+		fmt.Fprintln(w, v.paint(faint, note))
+	}
 }

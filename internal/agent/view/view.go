@@ -29,16 +29,19 @@ type View struct {
 func (v View) JSON(w io.Writer) error {
 	type session struct {
 		*agent.Session
-		// These two hide the session's own fields, which serve the cache.
+		// These hide the session's own fields, which serve the cache.
 		Open        *struct{}     `json:"open,omitempty"`
 		Did         *struct{}     `json:"did,omitempty"`
+		First       *struct{}     `json:"first_message,omitempty"`
 		Obligations []*agent.Item `json:"obligations"`
 	}
 	sessions := make([]session, len(v.Sessions))
 	for i, s := range v.Sessions {
 		sessions[i] = session{Session: s, Obligations: append([]*agent.Item{}, s.Items()...)}
 	}
-	return writeJSON(w, map[string]any{"gaps": v.Gaps, "sessions": sessions, "totals": v.Tally(), "unreadable": len(v.Unreadable)})
+	return writeJSON(w, map[string]any{
+		"gaps": v.Gaps, "sessions": sessions, "totals": v.Tally(), "unreadable": len(v.Unreadable), "skimmed": v.Skimmed(),
+	})
 }
 
 // Handoff writes the open gaps as a prompt for any agent.
@@ -49,7 +52,7 @@ func (v View) Handoff(w io.Writer) error {
 
 // StatsJSON writes each model's counts and intervals.
 func (v View) StatsJSON(w io.Writer) error {
-	return writeJSON(w, map[string]any{"models": v.Stats(), "sessions": len(v.Sessions)})
+	return writeJSON(w, map[string]any{"models": v.Stats(), "sessions": len(v.Sessions), "skimmed": v.Skimmed()})
 }
 
 func writeJSON(w io.Writer, value any) error {

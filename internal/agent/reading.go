@@ -2,10 +2,8 @@ package agent
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -44,27 +42,11 @@ func (a *Agent) read(transcript host.Transcript, dir string) (*reading, error) {
 
 func (r *reading) events() []critic.Event { return r.record.Stages[0].Events }
 
-// judge runs the pass, with the model if addModel attaches one. If only the model
-// fails, the result comes with the error.
-func (a *Agent) judge(ctx context.Context, r *reading, addModel func(*critic.Critic) error) (*critic.Result, error) {
-	rules, err := a.Rules(r.dir)
-	if err != nil {
-		return nil, err
+func (r *reading) host() string {
+	if r.transcript.Host != nil {
+		return r.transcript.Host.Name
 	}
-	judge := *rules
-	var modelErr error
-	if addModel != nil {
-		modelErr = addModel(&judge)
-	}
-	if judge.Model == nil {
-		result, err := judge.Pass(ctx, r.record, critic.Prior{})
-		return result, cmp.Or(modelErr, err)
-	}
-	// With its memory the model is sent only what is new, and its budget is the session's.
-	path := a.path("state", fileName("model\x00"+r.transcript.Path))
-	memory, _ := os.ReadFile(path)
-	result, err := judge.Pass(ctx, r.record, critic.Prior{Memory: memory})
-	return result, cmp.Or(err, writeFile(path, result.Memory))
+	return r.record.Format
 }
 
 // unrecorded returns the part of an agent's final message that the transcript
