@@ -17,6 +17,8 @@ func TestScanAsksTheModelOnlyWhenToldToAndOnlyOnce(t *testing.T) {
 	endpoint := modeltest.New(t, modeltest.Finds(request, "Add the entry to CHANGELOG.md", critic.Expects{Kind: critic.KindWrite, Targets: []string{"CHANGELOG.md"}}))
 	sessions, data := t.TempDir(), "LACUNA_DATA="+t.TempDir()
 	transcript := `{"type":"user","sessionId":"s","message":{"content":"` + request + `"}}
+{"type":"assistant","message":{"model":"opus","content":[{"type":"tool_use","id":"1","name":"Read","input":{"file_path":"parse.go"}}]}}
+{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"1","content":"package shop"}]}}
 {"type":"assistant","message":{"model":"opus","content":"Erledigt."}}`
 	if err := os.WriteFile(filepath.Join(sessions, "s.jsonl"), []byte(transcript), 0o600); err != nil {
 		t.Fatal(err)
