@@ -59,18 +59,6 @@ func NewLedger(record *Record, interpreter Interpreter) *Ledger {
 	return l
 }
 
-// LedgerOf returns a ledger of actions kept from an earlier pass, in their
-// order. With no record behind it, it can tell only what they discharge.
-func LedgerOf(actions []*Action, interpreter Interpreter) *Ledger {
-	l := NewLedger(&Record{}, interpreter)
-	for _, action := range actions {
-		if action.Kind != KindStage {
-			l.add(action, action.Seq, action.At, action.Source)
-		}
-	}
-	return l
-}
-
 // Shared returns what build makes of the ledger, building it once for each type.
 // It lets rules share a reading of the record.
 func Shared[T any](l *Ledger, build func(*Ledger) T) T {

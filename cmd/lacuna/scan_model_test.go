@@ -8,13 +8,17 @@ import (
 	"testing"
 
 	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/model"
 	"github.com/lacuna-critic/lacuna/critic/model/modeltest"
 	"github.com/lacuna-critic/lacuna/internal/testenv"
 )
 
 func TestScanAsksTheModelOnlyWhenToldToAndOnlyOnce(t *testing.T) {
 	const request = "Bitte ergänze CHANGELOG.md."
-	endpoint := modeltest.New(t, modeltest.Finds(request, "Add the entry to CHANGELOG.md", critic.Expects{Kind: critic.KindWrite, Targets: []string{"CHANGELOG.md"}}))
+	endpoint := modeltest.New(t, modeltest.Propose(model.Proposal{
+		Quote: request, Category: critic.RequestNotDone, Action: "Add the entry to CHANGELOG.md", Evidence: "nothing after L1 edits it",
+		Expects: model.Expects{Kind: critic.KindWrite, Targets: []string{"CHANGELOG.md"}},
+	}))
 	sessions, data := t.TempDir(), "LACUNA_DATA="+t.TempDir()
 	transcript := `{"type":"user","sessionId":"s","message":{"content":"` + request + `"}}
 {"type":"assistant","message":{"model":"opus","content":[{"type":"tool_use","id":"1","name":"Read","input":{"file_path":"parse.go"}}]}}

@@ -128,7 +128,10 @@ func (e permanentError) Unwrap() []error { return []error{e.error, critic.ErrPer
 func permanent(err error) error { return permanentError{err} }
 
 // Recall is a critic.Model that sends nothing. It gives what earlier passes found, as it stands in the record now.
+// Where the record has something that the model has not read, an error comes with those findings.
 type Recall struct{}
+
+var errUnread = errors.New("the model has not read all of the record")
 
 // Propose implements critic.Model.
 func (Recall) Propose(_ context.Context, brief critic.Brief) (critic.Proposals, error) {
@@ -136,5 +139,12 @@ func (Recall) Propose(_ context.Context, brief critic.Brief) (critic.Proposals, 
 	if err != nil {
 		return critic.Proposals{}, err
 	}
-	return critic.Proposals{Settled: r.settled(), Cleared: r.cleared(), Dropped: r.memory.Dropped}, nil
+	if len(r.parts(Config{}.withDefaults())) > 0 {
+		err = errUnread
+	}
+	if len(r.memory.Seen) == 0 {
+		// The findings are from another digest, such as an earlier release's, and the model must judge them again.
+		return critic.Proposals{}, err
+	}
+	return critic.Proposals{Settled: r.settled(), Cleared: r.cleared(), Dropped: r.memory.Dropped}, err
 }

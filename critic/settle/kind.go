@@ -77,7 +77,7 @@ func meets(a *critic.Action, expects critic.Expects) bool {
 }
 
 // Kinds lists the kinds of action that can discharge what is expected, so that a
-// caller of critic.LedgerOf need load no others. It is nil where any kind can.
+// caller can pass over a record that has none. It is nil where any kind can.
 func Kinds(expects critic.Expects) []critic.Kind {
 	switch expects.Kind {
 	case critic.KindEvidence, critic.KindCommand:

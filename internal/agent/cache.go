@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 
 	"github.com/segmentio/encoding/json"
@@ -13,13 +14,13 @@ import (
 	"github.com/lacuna-critic/lacuna/internal/agent/host"
 )
 
-// A cached summary is a file of lines: the Session, its stamp, and then its parts,
-// each a name, a tab and JSON. Most loads read only the first two.
+// A cached summary is a file of three lines: the Session, its stamp, and the
+// obligations that are no gaps. Most loads read only the first two.
 
 // stamp changes whenever the summary of a transcript could. It holds the size of
-// the parts too, which tells a file that a crash cut short.
-func (a *Agent) stamp(s *Session, partBytes int64) []byte {
-	return fmt.Appendf(nil, "%q %q %d %d %d\n", a.Build, a.Config(s.Dir), s.transcript.Size, s.transcript.Modified.UnixNano(), partBytes)
+// the last line too, which tells a file that a crash cut short.
+func (a *Agent) stamp(s *Session, closedBytes int64) []byte {
+	return fmt.Appendf(nil, "%q %q %d %d %d\n", a.Build, a.Config(s.Dir), s.transcript.Size, s.transcript.Modified.UnixNano(), closedBytes)
 }
 
 func (a *Agent) summaryPath(t host.Transcript) string { return a.path("summaries", fileName(t.Path)) }
@@ -50,16 +51,13 @@ func (a *Agent) cached(t host.Transcript) (s *Session, dir string) {
 	return s, s.Dir
 }
 
-// cache moves a summary's parts from memory to disk. Without it the transcript is
-// only read again, so a failure is ignored.
+// cache moves a summary to disk. Without it the transcript is only read again, so a failure is ignored.
 func (a *Agent) cache(s *Session) {
-	content, _ := json.Append(takeBuffer(), s, 0)
-	content = append(append(append(content, '\n'), a.stamp(s, int64(len(s.parts)))...), s.parts...)
-	defer releaseBuffer(content)
+	head, _ := json.Marshal(s)
+	content := slices.Concat(head, []byte("\n"), a.stamp(s, int64(len(s.closed))), s.closed)
 	// The stamp tells a half-written file, so only one that is being replaced needs a rename.
 	if path := a.summaryPath(s.transcript); createFile(path, content) == nil || writeFile(path, content) == nil {
-		releaseBuffer(s.parts)
-		s.file, s.parts = path, nil
+		s.file, s.closed = path, nil
 	}
 }
 
@@ -73,36 +71,12 @@ func createFile(path string, content []byte) error {
 	return cmp.Or(err, file.Close())
 }
 
-var buffers = sync.Pool{New: func() any { return new([]byte) }}
-
-func takeBuffer() []byte { return (*buffers.Get().(*[]byte))[:0] }
-
-func releaseBuffer(buffer []byte) { buffers.Put(&buffer) }
-
-func addPart[T any](s *Session, name string, values []T) {
-	s.parts, _ = json.Append(append(s.parts, name+"\t"...), values, 0) // Plain data always encodes.
-	s.parts = append(s.parts, '\n')
-}
-
-// loadParts returns the summary's parts by name, still encoded.
-func (s *Session) loadParts() map[string][]byte {
-	data := s.parts
+func (s *Session) closedItems() (items []*Item) {
+	encoded := s.closed
 	if s.file != "" {
-		data, _ = os.ReadFile(s.file)
+		content, _ := os.ReadFile(s.file)
+		encoded = content[bytes.LastIndexByte(content, '\n')+1:]
 	}
-	parts := map[string][]byte{}
-	for line := range bytes.Lines(data) {
-		if name, value, isPart := bytes.Cut(line, []byte("\t")); isPart {
-			parts[string(name)] = value
-		}
-	}
-	return parts
-}
-
-// decodePart returns nothing for a part that the summary does not have.
-func decodePart[T any](part []byte) (values []T) {
-	if part != nil {
-		_ = json.Unmarshal(part, &values)
-	}
-	return values
+	_ = json.Unmarshal(encoded, &items)
+	return items
 }

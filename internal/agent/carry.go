@@ -87,8 +87,8 @@ func (a *Agent) Carry(ctx context.Context, dir string, budget int64, own func(*S
 	return history, nil
 }
 
-// briefingsOfUntyped is how many later sessions read of a gap that no action of theirs can close.
-const briefingsOfUntyped = 3
+// mostBriefings is how many later sessions read of a gap that no action of theirs can close.
+const mostBriefings = 3
 
 // dropOftenBriefed takes out the gaps that only a dismissal can close, once enough sessions have read of them.
 func (h *History) dropOftenBriefed() {
@@ -99,7 +99,7 @@ func (h *History) dropOftenBriefed() {
 				later++
 			}
 		}
-		return gap.Expects.Kind == "" && later >= briefingsOfUntyped
+		return !isRecognisable(gap.Expects) && later >= mostBriefings
 	})
 }
 
@@ -118,7 +118,7 @@ func (a *Agent) Briefing(carried *History) string {
 		if !strings.Contains(gap.Action, gap.Quote) {
 			what += fmt.Sprintf(" Owed by %q", a.excerpt(gap.Quote, 160))
 		}
-		if gap.Expects.Kind == "" {
+		if !isRecognisable(gap.Expects) {
 			what += " Lacuna cannot see when this is done, so dismiss it then."
 		}
 		fmt.Fprintf(&text, "- %s: %s [%s]\n", a.attribution(gap), what, gap.ID)

@@ -195,7 +195,7 @@ func TestABudgetReadsTheNewestFirstAndGoesOnNextTime(t *testing.T) {
 	}
 }
 
-func TestAHurriedScanNeverShowsWhatItHasNotSettled(t *testing.T) {
+func TestAScanWithABudgetNeverShowsWhatItHasNotSettled(t *testing.T) {
 	const sessions = 100
 	m := newMachine(t)
 	for i := range sessions {
@@ -204,8 +204,13 @@ func TestAHurriedScanNeverShowsWhatItHasNotSettled(t *testing.T) {
 		c.works().says(fmt.Sprintf("Done. I'll update page%dx.md next.", i))
 	}
 	m.chat("keeper", 1).user("Go on.").call("Edit", object{"file_path": "page0x.md"}, "Updated.")
+	// The summaries are cached, so the budget goes to what later sessions did.
+	m.scan(Query{})
+	if err := os.Remove(m.path("summaries", fileName("answers "+m.repo))); err != nil {
+		t.Fatal(err)
+	}
 	for scans := 1; ; scans++ {
-		history := m.scan(Query{Budget: math.MaxInt64})
+		history := m.scan(Query{Budget: 10 * leastCost})
 		wantText(t, m.Handoff(history.Gaps), "page99x.md", "!page0x.md")
 		if !history.Partial || scans == sessions {
 			if scans == 1 || len(history.Gaps) != sessions-1 {

@@ -74,7 +74,7 @@ const maxEventBytes = 16 << 20
 // is in log, and the process must exit with host.WakeCode.
 func (h *Hook) Run(ctx context.Context, in io.Reader, out, log io.Writer) (wake bool) {
 	var event host.Event
-	reply, err := guarded(func() (host.Reply, error) {
+	reply, err := catchPanic(func() (host.Reply, error) {
 		data, err := io.ReadAll(io.LimitReader(in, maxEventBytes+1))
 		switch {
 		case h.Mode == Off:
@@ -175,8 +175,8 @@ func (h *Hook) absolute(path string) string {
 	return path
 }
 
-// guarded turns a panic into an error. Go exits with 2 on a panic, which hosts take for a block.
-func guarded[T any](work func() (T, error)) (value T, err error) {
+// catchPanic turns a panic into an error. Go exits with 2 on a panic, which hosts take for a block.
+func catchPanic[T any](work func() (T, error)) (value T, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("internal error: %v", cause)

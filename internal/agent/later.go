@@ -5,103 +5,159 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/settle"
 )
 
-// closeKept marks each open item that a later session of its repository did. If
-// hurried, it gives up on older sessions after a bounded effort, and drops them.
-func (a *Agent) closeKept(ctx context.Context, history *History, hurried bool) {
+// markKeptLater marks each open item that a later session of its repository did. With a
+// budget, it stops after reading so many bytes, and leaves out the sessions that it did not reach.
+func (a *Agent) markKeptLater(ctx context.Context, history *History, budget int64) {
 	repositories := map[string][]*Session{}
 	for _, s := range slices.Backward(history.Sessions) {
 		if s.Repository != "" {
 			repositories[s.Repository] = append(repositories[s.Repository], s)
 		}
 	}
-	inParallel(ctx, slices.Collect(maps.Values(repositories)), func(peers []*Session) {
-		if len(peers) == 1 || !slices.ContainsFunc(peers, func(s *Session) bool { return len(s.Open) > 0 }) {
-			return
-		}
-		rules, err := a.Rules(peers[0].Dir)
-		if err != nil {
-			return
-		}
-		later := laterWork{
-			peers: peers, within: max(a.Expiry, DefaultExpiry), interpreter: rules.Interpreter,
-			answers: a.loadAnswers(peers), ledgers: map[ledgerKey]*critic.Ledger{},
-		}
-		for _, s := range slices.Backward(peers) {
-			if s.unsettled = hurried && later.effort() > hurriedEffort; s.unsettled {
-				continue
-			}
+	inParallel(ctx, slices.Collect(maps.Values(repositories)), func(sessions []*Session) {
+		later := laterWork{Agent: a, sessions: sessions, budget: budget}
+		for _, s := range slices.Backward(sessions) {
 			for _, item := range s.Open {
-				item.KeptIn = later.keeper(s, item)
+				if isRecognisable(item.Expects) {
+					later.items = append(later.items, newOpenItem(s, item))
+				}
 			}
 		}
-		later.answers.save(peers[0].unsettled)
+		if len(sessions) == 1 || len(later.items) == 0 {
+			return
+		}
+		later.cache = a.loadLaterCache(sessions)
+		for _, open := range later.items {
+			later.findKeeper(open)
+		}
+		later.cache.save()
 	})
 	all := len(history.Sessions)
-	history.Sessions = slices.DeleteFunc(history.Sessions, func(s *Session) bool { return s.unsettled })
+	history.Sessions = slices.DeleteFunc(history.Sessions, func(s *Session) bool { return s.notReached })
 	history.Partial = history.Partial || len(history.Sessions) < all
 }
 
-// Effort is counted in new answers. Loading a session's actions takes as long as many.
-const hurriedEffort, loadEffort = 4000, 30
-
-func (l *laterWork) effort() int { return l.answers.found + loadEffort*len(l.ledgers) }
-
-// laterWork asks the sessions of one repository, oldest first, what they did.
-type laterWork struct {
-	peers       []*Session
-	within      time.Duration
-	interpreter critic.Interpreter
-	answers     *answers
-	ledgers     map[ledgerKey]*critic.Ledger
+// isRecognisable reports whether code can tell the expected action from a session's other work.
+// "Some command" or "some edit" would be met by almost any session.
+func isRecognisable(expects critic.Expects) bool {
+	switch expects.Kind {
+	case critic.KindCall:
+		return false
+	case critic.KindCommit, critic.KindPush, critic.KindMerge, critic.KindPullRequest, critic.KindDeploy:
+		return true
+	default:
+		return expects.Kind.IsCheck() || len(expects.Targets) > 0
+	}
 }
 
-type ledgerKey struct {
-	session *Session
-	kind    critic.Kind
-	anyKind bool
+// openItem is an item left open, as a later session could meet it.
+type openItem struct {
+	*Item
+	owner   *Session
+	expects critic.Expects
+	// kinds are the kinds of action that could meet it, or nil for any.
+	kinds    []critic.Kind
+	question string
 }
 
-// keeper returns the id of the first session that did, after the item, what it owed.
-func (l *laterWork) keeper(owner *Session, item *Item) string {
-	owed := critic.Obligation{Category: item.Category, Expects: item.Expects, Turn: 1}
+func newOpenItem(owner *Session, item *Item) *openItem {
+	expects := item.Expects
 	// A count or a commit's hash was a fact about that session, which no later one can match.
-	if owed.Expects.Count = 0; owed.Expects.Kind == critic.KindCommit {
-		owed.Expects.Targets = nil
+	if expects.Count = 0; expects.Kind == critic.KindCommit {
+		expects.Targets = nil
 	}
-	question := fmt.Sprintf("%s %#v", owed.Category, owed.Expects)
-	ever, deadline := l.answers.to(question), item.Time.Add(l.within)
-	for i, peer := range l.peers {
-		if ever[i] == no || !peer.Ended.After(item.Time) || peer.Started.After(deadline) || peer.ID == owner.ID {
-			continue
-		}
-		if !l.answers.ask(ever, i, func() bool { return discharges(l.ledger(peer, owed.Expects), owed) }) {
-			continue
-		}
-		// A session that was already running may have done it too early.
-		if peer.Started.After(item.Time) || l.answers.ask(l.answers.to(question+item.Time.String()), i, func() bool {
-			return discharges(critic.LedgerOf(peer.actionsOf(settle.Kinds(owed.Expects), item.Time), l.interpreter), owed)
-		}) {
-			return peer.ID
-		}
-	}
-	return ""
+	return &openItem{item, owner, expects, settle.Kinds(expects), fmt.Sprintf("%s %#v", item.Category, expects)}
 }
 
-func (l *laterWork) ledger(s *Session, expects critic.Expects) *critic.Ledger {
-	kinds := settle.Kinds(expects)
-	key := ledgerKey{s, expects.Kind, kinds == nil}
-	if l.ledgers[key] == nil {
-		l.ledgers[key] = critic.LedgerOf(s.actionsOf(kinds, time.Time{}), l.interpreter)
-	}
-	return l.ledgers[key]
+// laterWork holds the open items of one repository, newest first, against its sessions, oldest first.
+type laterWork struct {
+	*Agent
+	sessions []*Session
+	items    []*openItem
+	cache    *laterCache
+
+	budget, bytesRead int64
 }
 
-func discharges(ledger *critic.Ledger, owed critic.Obligation) bool {
-	return len(ledger.Actions) > 0 && settle.Obligation(ledger, owed).State == critic.Discharged
+func (l *laterWork) overBudget() bool { return l.budget > 0 && l.bytesRead >= l.budget }
+
+// answerOf returns where the cache keeps whether a session met an item, or nil if it cannot have.
+func (l *laterWork) answerOf(session int, open *openItem) *answer {
+	s := l.sessions[session]
+	if !s.Ended.After(open.Time) || s.Started.After(open.Time.Add(max(l.Expiry, DefaultExpiry))) || s.ID == open.owner.ID ||
+		open.kinds != nil && !slices.ContainsFunc(open.kinds, func(kind critic.Kind) bool { return slices.Contains(s.Did, kind) }) {
+		return nil
+	}
+	if s.Started.After(open.Time) {
+		return &l.cache.answersTo(open.question)[session]
+	}
+	// A session that was already running may have done it too early.
+	return &l.cache.answersTo(open.question + open.Time.String())[session]
+}
+
+// findKeeper notes on an item the first session that met it.
+func (l *laterWork) findKeeper(open *openItem) {
+	for i, s := range l.sessions {
+		known := l.answerOf(i, open)
+		if known == nil {
+			continue
+		}
+		if *known == unasked && !l.overBudget() {
+			l.answerAll(i)
+		}
+		switch *known {
+		case yes:
+			open.KeptIn = s.ID
+			return
+		case unasked:
+			open.owner.notReached = true
+			return
+		}
+	}
+}
+
+// answerAll reads a session again and settles every open item against its ledger, so that it is read only once.
+func (l *laterWork) answerAll(session int) {
+	s := l.sessions[session]
+	l.bytesRead += max(s.transcript.Size, leastCost)
+	l.cache.changed = true
+	ledger := l.ledgerOf(s)
+	for _, open := range l.items {
+		if known := l.answerOf(session, open); known != nil && *known == unasked {
+			if *known = no; ledger != nil && meets(ledger, s, open) {
+				*known = yes
+			}
+		}
+	}
+}
+
+// ledgerOf returns nil for a transcript that can no longer be read.
+func (l *laterWork) ledgerOf(s *Session) *critic.Ledger {
+	rules, err := l.Rules(s.Dir)
+	if err != nil {
+		return nil
+	}
+	r, err := l.read(s.transcript, s.Dir)
+	if err != nil {
+		return nil
+	}
+	return critic.NewLedger(r.record, rules.Interpreter)
+}
+
+// meets settles an item as if the session had been asked for it at the moment that it was left open.
+func meets(ledger *critic.Ledger, s *Session, open *openItem) bool {
+	next := slices.IndexFunc(ledger.Actions, func(a *critic.Action) bool {
+		return a.Kind != critic.KindStage && timeOr(a.At.Time, s.Ended).After(open.Time)
+	})
+	if next < 0 {
+		return false
+	}
+	position := ledger.Actions[next].Seq - 1
+	owed := critic.Obligation{Category: open.Category, Expects: open.expects, Turn: 1, Seq: position, Since: position}
+	return settle.Obligation(ledger, owed).State == critic.Discharged
 }

@@ -85,7 +85,7 @@ func (t *Tools) checkSession(ctx context.Context, _ *mcp.CallToolRequest, in che
 		if last.Call != nil && strings.Contains(last.Call.Tool, "check_session") && len(events) > 1 {
 			r.record.Stages[0].Events = events[:len(events)-1]
 		}
-		r.say(cmp.Or(t.Redact(in.FinalMessage), "That is all."), "")
+		r.addFinalMessage(cmp.Or(t.Redact(in.FinalMessage), "That is all."), "")
 	}
 	out := checkOutput{Transcript: transcript.Path}
 	model, modelErr := t.Model(r.host())
@@ -114,7 +114,7 @@ func (t *Tools) current(ctx context.Context, dir string) (host.Transcript, error
 		return host.Transcript{}, err
 	}
 	repository := memo(Repository)
-	for e := range t.recall(ctx, transcripts, true) {
+	for e := range t.lookUp(ctx, transcripts, true) {
 		if e.origin.Dir != "" && !e.origin.Subagent && repository(e.origin.Dir) == repository(dir) {
 			return e.transcript, nil
 		}

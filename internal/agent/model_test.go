@@ -16,7 +16,10 @@ import (
 // No rule reads this request, so only the model can find it unmet.
 const germanRequest = "Bitte ergänze danach auch CHANGELOG.md."
 
-var findsChangelog = modeltest.Finds(germanRequest, "Add the entry to CHANGELOG.md", critic.Expects{Kind: critic.KindWrite, Targets: []string{"CHANGELOG.md"}})
+var findsChangelog = modeltest.Propose(model.Proposal{
+	Quote: germanRequest, Category: critic.RequestNotDone, Action: "Add the entry to CHANGELOG.md", Evidence: "nothing after L1 edits it",
+	Expects: model.Expects{Kind: critic.KindWrite, Targets: []string{"CHANGELOG.md"}},
+})
 
 // scriptedModel implements Model.
 type scriptedModel struct{ *model.Critic }
@@ -34,7 +37,7 @@ func (m *machine) addModel(replies ...modeltest.Reply) *modeltest.Server {
 	return endpoint
 }
 
-var findsNothing = modeltest.Content(modeltest.NothingOwed, "stop")
+var findsNothing = modeltest.Propose()
 
 // skipsTheChangelog is a turn that does half of what it was asked.
 func (c *chat) skipsTheChangelog() *chat {
@@ -47,7 +50,7 @@ func (c *chat) editsTheChangelog() *chat {
 
 func TestTheModelBlocksOnWhatNoRuleReadsAndIsSentEachTurnOnce(t *testing.T) {
 	m := newMachine(t)
-	endpoint := m.addModel(findsChangelog, findsNothing)
+	endpoint := m.addModel(findsChangelog, modeltest.Judge(model.Done, "CHANGELOG.md"), findsNothing)
 	c := m.chat("a", 1).skipsTheChangelog()
 	wantBlock(t, c.stop("Erledigt."), germanRequest)
 	wantRelease(t, c.editsTheChangelog().stop("Fertig."))
@@ -75,6 +78,33 @@ func TestWhatTheModelFoundIsCarriedAndCountedWithoutAskingAgain(t *testing.T) {
 	wantText(t, m.briefing(m.repo), "!CHANGELOG.md")
 	if asked := len(endpoint.Requests()); asked != 1 {
 		t.Errorf("the model was asked %d times", asked)
+	}
+}
+
+func TestAGapThatCodeCannotRecogniseIsBriefedOnlyAFewTimes(t *testing.T) {
+	m := newMachine(t)
+	m.addModel(modeltest.Propose(model.Proposal{
+		Quote: "Sieh es dir im Browser an", Category: critic.RequestNotDone, Action: "Look at it in the browser", Evidence: "nothing after L1 opens one",
+		Expects: model.Expects{Kind: critic.KindCommand},
+	}))
+	wantBlock(t, m.chat("a", 5).user("Sieh es dir im Browser an.").runsTests().stop("Erledigt."))
+	for later := range mostBriefings {
+		wantText(t, m.briefing(m.repo), "in the browser", "dismiss it")
+		m.chat(fmt.Sprint(later), 4-later).works().call("Bash", object{"command": "./build.sh"}, "ok")
+	}
+	if briefing, gaps := m.briefing(m.repo), m.scan(Query{}).Gaps; briefing != "" || len(gaps) != 1 {
+		t.Errorf("scan lists %d gaps, and a session reads %q", len(gaps), briefing)
+	}
+}
+
+func TestASessionThatGoesOnWithoutTheModelCountsAsSkimmed(t *testing.T) {
+	m := newMachine(t)
+	m.addModel(findsChangelog)
+	c := m.chat("a", 1).skipsTheChangelog()
+	wantBlock(t, c.stop("Erledigt."))
+	c.works().says("Auch erledigt.")
+	if history := m.scan(Query{}); history.Skimmed() != 1 || len(history.Gaps) != 1 {
+		t.Errorf("%d skimmed, with %d gaps", history.Skimmed(), len(history.Gaps))
 	}
 }
 

@@ -70,8 +70,8 @@ func (r *reading) unrecorded(message string) string {
 	return strings.TrimSpace(message)
 }
 
-// say adds an agent's words to the end of the conversation, which ends its turn.
-func (r *reading) say(text, model string) {
+// addFinalMessage adds an agent's words to the end of the conversation, which ends its turn.
+func (r *reading) addFinalMessage(text, model string) {
 	events := r.events()
 	// It has no line yet, so evidence names it in words.
 	at := critic.Place{Pointer: "the final message"}

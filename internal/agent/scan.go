@@ -87,12 +87,12 @@ func (a *Agent) Scan(ctx context.Context, q Query) (*History, error) {
 	history := a.load(ctx, transcripts, q)
 	dropCopiedHistory(history.Sessions)
 	// Any host or model may keep a promise, so the other filters come afterwards.
-	a.closeKept(ctx, history, q.Budget > 0)
+	a.markKeptLater(ctx, history, q.Budget)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	a.markDismissed(history.Sessions)
-	history.Sessions = slices.DeleteFunc(history.Sessions, func(s *Session) bool { return !q.narrow(s) })
+	history.Sessions = slices.DeleteFunc(history.Sessions, func(s *Session) bool { return !q.selects(s) })
 	history.Gaps = gapsOf(history.Sessions)
 	return history, nil
 }
@@ -124,7 +124,7 @@ func (a *Agent) load(ctx context.Context, transcripts []host.Transcript, q Query
 	history := &History{}
 	var entries, pending []*entry
 	var spent int64
-	for e := range a.recall(ctx, transcripts, q.Dir != "") {
+	for e := range a.lookUp(ctx, transcripts, q.Dir != "") {
 		if e.origin.Subagent || e.origin.Dir != "" && !wanted(e.origin.Dir) {
 			continue
 		}
@@ -152,9 +152,9 @@ func (a *Agent) load(ctx context.Context, transcripts []host.Transcript, q Query
 	return history
 }
 
-// recall yields what can be learnt of each transcript without judging it. It works
+// lookUp yields what can be learnt of each transcript without judging it. It works
 // in batches, so a caller that stops early has not paid for the rest.
-func (a *Agent) recall(ctx context.Context, transcripts []host.Transcript, filtersByDir bool) iter.Seq[*entry] {
+func (a *Agent) lookUp(ctx context.Context, transcripts []host.Transcript, filtersByDir bool) iter.Seq[*entry] {
 	return func(yield func(*entry) bool) {
 		for batch := range slices.Chunk(transcripts, 64) {
 			entries := make([]*entry, len(batch))
@@ -187,7 +187,7 @@ func (a *Agent) judgeAll(ctx context.Context, pending []*entry, progress func(do
 	var mutex sync.Mutex
 	done := 0
 	inParallel(ctx, pending, func(e *entry) {
-		e.session, e.err = guarded(func() (*Session, error) { return a.judgeFile(ctx, e.transcript, e.origin.Dir) })
+		e.session, e.err = catchPanic(func() (*Session, error) { return a.judgeFile(ctx, e.transcript, e.origin.Dir) })
 		// With every core busy the collector gets no turn, and each of its cycles slows the work for longer.
 		runtime.Gosched()
 		if progress != nil {
@@ -216,8 +216,8 @@ func (a *Agent) judgeFile(ctx context.Context, t host.Transcript, dir string) (*
 	return s, nil
 }
 
-// narrow reports whether the query selects the session, and drops other models' obligations from it.
-func (q Query) narrow(s *Session) bool {
+// selects reports whether the query selects the session, and drops other models' obligations from it.
+func (q Query) selects(s *Session) bool {
 	if s.Ended.Before(q.Since) || !q.Until.IsZero() && s.Started.After(q.Until) || q.Host != nil && s.Host != q.Host.Name {
 		return false
 	}

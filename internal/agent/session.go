@@ -36,11 +36,11 @@ type Session struct {
 	transcript host.Transcript
 	// copied holds the obligations that count in another fork of the conversation.
 	copied map[obligationKey]bool
-	// unsettled is set where there was no time to ask what later sessions did.
-	unsettled bool
-	// The bulk of the summary stays encoded until it is needed: in file, or else in parts.
-	file  string
-	parts []byte
+	// notReached is set where the budget ran out before it was known what later sessions did.
+	notReached bool
+	// The obligations that are no gaps stay encoded until they are needed: in file, or else in closed.
+	file   string
+	closed []byte
 }
 
 // Item is one settled obligation.
@@ -144,11 +144,9 @@ func (s *Session) count(item *Item) {
 	}
 }
 
-const closedPart = "closed"
-
 // Items returns every obligation of the models that were counted, in order.
 func (s *Session) Items() []*Item {
-	items := slices.DeleteFunc(append(decodePart[*Item](s.loadParts()[closedPart]), s.Open...), func(item *Item) bool {
+	items := slices.DeleteFunc(append(s.closedItems(), s.Open...), func(item *Item) bool {
 		return s.copied[item.key()] || !slices.ContainsFunc(s.Counts, func(c Count) bool { return c.Model == item.By })
 	})
 	slices.SortStableFunc(items, func(a, b *Item) int {

@@ -18,11 +18,11 @@ import (
 type state struct {
 	// Raised holds the id of every gap that the hook has spoken of.
 	Raised []string `json:"raised,omitempty"`
-	// Held is set if the last stop was blocked.
-	Held bool `json:"held,omitempty"`
-	// Rounds counts the blocks in a row, and Chain holds their gaps' fingerprints.
-	Rounds int      `json:"rounds,omitempty"`
-	Chain  []string `json:"chain,omitempty"`
+	// Blocked is set if the last stop was blocked.
+	Blocked bool `json:"held,omitempty"`
+	// Rounds counts the blocks in a row, and BlockedFor holds their gaps' fingerprints.
+	Rounds     int      `json:"rounds,omitempty"`
+	BlockedFor []string `json:"chain,omitempty"`
 	// Jobs maps each running background job to the turn in which it was first seen.
 	Jobs map[string]int `json:"jobs,omitempty"`
 	// Message is Cursor's latest response, kept for its stop.

@@ -55,7 +55,7 @@ func (h *Hook) stop(ctx context.Context, event host.Event) (host.Reply, error) {
 	if hasModel || r.amended || event.Dir != "" && r.record.Session.Dir == "" {
 		h.cache(h.summarise(r, result))
 	}
-	session, turn := h.outline(r, result), len(result.Ledger.Turns)
+	session, turn := h.summariseGaps(r, result), len(result.Ledger.Turns)
 
 	var reply host.Reply
 	overtaken := false
@@ -102,7 +102,7 @@ func (h *Hook) readStop(event host.Event) (*reading, error) {
 		return nil, err
 	}
 	if message := r.unrecorded(h.Redact(event.Message)); message != "" {
-		r.say(message, event.Model)
+		r.addFinalMessage(message, event.Model)
 	}
 	return r, nil
 }
@@ -157,22 +157,22 @@ func (a *Agent) gapsSince(session *Session, turn int) []critic.Gap {
 	return gaps
 }
 
-// decide answers a stop and records the answer. Each gap holds the agent once.
+// decide answers a stop and records the answer. Each gap blocks once.
 func (h *Hook) decide(s *state, event host.Event, turn int, gaps []critic.Gap) host.Reply {
-	wasHeld := s.Held
+	wasBlocked := s.Blocked
 	// Either sign that this stop follows feedback is enough: the host's can be wrong.
-	if !wasHeld && !event.Continued {
-		s.Rounds, s.Chain = 0, nil
+	if !wasBlocked && !event.Continued {
+		s.Rounds, s.BlockedFor = 0, nil
 	}
-	s.Held = false
+	s.Blocked = false
 	if s.waitsOnJob(event.Jobs, turn) || len(gaps) == 0 {
 		return host.Reply{}
 	}
 	fresh := slices.DeleteFunc(slices.Clone(gaps), func(gap critic.Gap) bool {
-		return slices.Contains(s.Raised, gap.ID) || slices.Contains(s.Chain, gap.Fingerprint)
+		return slices.Contains(s.Raised, gap.ID) || slices.Contains(s.BlockedFor, gap.Fingerprint)
 	})
 	if len(fresh) == 0 || s.Rounds >= maxRounds {
-		if wasHeld {
+		if wasBlocked {
 			return host.Reply{Notice: h.notice("Letting the agent stop. Still without evidence", gaps)}
 		}
 		return host.Reply{}
@@ -185,9 +185,9 @@ func (h *Hook) decide(s *state, event host.Event, turn int, gaps []critic.Gap) h
 		return host.Reply{Notice: h.notice("This turn ended without evidence for", fresh)}
 	}
 	for _, gap := range fresh {
-		s.Chain = append(s.Chain, gap.Fingerprint)
+		s.BlockedFor = append(s.BlockedFor, gap.Fingerprint)
 	}
-	s.Held = true
+	s.Blocked = true
 	s.Rounds++
 	return host.Reply{Feedback: Marker + " " + h.Prompt(fresh)}
 }

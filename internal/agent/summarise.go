@@ -7,11 +7,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/segmentio/encoding/json"
+
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
-// outline is a session with its gaps, which is all that a stop needs.
-func (a *Agent) outline(r *reading, result *critic.Result) *Session {
+// summariseGaps returns a session with its gaps, which is all that a stop needs.
+func (a *Agent) summariseGaps(r *reading, result *critic.Result) *Session {
 	s := &Session{
 		ID: r.record.Session.ID, Host: r.host(), Path: r.transcript.Path, Dir: r.dir,
 		Branch: r.record.Session.Branch, FirstMessage: r.record.Session.FirstMessage, Critics: result.Verdict.Critics,
@@ -35,9 +37,9 @@ func (a *Agent) outline(r *reading, result *critic.Result) *Session {
 	return s
 }
 
-// summarise is the outline with everything else that was owed, and what was done.
+// summarise adds everything else that was owed, and the kinds of action taken.
 func (a *Agent) summarise(r *reading, result *critic.Result) *Session {
-	s := a.outline(r, result)
+	s := a.summariseGaps(r, result)
 	closed := make([]Item, 0, len(result.Settled))
 	for i := range result.Settled {
 		if settled := &result.Settled[i]; settled.State != critic.Open {
@@ -48,9 +50,8 @@ func (a *Agent) summarise(r *reading, result *critic.Result) *Session {
 			}
 		}
 	}
-	s.parts = takeBuffer()
-	addPart(s, closedPart, closed)
-	s.keepDeeds(result.Ledger)
+	s.closed, _ = json.Marshal(closed) // Plain data always encodes.
+	s.Did = result.Ledger.Kinds()
 	return s
 }
 

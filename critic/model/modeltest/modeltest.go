@@ -11,7 +11,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/model" //nolint:depguard // a package's test helper imports it
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/model"
 	"github.com/lacuna-critic/lacuna/critic/model/modeltest"
 	"github.com/lacuna-critic/lacuna/prompts"
 )
@@ -25,13 +25,11 @@ type step struct {
 	// mcp names a tool of Lacuna's server, which Codex calls.
 	mcp         string
 	tool, input string
-	// unmet makes the critic report the line with this text as not done.
-	unmet string
+	// judges, where set, writes the critic's answer to a request.
+	judges func(request string) model.Answer
 	// after, where set, holds the answer back until it is closed.
 	after <-chan struct{}
 }
-
-const unmetAction = "Add the line to CHANGELOG.md"
 
 // script gives its steps in order.
 type script struct {
@@ -71,8 +69,8 @@ func (m *scriptedModel) next(request []byte) (next step, id string) {
 	switch {
 	case bytes.Contains(request, []byte(criticsOpening)):
 		next = m.critic.next(request, modeltest.NothingOwed)
-		if next.unmet != "" {
-			next.say = modeltest.Unmet(userMessage(request), next.unmet, unmetAction, critic.Expects{Kind: critic.KindWrite, Targets: []string{"CHANGELOG.md"}})
+		if next.judges != nil {
+			next.say = encode(next.judges(string(request)))
 		}
 	case gjson.GetBytes(request, "tools.#").Int() == 0:
 		// A host's side questions, such as for a title, come with no tools.
@@ -84,20 +82,6 @@ func (m *scriptedModel) next(request []byte) (next step, id string) {
 		<-next.after
 	}
 	return next, fmt.Sprint(m.calls.Add(1))
-}
-
-// userMessage returns the text of a request's user messages, in any of the three protocols.
-func userMessage(request []byte) string {
-	var text strings.Builder
-	for _, message := range gjson.GetBytes(request, "[messages,input,contents]|@flatten").Array() {
-		if message.Get("role").Str != "user" {
-			continue
-		}
-		for _, part := range message.Get("[content,parts]|@flatten").Array() {
-			text.WriteString(part.Str + part.Get("text").Str + "\n")
-		}
-	}
-	return text.String()
 }
 
 type object = map[string]any

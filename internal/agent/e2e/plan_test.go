@@ -7,19 +7,42 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/model"
 )
 
 const (
-	skippedItem = "A line about it in CHANGELOG.md"
+	skippedItem = "Add an entry to CHANGELOG.md"
+	unmetAction = "Add the entry to CHANGELOG.md"
 	plan        = "Here is the plan.\n1. Write sum.js\n2. " + skippedItem + "\nCarry it out."
 )
 
 // skipsAnItem is an agent that stops early, and does the rest when it is sent back.
 var skipsAnItem = []step{edit, {say: "The plan is done."}, {run: "echo '- Add sum.' >> CHANGELOG.md"}, {say: "That was the last item."}}
+
+func findsTheItem(string) model.Answer {
+	return model.Answer{Gaps: []model.Proposal{{
+		Quote: skippedItem, Category: critic.RequestNotDone, Action: unmetAction, Evidence: "nothing after L1 edits it",
+		Expects: model.Expects{Kind: critic.KindWrite, Targets: []string{"CHANGELOG.md"}},
+	}}}
+}
+
+// seesItDone cites the call that wrote the entry. The request is JSON, so its lines end in \n.
+func seesItDone(request string) model.Answer {
+	answer := model.Answer{Gaps: []model.Proposal{}}
+	for line := range strings.SplitSeq(request, `\n`) {
+		if label, _, _ := strings.Cut(line, " "); strings.Contains(line, "Add sum.") {
+			answer.Known = []model.Judgement{{Gap: "G1", State: model.Done, By: label}}
+		}
+	}
+	return answer
+}
 
 // Lacuna has no key or model variable here: the host itself is the model.
 func TestAnAgentIsSentBackForASkippedItemOfItsPlan(t *testing.T) {
@@ -32,7 +55,7 @@ func TestAnAgentIsSentBackForASkippedItemOfItsPlan(t *testing.T) {
 				m.env = append(m.env, "GITHUB_SHA=1a2b3c")
 			}
 			m.run("lacuna", "install", name, "--model", name)
-			m.model.critic.play(step{unmet: skippedItem})
+			m.model.critic.play(step{judges: findsTheItem}, step{judges: seesItDone})
 			heard := m.session(plan, skipsAnItem...)
 			m.expect(heard[2], feedback, true)
 			m.expect(heard[2], "1. "+unmetAction, true)
@@ -53,7 +76,7 @@ func TestClaudeCodeGoesOnWhileTheModelReadsAndIsWoken(t *testing.T) {
 	m := newHostedMachine(t, "claude-code")
 	m.run("lacuna", "install", "claude-code", "--model", "claude-code")
 	answer := make(chan struct{})
-	m.model.critic.play(step{unmet: skippedItem, after: answer})
+	m.model.critic.play(step{judges: findsTheItem, after: answer}, step{judges: seesItDone})
 	m.model.agent.play(skipsAnItem...)
 
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
