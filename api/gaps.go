@@ -105,8 +105,9 @@ func (s *Server) result(r *request) (queue.Result, error) {
 
 func (s *Server) waiveGap(r *request) (int, any, error) {
 	var waiver struct {
-		Reason string `json:"reason"`
-		Scope  string `json:"scope"`
+		Reason      string `json:"reason"`
+		Scope       string `json:"scope"`
+		Fingerprint string `json:"fingerprint"`
 	}
 	if err := r.decode(&waiver); err != nil {
 		return 0, nil, err
@@ -114,7 +115,9 @@ func (s *Server) waiveGap(r *request) (int, any, error) {
 	if waiver.Scope != "" && waiver.Scope != "run" && waiver.Scope != "pipeline" {
 		return 0, nil, problemf(http.StatusUnprocessableEntity, "scope must be run or pipeline")
 	}
-	receipt, err := s.loop.Waive(r.ctx, r.project, r.path("id"), s.config.Redact(waiver.Reason), r.caller.Name, waiver.Scope == "pipeline")
+	receipt, err := s.loop.Waive(r.ctx, r.project, r.path("id"), queue.Waiving{
+		Reason: s.config.Redact(waiver.Reason), By: r.caller.Name, Fingerprint: waiver.Fingerprint, ForPipeline: waiver.Scope == "pipeline",
+	})
 	return http.StatusOK, receipt, err
 }
 

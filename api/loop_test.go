@@ -104,8 +104,10 @@ func TestRevisions(t *testing.T) {
 			p.Want(204, "DELETE /v1/runs/r", "")
 			p.Want(404, "GET /v1/runs/r", "")
 			p.Want(404, "GET /v1/gaps/"+gap, "")
-			has(t, p.post("", owing("a")), "revision=1", "pass=1")
-			has(t, p.Want(200, "GET /v1/gaps/"+gap, ""), "attempt=1", "results.#=0")
+			again := p.post("", owing("a"))
+			has(t, again, "revision=1", "pass=1")
+			p.Want(404, "POST /v1/gaps/"+gap+"/result", ran("a"))
+			has(t, p.Want(200, "GET /v1/gaps/"+gapFor(t, again, "a"), ""), "attempt=1", "results.#=0")
 		},
 	}.run(t)
 }
@@ -129,16 +131,12 @@ func TestRounds(t *testing.T) {
 			has(t, p.Want(200, "GET /v1/gaps/"+gap, ""), "results.#.attempt=[1,2,3]", "results.0.error=no device is attached")
 		},
 		"five rounds, even with progress": func(t *testing.T, p *project) {
-			p.post("max_dispatch=1", owing(strings.Split("abcdefg", "")...))
-			for range 5 {
-				gaps := p.claim()
-				if len(gaps) != 1 {
-					t.Fatalf("%d gaps are out", len(gaps))
-				}
-				p.report(gaps[0].Get("id").String(), ran(gaps[0].Get("expects.targets.0").String()))
+			p.post("", owing("0"))
+			for i := range 5 {
+				p.report(p.claim()[0].Get("id").String(), fmt.Sprintf(`{"declared":{"capabilities":["%d"]},"stages":[{"name":"%d"}]}`, i+1, i))
 				p.verdict()
 			}
-			has(t, p.verdict(), "status=unresolved", "reason=it reached its limit of 5 rounds", "gaps.#=2", "resolved.#=5")
+			has(t, p.verdict(), "status=unresolved", "reason=it reached its limit of 5 rounds", "gaps.#=1", "resolved.#=5")
 		},
 		"a silent worker holds up nobody, and uses no round": func(t *testing.T, p *project) {
 			verdict := p.post("max_rounds=2", owing("a", "b", "silent"))

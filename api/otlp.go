@@ -114,7 +114,7 @@ func (s *Server) postTrace(ctx context.Context, project, id string, trace store.
 	if trace.Roots == 0 || trace.Size > s.maxTrace() {
 		// A part of a trace must never pass for the whole.
 		unfinished := &critic.Record{ID: id, Format: "otlp", Stages: []critic.Stage{{Name: "trace", Status: critic.StageRunning}}}
-		if _, err := s.loop.Submit(ctx, project, unfinished, queue.Submission{By: by}); err != nil || trace.Size <= s.maxTrace() {
+		if _, err := s.loop.Submit(ctx, project, unfinished, queue.Submission{By: by, Trace: true}); err != nil || trace.Size <= s.maxTrace() {
 			return err
 		}
 		return problemf(http.StatusRequestEntityTooLarge, "its spans come to over %d bytes", s.maxTrace())
@@ -127,7 +127,7 @@ func (s *Server) postTrace(ctx context.Context, project, id string, trace store.
 	if err != nil {
 		return problemf(http.StatusUnprocessableEntity, "%v", err)
 	}
-	how := queue.Submission{By: by, Quiet: traceQuiet}
+	how := queue.Submission{By: by, Quiet: traceQuiet, Trace: true}
 	named := *record
 	if _, err = s.loop.Submit(ctx, project, &named, how); errors.Is(err, queue.ErrConflict) {
 		// A late span of another service does not move the run to that one's pipeline.

@@ -16,6 +16,7 @@ type PipelineSettings struct {
 	Declared     json.RawMessage `json:"declared,omitempty"`
 	Limits       store.Limits    `json:"limits"`
 	RequireModel bool            `json:"require_model"`
+	FailOnFailed bool            `json:"fail_on_failed"`
 	// History defaults to true.
 	History *bool `json:"history,omitempty"`
 }
@@ -34,7 +35,8 @@ func (s *Server) Pipeline(ctx context.Context, project, name string) (*Pipeline,
 		return nil, err
 	}
 	declared, err := spell(settings.Declared)
-	return &Pipeline{name, PipelineSettings{declared, settings.Limits, settings.RequireModel, new(!settings.NoHistory)}, settings.Excuses}, err
+	written := PipelineSettings{declared, settings.Limits, settings.RequireModel, settings.FailOnFailed, new(!settings.NoHistory)}
+	return &Pipeline{name, written, settings.Excuses}, err
 }
 
 // SetPipeline replaces a pipeline's settings. Each later pass heeds them.
@@ -42,7 +44,10 @@ func (s *Server) SetPipeline(ctx context.Context, project, name string, wanted P
 	if err := cmp.Or(queue.CheckName("the pipeline", name), queue.CheckLimits(wanted.Limits)); err != nil {
 		return err
 	}
-	settings := &store.Settings{Limits: wanted.Limits, RequireModel: wanted.RequireModel, NoHistory: wanted.History != nil && !*wanted.History}
+	settings := &store.Settings{
+		Limits: wanted.Limits, RequireModel: wanted.RequireModel, FailOnFailed: wanted.FailOnFailed,
+		NoHistory: wanted.History != nil && !*wanted.History,
+	}
 	if wanted.Declared != nil {
 		var err error
 		if settings.Declared, err = s.readDeclared(wanted.Declared); err != nil {

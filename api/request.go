@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/go-chi/chi/v5"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/lacuna-critic/lacuna/internal/store"
 )
@@ -145,16 +147,19 @@ func pageOf[T any](key string, items []T, next int64, err error) (int, any, erro
 	return http.StatusOK, page, err
 }
 
+// json returns the body as UTF-8, without a byte order mark or surrounding space.
 func (r *request) json() []byte {
-	return bytes.TrimSpace(bytes.TrimPrefix(r.body.data, []byte("\ufeff")))
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), r.body.data) // Broken text is replaced, never refused.
+	return bytes.TrimSpace(text)
 }
 
 // decode reads the body into value, refusing unknown keys. No body is an empty object.
 func (r *request) decode(value any) error {
-	if err := r.check(); err != nil || len(r.json()) == 0 {
+	text := r.json()
+	if err := r.check(); err != nil || len(text) == 0 {
 		return err
 	}
-	decoder := json.NewDecoder(bytes.NewReader(r.json()))
+	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(value); err != nil {
 		return badJSON(err)

@@ -20,6 +20,8 @@ type bench struct {
 	root, scratch, cache string
 	sessions             string
 	runs                 int
+	// lastServer is how the server that ran last ended.
+	lastServer *os.ProcessState
 }
 
 func (b *bench) prepare(ctx context.Context) error {

@@ -63,6 +63,7 @@ func (b *bench) withService(ctx context.Context, database, dir string, work func
 	defer func() {
 		_ = serve.Process.Signal(os.Interrupt)
 		_ = serve.Wait()
+		b.lastServer = serve.ProcessState
 	}()
 	listening, lines, last := regexp.MustCompile(`listening url=(\S+)`), bufio.NewScanner(log), ""
 	for lines.Scan() {

@@ -63,7 +63,7 @@ func (c *Client) Renew(ctx context.Context, lease Lease, span time.Duration) err
 	return c.postToGap(ctx, lease.ID, "renew", nil, document{request})
 }
 
-// Report sends the work done for a gap: stages, or one file. The next pass
+// Report sends the work done for a gap: stages, or files. The next pass
 // decides whether it closes the gap.
 func (c *Client) Report(ctx context.Context, gap Dispatch, work Input) error {
 	return c.postToGap(ctx, gap.ID, "result", params(map[string]any{"attempt": gap.Attempt}), work)
@@ -74,7 +74,7 @@ func (c *Client) ReportError(ctx context.Context, gap Dispatch, cause error) err
 	return c.Report(ctx, gap, document{map[string]string{"error": cmp.Or(cause.Error(), "the worker failed")}})
 }
 
-// Waive excuses a gap in its run. It needs a reviewer's token.
+// Waive excuses, in its run, what a gap lacks now. It needs a reviewer's token.
 func (c *Client) Waive(ctx context.Context, gapID, reason string) error {
 	return c.postToGap(ctx, gapID, "waive", nil, document{map[string]string{"reason": reason}})
 }

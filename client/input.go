@@ -23,7 +23,7 @@ type File struct {
 	Data []byte
 }
 
-// Files is named files that make one record. A gap's result takes only a single [File].
+// Files is named files that make one record.
 type Files []File
 
 // Stages is work to add to a run.

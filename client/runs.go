@@ -15,6 +15,8 @@ type RunOptions struct {
 	ID, Pipeline string
 	// RequireModel refuses the run where the server has no model critic.
 	RequireModel bool
+	// FailOnFailed leaves the run unresolved while one of its stages has failed.
+	FailOnFailed bool
 	// MaxRounds, MaxStalledRounds and Deadline say when the run becomes unresolved.
 	MaxRounds, MaxStalledRounds int
 	Deadline                    time.Duration
@@ -36,7 +38,7 @@ type PostOptions struct {
 // Post stores a run, or a new revision of it, for review.
 func (c *Client) Post(ctx context.Context, record Input, o PostOptions) (*critic.Verdict, error) {
 	query := params(map[string]any{
-		"id": o.ID, "pipeline": o.Pipeline, "draft": o.Draft, "wait": o.Wait,
+		"id": o.ID, "pipeline": o.Pipeline, "draft": o.Draft, "wait": o.Wait, "fail_on_failed": o.FailOnFailed,
 		"max_rounds": o.MaxRounds, "max_stalled_rounds": o.MaxStalledRounds, "deadline": o.Deadline, "lease": o.Lease,
 	})
 	if o.RequireModel {

@@ -48,6 +48,8 @@ type RunSummary struct {
 	Pass     int           `json:"pass"`
 	OpenGaps int           `json:"open_gaps"`
 	Checked  int           `json:"checked"`
+	// Failed lists the stages that ran and failed, which a complete run can have.
+	Failed []critic.Failure `json:"failed"`
 }
 
 // Verifier checks the webhooks of one endpoint.

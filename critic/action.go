@@ -1,5 +1,7 @@
 package critic
 
+import "strings"
+
 // Kind is a type of action, both as done (Action) and as owed (Expects).
 type Kind string
 
@@ -156,6 +158,12 @@ const (
 
 // Ran reports whether the action really executed, however it ended.
 func (a *Action) Ran() bool { return a.Took() || a.Outcome == Failed }
+
+// IsEdit reports whether the action changed files in a way that could alter a check's result.
+func (a *Action) IsEdit() bool {
+	changes := a.Kind == KindWrite || a.Kind == KindDelete || a.Kind == KindMerge && strings.HasPrefix(a.Command, "git ")
+	return changes && !a.Inert && a.Took()
+}
 
 // Took reports whether the action may have had its effect.
 func (a *Action) Took() bool {

@@ -2,115 +2,91 @@ package critic
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
+	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 )
 
-// conclude turns the settlements into the verdict: one gap for each absence.
-func (r *Result) conclude(prior Prior) {
-	record, verdict := r.Ledger.Record, &r.Verdict
+// conclude turns the settlements into the verdict: one gap for each group of them, less what is waived.
+func (r *Result) conclude(prior *Prior, setbacks []setback) {
+	record, verdict := r.Record, &r.Verdict
 	verdict.Pipeline, verdict.Warnings = record.Pipeline, record.Warnings
-	verdict.Revision, verdict.Pass, verdict.Checked = 1, 1, len(r.Settled)
-	scope := cmp.Or(prior.Scope, record.ID)
+	verdict.Revision, verdict.Pass, verdict.Checked = 1, 1, len(r.Settled)+verdict.MoreGaps
 
-	var absences []string
-	open := map[string][]Settlement{}
+	var names []string
+	open := map[string][]*Settlement{}
 	for i := range r.Settled {
 		settled := &r.Settled[i]
-		if settled.OwnWord && prior.Opened[settled.GapID(scope)] {
+		if prior.excusedTooLate(settled) {
 			settled.State = Open
 			settled.Why += "; that came after the gap opened, so it needs evidence or a waiver"
 		}
 		switch settled.State {
 		case Open:
-			absence := settled.Absence()
-			if open[absence] == nil {
-				absences = append(absences, absence)
+			name := settled.Absence()
+			if open[name] == nil {
+				names = append(names, name)
 			}
-			open[absence] = append(open[absence], *settled)
+			open[name] = append(open[name], settled)
 		case Excused:
-			verdict.Excused = append(verdict.Excused, settled.note(scope, settled.Why))
+			// The stage that was skipped has a note of its own.
+			if settled.Rule != HistoryRule {
+				verdict.Excused = append(verdict.Excused, settled.note(r.Ledger.scope))
+			}
 		case Unverifiable:
-			verdict.Unverifiable = append(verdict.Unverifiable, settled.note(scope, settled.Why))
+			verdict.Unverifiable = append(verdict.Unverifiable, settled.note(r.Ledger.scope))
 		case Discharged:
 		}
 	}
-	for _, absence := range absences {
-		gap, first := gapOf(open[absence], scope)
-		if reason := cmp.Or(prior.Waivers[gap.ID], prior.Waivers[gap.Fingerprint]); reason != "" {
-			verdict.Excused = append(verdict.Excused, first.note(scope, "waived: "+reason))
-			continue
-		}
-		verdict.Gaps = append(verdict.Gaps, gap)
+	r.gapIDs, verdict.Gaps = make(map[string]string, len(names)), slices.Grow(verdict.Gaps, len(names))
+	for _, name := range names {
+		group := open[name]
+		slices.SortStableFunc(group, func(a, b *Settlement) int { return cmp.Compare(a.Seq, b.Seq) })
+		r.gapIDs[name] = group[0].GapID(r.Ledger.scope)
+		r.addGap(r.gapIDs[name], group, prior)
 	}
 	slices.SortStableFunc(verdict.Gaps, func(a, b Gap) int {
 		return cmp.Or(cmp.Compare(a.At.File, b.At.File), cmp.Compare(a.At.Line, b.At.Line))
 	})
+	orderGaps(record, verdict.Gaps)
 	verdict.Failed = append(verdict.Failed, r.Ledger.failures()...)
+	r.reportSetbacks(setbacks)
 
 	switch {
 	case r.Ledger.stageRunning():
 		verdict.Status = StatusWaiting
-	case len(verdict.Gaps) > 0:
+	case len(verdict.Gaps)+verdict.MoreGaps > 0:
 		verdict.Status = StatusIncomplete
+	case prior.FailOnFailed && len(verdict.Failed) == 1:
+		verdict.Status, verdict.Reason = StatusUnresolved, "the stage "+Clip(cmp.Or(verdict.Failed[0].Name, "with no name"), 200)+" failed"
+	case prior.FailOnFailed && len(verdict.Failed) > 1:
+		verdict.Status, verdict.Reason = StatusUnresolved, fmt.Sprint(len(verdict.Failed), " stages failed")
 	default:
 		verdict.Status = StatusComplete
 	}
 }
 
-// Absence identifies what is missing, whoever owed it and however it was worded.
-// Open obligations with the same absence are one gap.
-func (o *Obligation) Absence() string {
-	if o.Key != "" {
-		return o.Key
-	}
-	expects := o.Expects
-	switch expects.Kind {
-	case KindCover:
-		return "cover|" + NormalDimension(expects.Dimension) + "|" + NormalName(expects.Stage)
-	case KindTest, KindBuild, KindLint, KindTypecheck, KindFormat, KindCheck, KindCommit, KindPullRequest:
-		return string(expects.Kind)
-	case KindStage:
-		return "stage|" + joinSorted(expects.Targets, NormalName)
-	case KindRead, KindEvidence:
-		// A source that is both listed and cited is one absence.
-		return "read|" + joinSorted(expects.Targets, NormalPath)
-	default:
-		return string(expects.Kind) + "|" + joinSorted(expects.Targets, NormalPath)
-	}
-}
+// GapOf returns the id of the gap that an open settlement is part of.
+func (r *Result) GapOf(settled *Settlement) string { return r.gapIDs[settled.Absence()] }
 
-// GapID is the id that the obligation has as a gap in the run named by scope.
-// The turn tells an absence from the same one opening again later in a session.
-func (o *Obligation) GapID(scope string) string {
-	return "gap_" + digest(scope, o.Absence(), strconv.Itoa(o.Turn))
-}
+const (
+	// These keep a gap, which is also a webhook, small.
+	mostRelated  = 32
+	mostAbsences = 1000
+)
 
-// Fingerprint is the same for the same absence in any run.
-func (o *Obligation) Fingerprint() string {
-	return digest(Untagged(o.Absence()))
-}
-
-// mostRelated keeps a gap, which is also a webhook, small.
-const mostRelated = 32
-
-// gapOf merges the open obligations of one absence. The earliest one leads.
-func gapOf(group []Settlement, scope string) (Gap, Settlement) {
-	slices.SortStableFunc(group, func(a, b Settlement) int { return cmp.Compare(a.Seq, b.Seq) })
+// gapOf merges open obligations. The first one leads.
+func gapOf(id string, group []*Settlement) Gap {
 	first := group[0]
 	gap := Gap{
-		ID: first.GapID(scope), Fingerprint: first.Fingerprint(), Category: first.Category,
-		Action: first.Action, Evidence: first.Why, Quote: first.Quote, Severity: first.Severity,
-		Classification: AutoFixable, Expects: first.Expects, At: first.At, By: first.By,
-		FoundBy: RulesCritic, Rule: first.Rule,
+		ID: id, Category: first.Category, Action: first.Action, Evidence: first.Why, Quote: first.Quote, Severity: first.Severity,
+		Classification: AutoFixable, Expects: first.Expects, At: first.At, By: first.By, FoundBy: RulesCritic, Rule: first.Rule,
+		Absences: absencesOf(group),
 	}
-	if first.Rule == ModelCritic {
+	if gap.Fingerprint = FingerprintOf(gap.Absences); first.Rule == ModelCritic {
 		gap.FoundBy = ModelCritic
 	}
-	gap.Expects.Targets = nil
+	gap.Expects.Targets, gap.Expects.Keys = nil, nil
 	if first.By != "" {
 		gap.Labels = []string{"missed-by-" + first.By}
 	}
@@ -123,6 +99,7 @@ func gapOf(group []Settlement, scope string) (Gap, Settlement) {
 			gap.Severity = settled.Severity
 		}
 		gap.Expects.Targets = append(gap.Expects.Targets, settled.Owed().Targets...)
+		gap.Expects.Keys = append(gap.Expects.Keys, settled.Expects.Keys...)
 		gap.Expects.Passing = gap.Expects.Passing || settled.Expects.Passing
 		gap.Expects.Whole = gap.Expects.Whole || settled.Expects.Whole
 		for _, at := range append([]Place{settled.At}, settled.Related...) {
@@ -132,31 +109,32 @@ func gapOf(group []Settlement, scope string) (Gap, Settlement) {
 			}
 		}
 	}
-	gap.Expects.Targets = distinct(gap.Expects.Targets, NormalPath)
+	gap.Expects.Targets, gap.Expects.Keys = distinct(gap.Expects.Targets, NormalPath), distinct(gap.Expects.Keys, NormalItem)
 	if first.worded {
 		gap.Action = gap.Expects.Describe()
 	}
 	if named := first.Owed().Targets; len(named) > 0 && len(gap.Expects.Targets) > len(named) {
 		gap.Evidence += ", nor of " + strconv.Itoa(len(gap.Expects.Targets)-len(named)) + " more"
 	}
-	return gap, first
+	return gap
 }
 
-func (s *Settlement) note(scope, reason string) Note {
-	return Note{ID: s.GapID(scope), Category: s.Category, Action: s.Action, Reason: reason, Quote: s.Quote, At: s.At, Rule: s.Rule}
-}
-
-func joinSorted(items []string, normal func(string) string) string {
-	keys := make([]string, len(items))
-	for i, item := range items {
-		keys[i] = normal(item)
+// absencesOf lists the first things that a group lacks, each once.
+func absencesOf(group []*Settlement) (absences []Absence) {
+	seen := map[string]bool{}
+	for _, settled := range group {
+		for part := range settled.parts {
+			if len(absences) == mostAbsences {
+				return absences
+			}
+			if absence := part.absence(); !seen[absence.Fingerprint] {
+				seen[absence.Fingerprint], absences = true, append(absences, absence)
+			}
+		}
 	}
-	slices.Sort(keys)
-	return strings.Join(keys, ",")
+	return absences
 }
 
-// digest keeps 96 bits, so ids do not collide among billions of gaps.
-func digest(parts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(parts, "\x00")))
-	return hex.EncodeToString(sum[:12])
+func (s *Settlement) note(scope string) Note {
+	return Note{ID: s.GapID(scope), Category: s.Category, Action: s.Action, Reason: s.Why, Quote: s.Quote, At: s.At, Rule: s.Rule}
 }

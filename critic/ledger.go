@@ -31,6 +31,8 @@ type Ledger struct {
 	Baseline []Profile
 
 	interpreter Interpreter
+	// scope makes the ids of the run's gaps.
+	scope string
 	// stageStart holds the position of each stage in the timeline.
 	stageStart []int
 	// current is false for a stage that a retry replaced.

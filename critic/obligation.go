@@ -82,8 +82,11 @@ type Obligation struct {
 	Some bool `json:"some,omitempty"`
 	// Exact is set on a stage's "all tests pass", where Expects.Count is the size of the suite.
 	Exact bool `json:"exact,omitempty"`
-	// Key, where set, identifies the absence in place of Expects.
-	Key string `json:"key,omitempty"`
+	// Key, where set, identifies one absence in place of Expects. Obligations with the same Group are still one gap.
+	Key   string `json:"key,omitempty"`
+	Group string `json:"group,omitempty"`
+	// Absent is the evidence of absence where the rule has done the subtraction itself, so that there is nothing to settle.
+	Absent string `json:"absent,omitempty"`
 }
 
 // State is how an obligation was settled.
@@ -112,6 +115,10 @@ type Settlement struct {
 	// Covered of Total is how far an obligation of KindCover got.
 	Covered int `json:"covered,omitempty"`
 	Total   int `json:"total,omitempty"`
+	// Unnamed is how many targets a count still lacks beside those in Missing.
+	Unnamed int `json:"unnamed,omitempty"`
+	// Contradicted is set where a run's failure or count speaks against a claim.
+	Contradicted bool `json:"contradicted,omitempty"`
 	// Cleared is set where a rule took this for a gap, and the model found that it is none.
 	Cleared bool `json:"cleared,omitempty"`
 	// OwnWord is set when only the orchestrator's word keeps this from being a gap.
@@ -124,7 +131,7 @@ type Settlement struct {
 // Owed is Expects narrowed to the targets that are still missing.
 func (s *Settlement) Owed() Expects {
 	expects := s.Expects
-	if len(s.Missing) > 0 {
+	if len(s.Missing) > 0 || s.Unnamed > 0 {
 		expects.Targets = s.Missing
 	}
 	return expects

@@ -5,9 +5,11 @@
 package critic
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 )
 
@@ -60,29 +62,19 @@ type Critic struct {
 	Model Model
 }
 
-// Prior is what a pass knows beyond the record. The zero value is a first pass.
-type Prior struct {
-	// Scope makes gap ids unique to a run. It defaults to the record's id.
-	Scope string
-	// Opened holds the id of every gap that the run has had. A skip reason
-	// added afterwards does not excuse one.
-	Opened map[string]bool
-	// Waivers maps a gap's id or fingerprint to the reason that excuses it.
-	Waivers map[string]string
-	// Baseline is the pipeline's recent complete runs.
-	Baseline []Profile
-	// Memory is Result.Memory of the previous pass.
-	Memory []byte
-}
-
 // Result is a verdict with the working behind it.
 type Result struct {
 	Verdict Verdict
-	Ledger  *Ledger
+	// Record is the one that was judged. The ledger's lacks any work for a gap that failed or is stale.
+	Record *Record
+	Ledger *Ledger
 	// Settled holds every obligation, discharged ones included.
 	Settled []Settlement
 	// Memory is opaque. Store it and hand it to the next pass.
 	Memory []byte
+
+	// standing is Prior.Waivers, and gapIDs is by Obligation.Absence.
+	standing, gapIDs map[string]string
 }
 
 // Readable returns ErrNothingToJudge unless a configured critic has something to read.
@@ -97,35 +89,54 @@ func (c *Critic) Readable(record *Record) error {
 // Pass judges a record. With an error the result is still set: its status is
 // StatusError, and it holds whatever the rules found.
 func (c *Critic) Pass(ctx context.Context, record *Record, prior Prior) (*Result, error) {
-	result := &Result{Ledger: NewLedger(record, c.Interpreter), Memory: prior.Memory}
-	result.Ledger.Baseline = prior.Baseline
+	prior.Waivers = byAbsence(prior.Waivers)
+	ledger, setbacks := withSoundWork(record, c.Interpreter)
+	ledger.Baseline, ledger.scope = prior.Baseline, cmp.Or(prior.Scope, record.ID)
+	result := &Result{Record: record, Ledger: ledger, Memory: prior.Memory, standing: prior.Waivers}
 	result.Verdict = NewVerdict(record.ID, StatusError)
 	err := c.Readable(record)
 	if err == nil {
-		c.runRules(result)
+		c.runRules(result, &prior)
+		c.settleDebts(result, &prior)
 		err = c.runModel(ctx, result)
 	}
-	result.conclude(prior)
+	result.conclude(&prior, setbacks)
 	if err != nil {
 		result.Verdict.Status, result.Verdict.Reason = StatusError, err.Error()
 	}
 	return result, err
 }
 
-func (c *Critic) runRules(result *Result) {
+func (c *Critic) runRules(result *Result, prior *Prior) {
+	room := cmp.Or(prior.MostOpen, math.MaxInt)
 	for _, rule := range c.Rules {
 		owed := rule.Propose(result.Ledger)
-		result.Settled = slices.Grow(result.Settled, len(owed))
+		result.Settled = slices.Grow(result.Settled, min(len(owed), max(room, 0)))
 		for _, o := range owed {
 			o.Rule = rule.Name
-			settled := c.Settle(result.Ledger, o)
-			if settled.Action == "" {
-				settled.Action, settled.worded = settled.Owed().Describe(), true
+			settled := c.settle(result.Ledger, o)
+			if settled.State == Open && !prior.waives(&settled) {
+				// One that has opened must stay, or its gap would seem to have closed.
+				if room--; room < 0 && !prior.hasOpened(&settled) {
+					result.Verdict.MoreGaps++
+					continue
+				}
 			}
 			result.Settled = append(result.Settled, settled)
 		}
 	}
 	result.Verdict.Critics = append(result.Verdict.Critics, RulesCritic)
+}
+
+func (c *Critic) settle(l *Ledger, o Obligation) Settlement {
+	settled := Settlement{Obligation: o, State: Open, Why: o.Absent}
+	if o.Absent == "" {
+		settled = c.Settle(l, o)
+	}
+	if settled.Action == "" {
+		settled.Action, settled.worded = settled.Owed().Describe(), true
+	}
+	return settled
 }
 
 func (c *Critic) runModel(ctx context.Context, result *Result) error {

@@ -1,12 +1,19 @@
 package critic
 
-// Profile is what one complete run did, kept so that a later run of the same
-// pipeline can be held to it. The service stores its JSON form.
+import "strings"
+
+// Profile is what one complete run did and what was expected of it, kept so that
+// a later run of the same pipeline can be held to it. The service stores its JSON form.
 type Profile struct {
 	Stages []StageProfile `json:"stages,omitempty"`
+	// Usual holds the habits that were expected of the run, and that it or one shortly before it lacked.
+	Usual      []Habit `json:"usual,omitempty"`
+	UsualTests int     `json:"usual_tests,omitempty"`
+	// FewerAccepted is set where a reviewer lowered UsualTests, so that earlier runs no longer count towards it.
+	FewerAccepted bool `json:"fewer_accepted,omitempty"`
 }
 
-// StageProfile is what one successful stage did.
+// StageProfile is what one stage that ran did.
 type StageProfile struct {
 	Name    string              `json:"name,omitempty"`
 	Key     string              `json:"key,omitempty"`
@@ -20,20 +27,24 @@ type StageProfile struct {
 // rather than its shape, and is left out.
 const profileLimit = 1000
 
-// Profile summarises the ledger for use in a later Prior.Baseline. What an
-// agent did inside a conversation varies too much to be expected again.
-func (l *Ledger) Profile() Profile { return Shared(l, profileOf) }
-
-func profileOf(l *Ledger) Profile {
-	var profile Profile
-	var stage *StageProfile
+// eachListed visits what the current stages list. What an agent did inside a conversation varies too much to be expected again.
+func (l *Ledger) eachListed(visit func(*Stage, *Action)) {
 	for _, action := range l.Actions {
-		source := &l.Record.Stages[action.Source.Stage]
+		if l.current[action.Source.Stage] && action.Source.Field != FieldEvents {
+			visit(&l.Record.Stages[action.Source.Stage], action)
+		}
+	}
+}
+
+// stageProfiles summarises the pipeline's own stages and, if asked, those that workers did for its gaps.
+func (l *Ledger) stageProfiles(withWorkers bool) (stages []StageProfile) {
+	var stage *StageProfile
+	l.eachListed(func(source *Stage, action *Action) {
 		switch {
-		case !l.current[action.Source.Stage] || source.Status != StageSuccess || action.Source.Field == FieldEvents:
+		case source.Answers != "" && !withWorkers:
 		case action.Kind == KindStage:
-			profile.Stages = append(profile.Stages, StageProfile{Name: source.Name, Key: source.Key, Targets: profileTargets(source)})
-			stage = &profile.Stages[len(profile.Stages)-1]
+			stages = append(stages, StageProfile{Name: source.Name, Key: source.Key, Targets: profileTargets(source)})
+			stage = &stages[len(stages)-1]
 		case action.Source.Field == FieldRead && len(source.Read) <= profileLimit:
 			stage.Sources = append(stage.Sources, action.Targets...)
 		case action.Kind.IsCheck() && action.Ran():
@@ -42,8 +53,8 @@ func profileOf(l *Ledger) Profile {
 				stage.Checks = append(stage.Checks, action.Command)
 			}
 		}
-	}
-	return profile
+	})
+	return stages
 }
 
 func profileTargets(stage *Stage) map[string][]string {
@@ -54,4 +65,36 @@ func profileTargets(stage *Stage) map[string][]string {
 		}
 	}
 	return targets
+}
+
+// testsExecuted counts the run's tests. A worker who runs the same ones again adds none.
+func (l *Ledger) testsExecuted() (total int) {
+	byProgram, byCommand := map[string]int{}, map[string]int{}
+	for _, action := range l.Actions {
+		stage, count := &l.Record.Stages[action.Source.Stage], action.Tests.Executed()
+		if !l.current[action.Source.Stage] || !action.Kind.IsCheck() || !action.Ran() {
+			continue
+		}
+		program, _, _ := strings.Cut(action.Command, " ")
+		switch {
+		case stage.Answers == "" || action.Source.Field == FieldReport:
+		case len(action.Targets) == 0 && !action.Partial:
+			count = max(0, count-byProgram[program])
+		default:
+			count = max(0, count-byCommand[action.Command])
+		}
+		byProgram[program], byCommand[action.Command], total = byProgram[program]+count, byCommand[action.Command]+count, total+count
+	}
+	return total
+}
+
+// uncountedStages returns the stages and shards that show no number of tests because they failed, or because their runner printed none.
+func (l *Ledger) uncountedStages() map[habitID]bool {
+	uncounted, counted := map[habitID]bool{}, map[habitID]bool{}
+	l.eachListed(func(stage *Stage, action *Action) {
+		id := habitID{kind: KindStage, stage: NormalName(stage.Name), name: NormalItem(stage.Key)}
+		counted[id] = counted[id] || action.Tests.Executed() > 0
+		uncounted[id] = !counted[id] && (uncounted[id] || stage.Status != StageSuccess || action.Kind == KindTest && action.Ran())
+	})
+	return uncounted
 }

@@ -76,6 +76,8 @@ type Stage struct {
 	CutAt int `json:"cut_at,omitempty"`
 	// Answers is the id of the gap that a worker did this stage for. Only the loop sets it.
 	Answers string `json:"answers,omitempty"`
+	// Revision is the one that first had the stage or, with Answers, the one at which its gap went out. Only the loop sets it.
+	Revision int `json:"-"`
 	// Tools names the tools that the stage's agent was offered, where the format says.
 	Tools []string `json:"tools,omitempty"`
 	// Needs names the stages that must run before this one.

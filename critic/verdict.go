@@ -3,7 +3,7 @@ package critic
 // Status is where a run stands. Only StatusComplete opens the gate.
 type Status string
 
-// The statuses of a run. A pass gives the first four; the loop adds the others.
+// The statuses of a run. A pass gives the first four, and the last for Prior.FailOnFailed.
 const (
 	StatusComplete   Status = "complete"
 	StatusIncomplete Status = "incomplete"
@@ -18,6 +18,9 @@ const (
 	RulesCritic = "rules"
 	ModelCritic = "model"
 )
+
+// HistoryRule is the name of the rule that holds a run to its pipeline's habits.
+const HistoryRule = "history"
 
 // Verdict is the outcome of a pass.
 type Verdict struct {
@@ -34,6 +37,8 @@ type Verdict struct {
 	Excused      []Note    `json:"excused"`
 	Unverifiable []Note    `json:"unverifiable"`
 	Failed       []Failure `json:"failed"`
+	// MoreGaps counts the open obligations past Prior.MostOpen, which Gaps leaves out.
+	MoreGaps int `json:"more_gaps,omitempty"`
 	// Checked counts the obligations settled, so that a run which owed nothing
 	// does not look verified.
 	Checked  int       `json:"checked"`
@@ -52,7 +57,7 @@ const (
 	ManualReview Classification = "manual-review"
 )
 
-// Gap is one absence.
+// Gap is what one piece of work would supply: one absence, or several alike.
 type Gap struct {
 	// ID is unique to its run, and stable over passes and rewordings.
 	ID             string         `json:"id"`
@@ -63,10 +68,11 @@ type Gap struct {
 	Severity       Severity       `json:"severity"`
 	Classification Classification `json:"classification"`
 	Expects        Expects        `json:"expects"`
-	// Fingerprint is the same for the same absence in another run.
-	Fingerprint string  `json:"fingerprint"`
-	At          Place   `json:"at"`
-	Related     []Place `json:"related,omitempty"`
+	// Fingerprint is the same for the same absences in another run.
+	Fingerprint string    `json:"fingerprint"`
+	Absences    []Absence `json:"absences,omitempty"`
+	At          Place     `json:"at"`
+	Related     []Place   `json:"related,omitempty"`
 	// By is the model or worker that owed the action.
 	By      string   `json:"by,omitempty"`
 	FoundBy string   `json:"found_by"`

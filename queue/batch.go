@@ -2,6 +2,7 @@ package queue
 
 import (
 	"context"
+	"crypto/rand"
 	"maps"
 	"slices"
 	"time"
@@ -32,7 +33,8 @@ func (b *batch) make(ctx context.Context, requests []*request) error {
 	for i, r := range b.made {
 		c := changes[i]
 		if c.run == nil && r.create {
-			c.run = &store.Run{Project: r.run.Project, ID: r.run.ID, CreatedAt: b.now, Loop: store.LoopState{StartedAt: b.now}}
+			c.run = &store.Run{Project: r.run.Project, ID: r.run.ID, CreatedAt: b.now}
+			c.run.Loop = store.LoopState{StartedAt: b.now, Salt: rand.Text()}
 		}
 		r.changed, r.err = nil, store.ErrNotFound
 		if c.run == nil || c.gap == nil && r.gap.ID != "" {

@@ -23,6 +23,7 @@ type change struct {
 
 	saved, needsPass bool
 	part             *store.Part
+	verdict          *critic.Verdict
 	pass             *store.Pass
 	profile          *store.Profile
 	gaps             []*store.Gap

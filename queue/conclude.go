@@ -7,6 +7,7 @@ import (
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/internal/store"
+	"github.com/lacuna-critic/lacuna/queue/account"
 )
 
 const pastDeadline = "the deadline passed"
@@ -22,15 +23,18 @@ func (c *change) conclude(ctx context.Context, j *judgement) (*critic.Verdict, e
 	}
 	t := track(run, j.gaps, j.verdict, j.settings.Excuses, fresh, c.now)
 	t.pass.Account = j.account
-	if len(t.pass.Closed) > 0 {
+	if len(t.pass.Closed) > 0 || t.shrank {
 		run.Loop.ProgressRound = run.Round
 	}
-	run.Status, run.Reason, run.Loop.ReviewAt = j.verdict.Status, "", time.Time{}
+	if err := c.keepContext(ctx, t); err != nil {
+		return nil, err
+	}
+	run.Status, run.Reason, run.Loop.ReviewAt = j.verdict.Status, j.verdict.Reason, time.Time{}
 
 	switch {
 	case j.err != nil:
 		run.Reason = j.err.Error()
-	case run.Status == critic.StatusComplete:
+	case run.Settled():
 	case !c.now.Before(run.Loop.DeadlineAt):
 		run.Status, run.Reason = critic.StatusUnresolved, pastDeadline
 	case run.Status == critic.StatusWaiting:
@@ -52,15 +56,28 @@ func (c *change) conclude(ctx context.Context, j *judgement) (*critic.Verdict, e
 	if run.Status == critic.StatusComplete && run.Pipeline != "" {
 		c.profile = &store.Profile{Project: run.Project, Pipeline: run.Pipeline, RunSeq: run.Seq, JSON: j.profile}
 	}
+	c.verdict = t.verdict
 	return t.verdict, c.settle(ctx, run.Status, run.Reason)
+}
+
+// keepContext cuts the last pass's account down to what the pages of the gaps that now close will show.
+func (c *change) keepContext(ctx context.Context, t *tracking) error {
+	if len(t.pass.Closed) == 0 {
+		return nil
+	}
+	last, err := c.Account(ctx, c.run, t.pass.Pass-1)
+	if err == nil {
+		t.pass.EarlierAccount, err = account.About(last, t.pass.Closed)
+	}
+	return err
 }
 
 // nextRound picks the gaps to send out and gives each its round. If it can
 // neither send one nor wait for one, it says why the loop has stopped.
 //
-// Rounds are counted along each chain of answers: what follows a result of
-// round n is in round n+1. So reviewing early results costs the run nothing
-// that reviewing them together would not have, and no chain can go on for ever.
+// Rounds are counted along each chain of answers: what follows a result of round n is in round n+1,
+// however long it waits for its turn or for another gap. So neither waiting nor reviewing early
+// results costs the run a round, and no chain can go on for ever.
 func nextRound(run *store.Run, t *tracking, limits store.Limits) (due []*store.Gap, stopped string) {
 	var untried, tried []*store.Gap
 	out := 0
@@ -68,23 +85,16 @@ func nextRound(run *store.Run, t *tracking, limits store.Limits) (due []*store.G
 		switch {
 		case gap.State == store.GapDispatched:
 			out++
-		case gap.Round == 0:
+		case len(gap.Needs) > 0:
+		case gap.Attempt == 0:
 			untried = append(untried, gap)
 		default:
 			tried = append(tried, gap)
 		}
 	}
-	after := run.Round
-	if t.answeredRound > 0 {
-		after = t.answeredRound
-	}
 	state := &run.Loop
 	for _, gap := range append(untried, tried...) {
-		last := gap.Round
-		if last == 0 {
-			last = after
-		}
-		last = max(last, state.StartRound)
+		last := max(gap.Round, state.StartRound)
 		switch {
 		case last-state.StartRound >= limits.MaxRounds:
 			stopped = "it reached its limit of " + rounds(limits.MaxRounds)

@@ -34,6 +34,9 @@ func (c *change) dispatch(ctx context.Context, gaps []*store.Gap, limits store.L
 		}
 	}
 	for _, gap := range gaps {
+		if gap.Attempt > 0 {
+			gap.EarlierRevisions = append(slices.Clip(gap.EarlierRevisions), gap.Revision)
+		}
 		gap.State, gap.Route, gap.Revision, gap.Lease = store.GapDispatched, store.RouteClaim, c.run.Revision, limits.Lease
 		gap.Attempt, gap.Worker, gap.DispatchedAt, gap.ClaimableAt = gap.Attempt+1, "", c.now, c.now
 		if len(endpoints) == 0 {
@@ -84,17 +87,39 @@ func (c *change) announce(ctx context.Context) error {
 		event = EventRunErrored
 	}
 	endpoints, err := c.subscribers(ctx, event)
+	if err != nil || len(endpoints) == 0 {
+		return err
+	}
+	failed, err := c.failures(ctx)
 	if err != nil {
 		return err
 	}
 	for _, endpoint := range endpoints {
-		delivery, err := newDelivery(endpoint, c.run, event, c.run)
+		delivery, err := newDelivery(endpoint, c.run, event, struct {
+			*store.Run
+			Failed []critic.Failure `json:"failed"`
+		}{c.run, failed})
 		if err != nil {
 			return err
 		}
 		c.deliveries = append(c.deliveries, delivery)
 	}
 	return nil
+}
+
+// mostFailures keeps a webhook small. The run's verdict lists them all.
+const mostFailures = 100
+
+// failures lists the failed stages of the run's last verdict.
+func (c *change) failures(ctx context.Context) ([]critic.Failure, error) {
+	if c.verdict == nil {
+		stored, err := c.Verdict(ctx, c.run.Project, c.run.ID)
+		if err != nil {
+			return nil, err
+		}
+		c.verdict = &stored.Verdict
+	}
+	return c.verdict.Failed[:min(len(c.verdict.Failed), mostFailures)], nil
 }
 
 // subscribers returns the endpoints for an event of this run: those that name

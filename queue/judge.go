@@ -14,9 +14,13 @@ import (
 
 var errNoModel = errors.New("a model is required, and this server has none: set LACUNA_MODEL")
 
+// mostOpen bounds the open gaps that a run tracks at once, and so its memory. The rest are counted, and open as these close.
+const mostOpen = 10_000
+
 // inputs is what a pass reads beside the run.
 type inputs struct {
 	record   *critic.Record
+	debts    []critic.Debt
 	settings *store.Settings
 	baseline []*store.Profile
 	// gaps cannot change while the run keeps its revision and its job, but for their leases.
@@ -36,10 +40,11 @@ type judgement struct {
 }
 
 func (l *Loop) readInputs(ctx context.Context, run *store.Run) (in *inputs, err error) {
-	in = &inputs{}
-	if in.record, err = l.Record(ctx, run); err != nil {
+	whole, err := l.assemble(ctx, run)
+	if err != nil {
 		return nil, err
 	}
+	in = &inputs{record: &whole.Record, debts: whole.Debts}
 	if in.settings, err = l.store.Settings(ctx, run.Project, run.Pipeline); err != nil {
 		return nil, err
 	}
@@ -78,7 +83,7 @@ func (l *Loop) judge(ctx context.Context, run *store.Run, in *inputs) (_ *judgem
 		result, err := l.runCritic(ctx, run, record, prior)
 		j.verdict, j.memory, j.account = result.Verdict, result.Memory, account.Of(result)
 		if j.verdict.Status == critic.StatusComplete && run.Pipeline != "" {
-			j.profile, err = json.Marshal(result.Ledger.Profile())
+			j.profile, err = json.Marshal(result.Profile())
 		}
 		return err
 	})
@@ -91,14 +96,22 @@ func (l *Loop) judge(ctx context.Context, run *store.Run, in *inputs) (_ *judgem
 }
 
 func (l *Loop) prior(run *store.Run, in *inputs) (prior critic.Prior, err error) {
-	prior = critic.Prior{Scope: run.Project + "/" + run.ID, Opened: map[string]bool{}, Waivers: map[string]string{}, Memory: run.Loop.Memory}
+	prior = critic.Prior{
+		Scope: run.Project + "/" + run.ID + run.Loop.Salt, Memory: run.Loop.Memory, Debts: in.debts, MostOpen: mostOpen,
+		Opened: map[string]bool{}, Waivers: map[string]string{}, RunWaivers: map[string]string{},
+		FailOnFailed: run.Loop.FailOnFailed || in.settings.FailOnFailed,
+	}
 	for _, excuse := range in.settings.Excuses {
 		prior.Waivers[excuse.Fingerprint] = excuse.Reason
 	}
 	for _, gap := range in.gaps {
-		prior.Opened[gap.ID] = gap.State != store.GapProvisional
-		if gap.Waiver != nil {
-			prior.Waivers[gap.ID] = gap.Waiver.Reason
+		for _, absence := range gap.Missing() {
+			prior.Opened[absence.Fingerprint] = prior.Opened[absence.Fingerprint] || gap.State != store.GapProvisional
+		}
+		for _, waiver := range gap.Waivers {
+			for _, absence := range waiver.Covers {
+				prior.RunWaivers[absence.Fingerprint] = waiver.Reason
+			}
 		}
 	}
 	prior.Baseline = make([]critic.Profile, len(in.baseline))

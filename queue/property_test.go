@@ -191,7 +191,7 @@ func (g *game) waive() error {
 	}
 	g.moves = append(g.moves, "waive "+gap.Expects.Targets[0])
 	g.revision, g.discharged[gap.Expects.Targets[0]] = g.revision+1, true
-	_, err := g.loop.Waive(g.ctx, "p", gap.ID, "agreed", "ada", false)
+	_, err := g.loop.Waive(g.ctx, "p", gap.ID, queue.Waiving{Reason: "agreed", By: "ada"})
 	return err
 }
 

@@ -19,6 +19,10 @@ type content struct {
 	critic.Record
 	// Born is, for each stage of a re-post, the revision that first had it.
 	Born []int `json:"born,omitempty"`
+	// Debts is what the posts before a re-post left open.
+	Debts []critic.Debt `json:"debts,omitempty"`
+	// Dispatched is, for a result, the revision at which its gap went out.
+	Dispatched int `json:"dispatched,omitempty"`
 }
 
 func newPart(kind store.PartKind, record *critic.Record, by string) (*store.Part, error) {
@@ -36,62 +40,29 @@ func decode(part *store.Part) (*content, error) {
 	if err := json.Unmarshal(part.Content, &c); err != nil {
 		return nil, fmt.Errorf("revision %d: %w", part.Revision, err)
 	}
-	if c.Born == nil {
-		c.Born = slices.Repeat([]int{part.Revision}, len(c.Stages))
+	for i := range c.Stages {
+		if c.Stages[i].Revision = cmp.Or(c.Dispatched, part.Revision); c.Born != nil {
+			c.Stages[i].Revision = c.Born[i]
+		}
 	}
 	return &c, nil
 }
 
-// repost returns the content of a record that replaces earlier. It keeps every
-// declaration, and notes which stages are new.
-func repost(earlier *store.Part, record *critic.Record, revision int) ([]byte, error) {
-	before, err := decode(earlier)
+// Record returns a run's record with its added stages and results in place.
+func (l *Loop) Record(ctx context.Context, run *store.Run) (*critic.Record, error) {
+	whole, err := l.assemble(ctx, run)
 	if err != nil {
 		return nil, err
 	}
-	born := map[string][]int{}
-	for i := range before.Stages {
-		work := workOf(&before.Stages[i])
-		born[work] = append(born[work], before.Born[i])
-	}
-	after := content{Record: *record, Born: slices.Repeat([]int{revision}, len(record.Stages))}
-	after.Declared = record.Declared.Merge(before.Declared)
-	for i := range after.Stages {
-		if work := workOf(&after.Stages[i]); len(born[work]) > 0 {
-			after.Born[i], born[work] = born[work][0], born[work][1:]
-		}
-	}
-	return json.Marshal(after)
+	return &whole.Record, nil
 }
 
-// workOf is equal for two posts of a stage unless the stage has done more in between.
-func workOf(stage *critic.Stage) string {
-	wrote := make([]string, len(stage.Wrote))
-	for i, path := range stage.Wrote {
-		wrote[i] = path.Value
-	}
-	ran := stage.Status == critic.StageSuccess || stage.Status == critic.StageFailed
-	return fmt.Sprintf("%q %q %t %d %d %q", stage.Name, stage.Key, ran, len(stage.Ran), len(stage.Events), wrote)
-}
-
-// Record returns a run's record with its added stages and results in place.
-func (l *Loop) Record(ctx context.Context, run *store.Run) (*critic.Record, error) {
+// assemble returns a run's post, with its added stages and results in place.
+func (l *Loop) assemble(ctx context.Context, run *store.Run) (*content, error) {
 	parts, err := l.store.Parts(ctx, run)
 	if err != nil {
 		return nil, err
 	}
-	record, err := assemble(parts)
-	if err != nil {
-		return nil, err
-	}
-	record.ID, record.Pipeline = run.ID, run.Pipeline
-	return record, nil
-}
-
-// assemble puts each added part after the posted stages that were there when it
-// came, and before those posted since. So a re-post cannot undo a result by
-// repeating "not-run", nor pass off a later edit as one that the result tested.
-func assemble(parts []*store.Part) (*critic.Record, error) {
 	at := slices.IndexFunc(parts, func(p *store.Part) bool { return p.Kind == store.PartPost })
 	if at < 0 {
 		return nil, store.ErrNotFound
@@ -100,43 +71,102 @@ func assemble(parts []*store.Part) (*critic.Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	// With this, everything from a stage on is no older than its Born.
-	for i := len(post.Born) - 2; i >= 0; i-- {
-		post.Born[i] = min(post.Born[i], post.Born[i+1])
-	}
-	record, posted, taken := &post.Record, post.Stages, 0
-	record.Stages = nil
-	for _, part := range slices.Concat(parts[:at], parts[at+1:]) {
-		added, err := decode(part)
+	var added []critic.Stage
+	for _, part := range slices.Delete(parts, at, at+1) {
+		more, err := decode(part)
 		if err != nil {
 			return nil, err
 		}
-		older, _ := slices.BinarySearch(post.Born, part.Revision)
-		record.Stages, taken = append(record.Stages, posted[taken:older]...), older
-		appendPart(record, &added.Record, part)
+		added = append(added, stagesOf(part, &more.Record)...)
+		if !more.Declared.IsZero() {
+			post.Declared = post.Declared.Merge(more.Declared)
+		}
+		post.Warnings = append(post.Warnings, more.Warnings...)
+		if part.Kind == store.PartStages {
+			post.Goal, post.Context = cmp.Or(post.Goal, more.Goal), strings.TrimSpace(post.Context+"\n"+more.Context)
+		}
 	}
-	record.Stages = append(record.Stages, posted[taken:]...)
-	return record, nil
+	post.ID, post.Pipeline, post.Stages = run.ID, run.Pipeline, interleave(post.Stages, added)
+	return post, nil
 }
 
-func appendPart(record, added *critic.Record, part *store.Part) {
+// stagesOf marks a part's stages with where they came from.
+func stagesOf(part *store.Part, record *critic.Record) []critic.Stage {
 	origin := fmt.Sprintf("revision %d", part.Revision)
-	for i := range added.Stages {
-		stage := &added.Stages[i]
-		if stage.Name == "" && stage.Key == "" {
+	for i := range record.Stages {
+		stage := &record.Stages[i]
+		if stage.Answers = part.GapID; stage.Name == "" && stage.Key == "" {
 			// Two workers' nameless stages are not retries of each other.
 			stage.Key = fmt.Sprintf("%s-%d", part.Hash[:8], i)
 		}
+		if part.Error != "" && stage.Status == critic.StageSuccess {
+			stage.Status, stage.Reason = critic.StageFailed, part.Error
+		}
 		eachPlace(stage, func(at *critic.Place) { at.File = cmp.Or(at.File, origin) })
 	}
-	record.Stages = append(record.Stages, added.Stages...)
-	if !added.Declared.IsZero() {
-		record.Declared = record.Declared.Merge(added.Declared)
+	return record.Stages
+}
+
+// interleave puts an added stage after the posted ones that were there when it came, or for a
+// result when its gap went out, and before those posted since. So a re-post cannot undo a result by
+// repeating "not-run", nor pass off a later edit as one that the result tested.
+func interleave(posted, added []critic.Stage) []critic.Stage {
+	if len(added) == 0 {
+		return posted
 	}
-	record.Warnings = append(record.Warnings, added.Warnings...)
-	if part.Kind == store.PartStages {
-		record.Goal = cmp.Or(record.Goal, added.Goal)
-		record.Context = strings.TrimSpace(record.Context + "\n" + added.Context)
+	// An added stage that has a result's revision was there before that gap went out.
+	slices.SortStableFunc(added, func(a, b critic.Stage) int {
+		return cmp.Or(cmp.Compare(a.Revision, b.Revision), cmp.Compare(min(len(a.Answers), 1), min(len(b.Answers), 1)))
+	})
+	retried := map[stageID]int{}
+	for i := range added {
+		retried[idOf(&added[i])] = added[i].Revision
+	}
+	type placed struct {
+		stage    *critic.Stage
+		revision int
+	}
+	order, latestWork := make([]placed, 0, len(posted)+len(added)), 0
+	for i := range posted {
+		stage, revision := &posted[i], posted[i].Revision
+		if len(stage.Wrote)+len(stage.Ran)+len(stage.Events) > 0 {
+			latestWork = max(latestWork, revision)
+		}
+		// The post says that this follows the work above it, however old it is. Only what a later stage replaces stays behind.
+		if hasRun(stage) && retried[idOf(stage)] < revision {
+			revision = max(revision, latestWork)
+		}
+		order = append(order, placed{stage, revision})
+	}
+	for i := range added {
+		order = append(order, placed{&added[i], added[i].Revision})
+	}
+	slices.SortStableFunc(order, func(a, b placed) int { return cmp.Compare(a.revision, b.revision) })
+	stages, ran := make([]critic.Stage, len(order)), map[stageID]bool{}
+	for i, entry := range order {
+		if stages[i] = *entry.stage; entry.stage.Answers == "" {
+			refuseSkip(&stages[i], ran)
+			ran[idOf(entry.stage)] = ran[idOf(entry.stage)] || hasRun(entry.stage)
+		}
+	}
+	return stages
+}
+
+// stageID is the same for a stage and its retry.
+type stageID struct{ name, key string }
+
+func idOf(stage *critic.Stage) stageID {
+	return stageID{critic.NormalName(stage.Name), critic.NormalItem(stage.Key)}
+}
+
+func hasRun(stage *critic.Stage) bool {
+	return stage.Status == critic.StageSuccess || stage.Status == critic.StageFailed
+}
+
+// refuseSkip takes the excuse from a stage that ran and is now said to have been skipped, which would shed what it left undone.
+func refuseSkip(stage *critic.Stage, ran map[stageID]bool) {
+	if stage.Status == critic.StageSkipped && stage.Name != "" && ran[idOf(stage)] {
+		stage.Status = critic.StageNotRun
 	}
 }
 

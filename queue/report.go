@@ -3,6 +3,7 @@ package queue
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -36,7 +37,7 @@ func receipt(run *store.Run, gapID string, duplicate bool, err error) (*Receipt,
 }
 
 // Report logs a result. It closes nothing: the next pass does, on evidence.
-// Work is kept even when it comes late, or for a gap that has closed.
+// Work counts as of its dispatch, and is kept even when it comes late, or for a gap that has closed.
 func (l *Loop) Report(ctx context.Context, project, gapID string, result Result) (*Receipt, error) {
 	work := critic.Record{Stages: result.Work.Stages, Declared: result.Work.Declared, Warnings: result.Work.Warnings}
 	part, err := newPart(store.PartResult, &work, result.By)
@@ -55,7 +56,11 @@ func (l *Loop) Report(ctx context.Context, project, gapID string, result Result)
 		} else if duplicate, err = c.alreadyReported(ctx, gap, part); err != nil || duplicate {
 			return err
 		}
-		if err := c.add(ctx, *part); err != nil {
+		dated := *part
+		if dated.Content, err = json.Marshal(content{Record: work, Dispatched: gap.RevisionOf(part.Attempt)}); err != nil {
+			return err
+		}
+		if err := c.add(ctx, dated); err != nil {
 			return err
 		}
 		c.reviewAnswers()
@@ -82,54 +87,4 @@ func (c *change) reviewAnswers() {
 	default:
 		c.review()
 	}
-}
-
-// Waive excuses a gap in its run and, with forPipeline, in the pipeline's later runs too.
-func (l *Loop) Waive(ctx context.Context, project, gapID, reason, by string, forPipeline bool) (*Receipt, error) {
-	waiver, err := newWaiver(reason, by)
-	if err != nil {
-		return nil, err
-	}
-	duplicate := false
-	run, err := l.changeGap(ctx, project, gapID, func(ctx context.Context, c *change, gap *store.Gap) error {
-		if gap.State == store.GapClosed {
-			return refuse(ErrConflict, "the gap has closed, so there is nothing to waive")
-		}
-		if forPipeline {
-			if c.run.Pipeline == "" {
-				return refuse(ErrConflict, "the run has no pipeline to excuse this in")
-			}
-			excuse := &store.Excuse{Fingerprint: gap.Fingerprint, Action: gap.Action, Waiver: *waiver}
-			c.then(func(ctx context.Context, tx *store.Tx) error {
-				return tx.PutExcuse(ctx, project, c.run.Pipeline, excuse)
-			})
-			c.save()
-		}
-		if duplicate = gap.State == store.GapWaived; duplicate {
-			return nil
-		}
-		c.setState(store.GapWaived)
-		gap.Waiver, gap.ClosedAt = waiver, c.now
-		if err := c.revise(ctx); err != nil {
-			return err
-		}
-		// A person is waiting to see it go, so there is no pause.
-		if !c.run.Loop.Draft {
-			c.review()
-		}
-		c.save()
-		return nil
-	})
-	return receipt(run, gapID, duplicate, err)
-}
-
-// Excuse sets a standing excuse, which each later pass over the pipeline's runs heeds.
-func (l *Loop) Excuse(ctx context.Context, project, pipeline, fingerprint, reason, by string) error {
-	waiver, err := newWaiver(reason, by)
-	if err := cmp.Or(err, CheckName("the pipeline", pipeline), CheckName("the fingerprint", fingerprint)); err != nil {
-		return err
-	}
-	return l.store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		return tx.PutExcuse(ctx, project, pipeline, &store.Excuse{Fingerprint: fingerprint, Waiver: *waiver})
-	})
 }

@@ -21,10 +21,14 @@ type Submission struct {
 	Draft bool
 	// Quiet puts the review off until nothing has been sent for this long.
 	Quiet time.Duration
+	// Trace marks a reading of a trace's spans so far, which has all that any earlier reading had.
+	Trace bool
 
 	// The rest are read by Submit only. Once set, they stay set for the run.
 	Limits       store.Limits
 	RequireModel bool
+	// FailOnFailed keeps the run from completing while a stage has failed.
+	FailOnFailed bool
 	// ClaimOnly keeps the gaps from the pipeline's endpoint.
 	ClaimOnly bool
 }
@@ -57,13 +61,13 @@ func (l *Loop) Submit(ctx context.Context, project string, record *critic.Record
 				c.repeat(how)
 				return nil
 			}
-			if part.Content, err = repost(earlier, record, c.run.Revision+1); err != nil {
+			if part.Content, err = l.repost(earlier, record, c.run.Revision+1, how); err != nil {
 				return err
 			}
 			c.run.Loop.Size -= len(earlier.Content)
 			c.then(func(ctx context.Context, tx *store.Tx) error { return tx.DeletePart(ctx, earlier) })
 		}
-		c.run.Goal = store.Text(record.Goal, maxGoal)
+		c.run.Goal = cmp.Or(store.Text(record.Goal, maxGoal), c.run.Goal)
 		if err := c.add(ctx, part); err != nil {
 			return err
 		}
@@ -91,10 +95,11 @@ func (c *change) applySettings(ctx context.Context, pipeline string, how Submiss
 	if run.Pipeline != "" && pipeline != "" && pipeline != run.Pipeline {
 		return false, refuse(ErrConflict, "run %q belongs to the pipeline %q, and cannot move to %q", run.ID, run.Pipeline, pipeline)
 	}
-	changed = run.Pipeline == "" && pipeline != "" || how.RequireModel && !state.RequireModel
+	changed = run.Pipeline == "" && pipeline != "" || how.RequireModel && !state.RequireModel || how.FailOnFailed && !state.FailOnFailed
 	run.Pipeline = cmp.Or(run.Pipeline, pipeline)
 	state.Limits = how.Limits.Or(state.Limits)
 	state.RequireModel, state.ClaimOnly = state.RequireModel || how.RequireModel, state.ClaimOnly || how.ClaimOnly
+	state.FailOnFailed = state.FailOnFailed || how.FailOnFailed
 	settings, err := c.settings(ctx)
 	if err != nil {
 		return false, err

@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"reflect"
@@ -17,8 +18,10 @@ type tracking struct {
 	verdict *critic.Verdict
 	// open is in the verdict's order.
 	open []*store.Gap
-	// answeredRound is the latest round that has had a result since the last pass.
-	answeredRound int
+	// shrank is set where a gap that is still open lacks fewer things than it did.
+	shrank bool
+	// after is the round that a gap which opens now follows: the latest with a result since the last pass.
+	after int
 
 	gaps     []*store.Gap
 	changed  map[*store.Gap]bool
@@ -43,16 +46,20 @@ func track(run *store.Run, had []*store.Gap, verdict critic.Verdict, excuses []*
 	for _, gap := range known {
 		absent[gap.ID] = gap
 		if gap.State == store.GapReported {
-			t.answeredRound = max(t.answeredRound, gap.Round)
+			t.after = max(t.after, gap.Round)
 			gap.State, t.changed[gap] = store.GapQueued, true
 		}
 	}
+	t.after = cmp.Or(t.after, run.Round)
 	for _, found := range verdict.Gaps {
 		gap := absent[found.ID]
 		delete(absent, found.ID)
 		if gap == nil {
 			gap = &store.Gap{Project: run.Project, State: store.GapProvisional, OpenedAt: now}
-			gap.RunID, gap.Revision = run.ID, run.Revision
+			// One that the last pass could only count has been waiting its turn.
+			if gap.RunID, gap.Revision = run.ID, run.Revision; run.Loop.Unlisted == 0 {
+				gap.Round = t.after
+			}
 			t.gaps = append(t.gaps, gap)
 		}
 		t.keepOpen(gap, found, run.Pipeline, fresh)
@@ -62,13 +69,15 @@ func track(run *store.Run, had []*store.Gap, verdict critic.Verdict, excuses []*
 			t.close(gap, excuses)
 		}
 	}
-	run.OpenGaps, run.Checked = len(t.open), verdict.Checked
+	run.OpenGaps, run.Checked, run.Loop.Unlisted = len(t.open)+verdict.MoreGaps, verdict.Checked, verdict.MoreGaps
 	return t
 }
 
 func (t *tracking) keepOpen(gap *store.Gap, found critic.Gap, pipeline string, fresh store.GapState) {
 	t.open = append(t.open, gap)
 	if !reflect.DeepEqual(gap.Gap, found) || gap.Pipeline != pipeline {
+		t.shrank = t.shrank || len(found.Absences) < len(gap.Absences)
+		gap.NewAbsences = gap.Fingerprint != found.Fingerprint || gap.ID == ""
 		gap.Gap, gap.Pipeline, t.changed[gap] = found, pipeline, true
 	}
 	switch {
@@ -79,7 +88,7 @@ func (t *tracking) keepOpen(gap *store.Gap, found critic.Gap, pipeline string, f
 		if gap.State = fresh; fresh == store.GapProvisional {
 			gap.State = store.GapQueued
 		}
-		gap.Round, gap.ClosedPass, gap.ClosedAt = 0, 0, time.Time{}
+		gap.Round, gap.ClosedPass, gap.ClosedAt, gap.Waiver = t.after, 0, time.Time{}, nil
 	default:
 		return
 	}
@@ -99,12 +108,27 @@ func (t *tracking) close(gap *store.Gap, excuses []*store.Excuse) {
 		return
 	default:
 		gap.State, gap.ClosedAt = store.GapClosed, t.pass.At
-		if i := slices.IndexFunc(excuses, func(e *store.Excuse) bool { return e.Fingerprint == gap.Fingerprint }); i >= 0 {
-			gap.State, gap.Waiver = store.GapWaived, &excuses[i].Waiver
+		if waiver := standingWaiver(gap, excuses); waiver != nil {
+			gap.State, gap.Waiver = store.GapWaived, waiver
 		}
 	}
 	gap.ClosedPass, gap.ClaimableAt = t.pass.Pass, time.Time{}
 	t.pass.Closed, t.changed[gap] = append(t.pass.Closed, gap.ID), true
+}
+
+// standingWaiver returns an excuse for the gap, if there is one for all that it lacks.
+func standingWaiver(gap *store.Gap, excuses []*store.Excuse) (waiver *store.Waiver) {
+	for _, absence := range gap.Missing() {
+		i := slices.IndexFunc(excuses, func(e *store.Excuse) bool {
+			return e.Fingerprint == gap.Fingerprint || slices.Contains(critic.SplitFingerprint(e.Fingerprint), absence.Fingerprint)
+		})
+		if i < 0 {
+			return nil
+		}
+		waiver = new(excuses[i].Waiver)
+		waiver.Covers = gap.Missing()
+	}
+	return waiver
 }
 
 func (t *tracking) dispatched(gaps []*store.Gap) {

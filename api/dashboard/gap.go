@@ -6,6 +6,7 @@ import (
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/internal/store"
+	"github.com/lacuna-critic/lacuna/queue"
 )
 
 type gapView struct {
@@ -79,7 +80,7 @@ func (d *Dashboard) readExcerpt(v *visit, p *gapView) error {
 		p.Place = &p.Excerpt[i]
 	}
 	for _, owed := range account.Owed {
-		if owed.Total > 0 && owed.Fingerprint == p.Gap.Fingerprint {
+		if owed.Total > 0 && owed.Of(&p.Gap.Gap) {
 			p.Covered, p.Total = owed.Covered, owed.Total
 			break
 		}
@@ -109,7 +110,10 @@ func (d *Dashboard) attempts(v *visit, gap *store.Gap) (capped[attempt], error) 
 }
 
 func (d *Dashboard) waiveGap(v *visit) (outcome, error) {
-	_, err := d.loop.Waive(v.ctx, v.project, v.id(), d.config.Redact(v.field("reason")), v.token.Name, v.field("scope") == "pipeline")
+	_, err := d.loop.Waive(v.ctx, v.project, v.id(), queue.Waiving{
+		Reason: d.config.Redact(v.field("reason")), By: v.token.Name,
+		Fingerprint: v.field("fingerprint"), ForPipeline: v.field("scope") == "pipeline",
+	})
 	return done(gapPath(v.id()), "waived", err)
 }
 

@@ -68,7 +68,7 @@ func formOf(settings api.PipelineSettings) url.Values {
 			form.Set(name, shortSpan(*span))
 		}
 	}
-	for name, on := range map[string]bool{"require_model": settings.RequireModel, "history": *settings.History} {
+	for name, on := range map[string]bool{"require_model": settings.RequireModel, "fail_on_failed": settings.FailOnFailed, "history": *settings.History} {
 		if on {
 			form.Set(name, "on")
 		}
@@ -82,6 +82,7 @@ func formOf(settings api.PipelineSettings) url.Values {
 
 func settingsOf(v *visit) (settings api.PipelineSettings, err error) {
 	settings.RequireModel, settings.History = v.field("require_model") != "", new(v.field("history") != "")
+	settings.FailOnFailed = v.field("fail_on_failed") != ""
 	counts, spans := limitFields(&settings.Limits)
 	for name, count := range counts {
 		if *count, err = strconv.Atoi(cmp.Or(v.field(name), "0")); err != nil {

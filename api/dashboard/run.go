@@ -115,15 +115,11 @@ func (d *Dashboard) account(v *visit, run *store.Run, pass int) (*account.Accoun
 
 // sortGaps parts the open from the settled, and gives each open obligation its gap.
 func (p *runView) sortGaps(gaps []*store.Gap) {
-	byFingerprint := map[string]*store.Gap{}
 	for _, gap := range gaps {
 		if gap.IsOpen() {
 			p.Open = append(p.Open, gap)
 		} else {
 			p.Settled = append(p.Settled, gap)
-		}
-		if gap.State != store.GapClosed {
-			byFingerprint[gap.Fingerprint] = gap
 		}
 	}
 	order := []critic.Severity{critic.High, critic.Medium, critic.Low}
@@ -136,8 +132,9 @@ func (p *runView) sortGaps(gaps []*store.Gap) {
 			continue
 		}
 		row := owedRow{Owed: owed}
-		if owed.State == critic.Open {
-			row.Gap = byFingerprint[owed.Fingerprint]
+		isItsGap := func(gap *store.Gap) bool { return gap.State != store.GapClosed && owed.Of(&gap.Gap) }
+		if i := slices.IndexFunc(gaps, isItsGap); i >= 0 && owed.State == critic.Open {
+			row.Gap = gaps[i]
 		}
 		if row.Gap != nil && row.Gap.Waiver != nil {
 			row.State, row.Why = critic.Excused, "waived: "+row.Gap.Waiver.Reason

@@ -54,7 +54,7 @@ func TestPipelineSettings(t *testing.T) {
 	// Another form's failure must not blank this one.
 	v.submit(404, "/settings/pipeline/withdraw?name=team%2Fnightly").shows(`"audit"`)
 	saved.find(`name="deadline" value="(2h)"`)
-	const want = `{"declared":{"capabilities":["audit"]},"limits":{"max_rounds":3,"deadline":"2h0m0s"},"require_model":false,"history":false}`
+	const want = `{"declared":{"capabilities":["audit"]},"limits":{"max_rounds":3,"deadline":"2h0m0s"},"require_model":false,"fail_on_failed":false,"history":false}`
 	if got := s.Want(200, "GET /v1/pipelines/team%2Fnightly", "").Get("settings").Raw; got != want {
 		t.Errorf("saved %s", got)
 	}

@@ -13,9 +13,6 @@ import (
 	"github.com/lacuna-critic/lacuna/critic/formats"
 )
 
-// baselineRuns is how many of the newest complete runs make a baseline.
-const baselineRuns = 20
-
 // earlierRun is an entry of a baseline folder: one file, or a folder of them.
 type earlierRun struct {
 	path     string
@@ -23,8 +20,8 @@ type earlierRun struct {
 	modified time.Time
 }
 
-// readBaseline profiles the newest complete runs of a pipeline in dir, newest
-// first, without the run in current. What it cannot judge becomes a warning.
+// readBaseline returns the history that a pipeline's complete runs in dir make, without the run in current.
+// It goes through them all, oldest first, so that a habit of any of them is still expected. What it cannot judge becomes a warning.
 func readBaseline(ctx context.Context, judge *critic.Critic, dir, pipeline string, current []string, waivers map[string]string) ([]critic.Profile, []critic.Warning, error) {
 	runs, err := listEarlierRuns(dir)
 	if err != nil {
@@ -32,22 +29,21 @@ func readBaseline(ctx context.Context, judge *critic.Critic, dir, pipeline strin
 	}
 	var profiles []critic.Profile
 	var warnings []critic.Warning
-	for _, run := range runs {
-		if len(profiles) == baselineRuns {
-			break
-		}
+	for _, run := range slices.Backward(runs) {
 		if slices.ContainsFunc(run.files, func(file string) bool { return isOneOf(file, current) }) {
 			continue
 		}
-		result, err := run.judge(ctx, judge, waivers)
+		result, err := run.judge(ctx, judge, critic.Prior{Waivers: waivers, Baseline: profiles})
 		if err != nil {
 			warnings = append(warnings, critic.Warning{Message: "left out of the baseline: " + err.Error(), At: critic.Place{File: run.path}})
 			continue
 		}
 		theirs := result.Verdict.Pipeline
 		samePipeline := pipeline == "" || theirs == "" || critic.NormalName(pipeline) == critic.NormalName(theirs)
-		if samePipeline && result.Verdict.Status == critic.StatusComplete {
-			profiles = append(profiles, result.Ledger.Profile())
+		// One that lacked only a habit may have had a waiver of its own.
+		incomplete := slices.ContainsFunc(result.Verdict.Gaps, func(gap critic.Gap) bool { return gap.Rule != critic.HistoryRule })
+		if samePipeline && !incomplete && result.Verdict.Status != critic.StatusWaiting {
+			profiles = append([]critic.Profile{result.Profile()}, profiles[:min(len(profiles), critic.BaselineRuns-1)]...)
 		}
 	}
 	if len(profiles) == 0 {
@@ -56,12 +52,12 @@ func readBaseline(ctx context.Context, judge *critic.Critic, dir, pipeline strin
 	return profiles, warnings, nil
 }
 
-func (r earlierRun) judge(ctx context.Context, judge *critic.Critic, waivers map[string]string) (*critic.Result, error) {
+func (r earlierRun) judge(ctx context.Context, judge *critic.Critic, prior critic.Prior) (*critic.Result, error) {
 	record, err := formats.ReadFiles(r.files...)
 	if err != nil {
 		return nil, err
 	}
-	return judge.Pass(ctx, record, critic.Prior{Waivers: waivers})
+	return judge.Pass(ctx, record, prior)
 }
 
 // listEarlierRuns lists the runs in dir, newest first.

@@ -11,11 +11,14 @@ import (
 
 func init() { commands = append(commands, newCheckCommand) }
 
+const failOnFailedHelp = "exit 1 also if a stage ran and failed"
+
 type checkFlags struct {
-	output   verdictOutput
-	baseline string
-	waivers  []string
-	dryRun   bool
+	output       verdictOutput
+	baseline     string
+	waivers      []string
+	dryRun       bool
+	failOnFailed bool
 }
 
 func newCheckCommand() *cobra.Command {
@@ -34,7 +37,8 @@ Exit code: 0 complete, 1 not complete, 2 could not judge.`,
 	}
 	flags.output.addFlags(cmd)
 	cmd.Flags().StringVar(&flags.baseline, "baseline", "", "hold the run to the pipeline's earlier runs in `DIR`, a file or folder each")
-	cmd.Flags().StringArrayVar(&flags.waivers, "waive", nil, "excuse a gap, as `FINGERPRINT=REASON` (repeatable)")
+	cmd.Flags().StringArrayVar(&flags.waivers, "waive", nil, "excuse what a gap lacks, as `FINGERPRINT=REASON` (repeatable)")
+	cmd.Flags().BoolVar(&flags.failOnFailed, "fail-on-failed", false, failOnFailedHelp)
 	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, "print what the model critic would be sent, and send nothing")
 	return cmd
 }
@@ -58,7 +62,7 @@ func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
 	if f.dryRun {
 		return printDryRun(cmd.Context(), cmd.OutOrStdout(), judge, record)
 	}
-	prior := critic.Prior{Waivers: waivers}
+	prior := critic.Prior{Waivers: waivers, FailOnFailed: f.failOnFailed}
 	if f.baseline != "" {
 		// Earlier runs are judged before the model is attached, so they cost nothing.
 		var skipped []critic.Warning

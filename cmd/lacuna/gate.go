@@ -48,6 +48,7 @@ Exit code: 0 complete, 1 not complete, 2 could not judge.`,
 	flags.IntVar(&f.options.MaxRounds, "max-rounds", 0, "rounds before the run is unresolved (default: the server's)")
 	flags.DurationVar(&f.options.Deadline, "deadline", 0, "time before the run is unresolved (default: the server's)")
 	flags.BoolVar(&f.options.RequireModel, "require-model", false, "refuse to judge without the model critic")
+	flags.BoolVar(&f.options.FailOnFailed, "fail-on-failed", false, failOnFailedHelp)
 	return cmd
 }
 

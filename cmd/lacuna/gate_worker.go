@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/lacuna-critic/lacuna/client"
 	"github.com/lacuna-critic/lacuna/critic/formats"
@@ -63,7 +65,9 @@ func (w *execWorker) handle(ctx context.Context, gap client.Dispatch) (client.In
 	case len(bytes.TrimSpace(output.data)) == 0:
 		return nil, errors.New(`the command printed nothing; it must print its work, such as {"stages": [...]}`)
 	}
-	if stated := gjson.GetManyBytes(output.data, "error", "stages"); stated[0].Str != "" && !stated[1].Exists() && json.Valid(output.data) {
+	// PowerShell writes UTF-16. Broken text is replaced, never refused.
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), output.data)
+	if stated := gjson.GetManyBytes(text, "error", "stages"); stated[0].Str != "" && !stated[1].Exists() && json.Valid(text) {
 		return nil, errors.New(stated[0].Str)
 	}
 	return client.File{Data: output.data}, nil

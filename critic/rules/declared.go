@@ -7,9 +7,9 @@ import (
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
-// declaredStages owes a run for each declared capability, and each listed stage that did not run.
+// declaredStages owes a run for each declared capability, and each listed stage or shard that did not run.
 func declaredStages(l *critic.Ledger) []critic.Obligation {
-	var owed []critic.Obligation
+	owed := make([]critic.Obligation, 0, len(l.Record.Declared.Capabilities))
 	seen := map[string]bool{}
 	owe := func(name string, at critic.Place) {
 		if seen[critic.NormalName(name)] {
@@ -20,14 +20,23 @@ func declaredStages(l *critic.Ledger) []critic.Obligation {
 			Category: critic.CapabilityNeverRan, Severity: critic.High, Quote: name, At: at,
 			Expects: critic.Expects{Kind: critic.KindStage, Targets: []string{name}},
 		}
+		before, placeholder, anyRan := len(owed), false, false
 		for _, s := range l.StagesNamed(name) {
-			if stage := &l.Record.Stages[s]; isIdle(stage) {
-				if o.At, o.By = stage.At, stage.By; stage.Key != "" && (stage.Status == critic.StageNotRun || stage.Reason == "") {
-					o.Expects.Keys = append(o.Expects.Keys, stage.Key)
-				}
+			switch stage := &l.Record.Stages[s]; {
+			case !isIdle(stage):
+				anyRan = true
+			case stage.Key == "":
+				o.At, o.By, placeholder = stage.At, stage.By, true
+			default:
+				shard := o
+				shard.At, shard.By, shard.Expects.Keys = stage.At, stage.By, []string{stage.Key}
+				owed = append(owed, shard)
 			}
 		}
-		owed = append(owed, o)
+		// Idle shards speak for their stage, unless it is listed as idle itself.
+		if len(owed) == before || placeholder && !anyRan {
+			owed = append(owed, o)
+		}
 	}
 	for _, capability := range l.Record.Declared.Capabilities {
 		owe(capability.Name, capability.At)

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,120 +10,114 @@ import (
 	"github.com/lacuna-critic/lacuna/critic/settle"
 )
 
-const (
-	// fewestRuns is the history below which a habit cannot be told from chance.
-	fewestRuns = 5
-	// testsPercent is the share of its usual tests below which a run has fallen sharply.
-	testsPercent = 70
-	// fewestTests keeps a small suite, where one test is a large share, quiet.
-	fewestTests = 10
-)
-
-// history owes what the pipeline's recent complete runs nearly always did.
+// history owes the pipeline's habits.
 func history(l *critic.Ledger) []critic.Obligation {
-	if len(l.Baseline) < fewestRuns {
-		return nil
-	}
-	lapsed := lapsedHabits(l.Baseline, l.Profile())
-	// What a missing stage or shard would have done is the same absence, not a further one.
+	past := l.History()
+	// What a stage would have done that is missing, has lost a shard or has failed is no further absence.
 	lacking := map[string]bool{}
-	for _, h := range lapsed {
-		lacking[h.stage] = lacking[h.stage] || h.kind == critic.KindStage
-	}
-	var owed []critic.Obligation
-	byDimension := map[string]int{}
-	for _, h := range lapsed {
-		o, owes := h.obligation(l)
-		first, grouped := byDimension[h.dimension]
-		switch {
-		case !owes || h.kind != critic.KindStage && lacking[h.stage] || isAlsoDeclared(l, o.Expects):
-		case h.kind == critic.KindCover && grouped:
-			owed[first].Expects.Targets = append(owed[first].Expects.Targets, h.spelling)
-		default:
-			byDimension[h.dimension], owed = len(owed), append(owed, o)
+	for _, h := range past.Lapsed {
+		if name := critic.NormalName(h.Stage); h.Kind == critic.KindStage {
+			lacking[name] = true
+		} else if _, known := lacking[name]; !known {
+			lacking[name] = slices.ContainsFunc(l.StagesNamed(name), func(s int) bool { return l.Record.Stages[s].Status != critic.StageSuccess })
 		}
 	}
-	if !slices.ContainsFunc(lapsed, func(h *usualHabit) bool { return h.kind == critic.KindStage }) {
-		owed = append(owed, usualTests(l)...)
+	var owed []critic.Obligation
+	targets := map[string][]string{}
+	for _, h := range past.Lapsed {
+		if h.Kind != critic.KindStage && lacking[critic.NormalName(h.Stage)] || isAlsoDeclared(l, h) {
+			continue
+		}
+		if o, owes := habitOwed(l, h); owes {
+			if owed = append(owed, o); h.Kind == critic.KindCover {
+				targets[o.Expects.Dimension] = append(targets[o.Expects.Dimension], h.Name)
+			}
+		}
+	}
+	groups := map[string]string{}
+	for dimension, names := range targets {
+		groups[dimension] = critic.HistoryKey(critic.Expects{Kind: critic.KindCover, Dimension: dimension, Targets: names})
 	}
 	for i := range owed {
-		// A key of its own lets a waiver retire this expectation without touching a declared one.
-		expects := owed[i].Expects
-		owed[i].Key = strings.ToLower(strings.Join(slices.Concat([]string{"history", string(expects.Kind), expects.Dimension}, expects.Targets, expects.Keys), "|"))
+		owed[i].Group = groups[owed[i].Expects.Dimension]
+	}
+	if past.FewerTests() {
+		owed = append(owed, fewerTests(past))
 	}
 	return owed
 }
 
-// obligation returns what the habit owes, unless another rule or another stage accounts for it.
-func (h *usualHabit) obligation(l *critic.Ledger) (o critic.Obligation, owes bool) {
-	stages, did := l.StagesNamed(h.stage), "ran"
-	o = critic.Obligation{Severity: critic.Medium, Quote: h.spelling, Expects: critic.Expects{Kind: h.kind, Targets: []string{h.spelling}}}
+// habitOwed returns what a lapsed habit owes, unless another rule or another stage accounts for it.
+func habitOwed(l *critic.Ledger, h *critic.Habit) (o critic.Obligation, owes bool) {
+	stages, did, name := l.StagesNamed(h.Stage), "ran", cmp.Or(h.Name, h.Stage)
+	o = critic.Obligation{Severity: critic.Medium, Quote: name, Expects: h.Expects(), Key: critic.HistoryKey(h.Expects())}
 	if owes = true; len(stages) > 0 {
 		o.At = l.Record.Stages[stages[0]].At
 	}
-	switch {
-	case h.kind == critic.KindStage && h.name == "":
-		o.Category, owes = critic.CapabilityNeverRan, len(stages) == 0 && !isDeclared(l, h.stage)
-	case h.kind == critic.KindStage:
-		o.Category, o.Expects.Targets, o.Expects.Keys = critic.SubsetCoverage, []string{h.stageSpelling}, []string{h.spelling}
-		owes = len(stages) > 0 && !slices.ContainsFunc(stages, func(s int) bool {
+	switch h.Kind {
+	case critic.KindStage:
+		if o.Category = critic.CapabilityNeverRan; h.Name != "" {
+			o.Category, owes = critic.SubsetCoverage, len(stages) > 0
+		}
+		for _, s := range stages {
+			// A stage that is listed and did not run is stage-declared's. Its reason comes too late once this gap has opened.
 			stage := &l.Record.Stages[s]
-			return isIdle(stage) && (stage.Key == "" || critic.NormalItem(stage.Key) == h.name)
-		})
-	case h.kind == critic.KindCover:
-		o.Category, o.Expects.Dimension, did, owes = critic.SubsetCoverage, h.dimension, "was covered", !settle.Covers(l, h.dimension, h.name)
-	case h.kind == critic.KindRead:
+			if isIdle(stage) && (h.Name == "" || stage.Key == "" || critic.NormalItem(stage.Key) == critic.NormalItem(h.Name)) {
+				o.Excuse, owes = stage.Name+" was skipped: "+stage.Reason, stage.Status == critic.StageSkipped && stage.Reason != ""
+			}
+		}
+	case critic.KindCover:
+		o.Category, did, owes = critic.SubsetCoverage, "was covered", !settle.Covers(l, h.Dimension, h.Name)
+	case critic.KindRead:
 		o.Category, did = critic.SourceListedNotRead, "was read"
 	default:
 		o.Category = critic.AuthoredNotExecuted
 	}
-	o.Basis = fmt.Sprintf("%s %s in %d of the last %d runs", h.spelling, did, h.runs, len(l.Baseline))
+	if o.Basis = fmt.Sprintf("%s %s in %d of the last %d runs", name, did, h.Runs, len(l.Baseline)); h.Runs*2 < len(l.Baseline) {
+		o.Basis += ", and in nearly all before"
+	}
 	return o, owes
 }
 
-func isDeclared(l *critic.Ledger, stage string) bool {
-	return slices.ContainsFunc(l.Record.Declared.Capabilities, func(c critic.Capability) bool { return critic.NormalName(c.Name) == stage })
-}
-
 // isAlsoDeclared reports whether a declaration already owes the same thing.
-func isAlsoDeclared(l *critic.Ledger, expects critic.Expects) bool {
+func isAlsoDeclared(l *critic.Ledger, h *critic.Habit) bool {
 	declared := l.Record.Declared
-	switch expects.Kind {
+	switch h.Kind {
+	case critic.KindStage:
+		return h.Name == "" && slices.ContainsFunc(declared.Capabilities, func(c critic.Capability) bool {
+			return critic.NormalName(c.Name) == critic.NormalName(h.Stage)
+		})
 	case critic.KindRead:
-		return slices.ContainsFunc(declared.Sources, func(t critic.Text) bool { return critic.SameFile(t.Value, expects.Targets[0]) })
+		return slices.ContainsFunc(declared.Sources, func(t critic.Text) bool { return critic.SameFile(t.Value, h.Name) })
 	case critic.KindCommand:
 		return slices.ContainsFunc(declared.Checks, func(t critic.Text) bool {
-			return slices.ContainsFunc(l.Commands(t.Value), func(a critic.Action) bool { return strings.HasPrefix(expects.Targets[0], a.Command) })
+			return slices.ContainsFunc(l.Commands(t.Value), func(a critic.Action) bool { return strings.HasPrefix(h.Name, a.Command) })
 		})
-	case critic.KindCover:
-		// A run that names its own targets has said which ones it owes.
-		for dimension := range declared.Targets {
-			if critic.NormalDimension(dimension) == expects.Dimension {
-				return true
-			}
-		}
 	default:
+		// A run that names its own targets has said which ones it owes. A capability speaks only for those that it names.
+		_, ofRun := coverageOf(declared.Targets, h.Dimension)
+		return ofRun || slices.ContainsFunc(declared.Capabilities, func(c critic.Capability) bool {
+			coverage, _ := coverageOf(c.Targets, h.Dimension)
+			return slices.ContainsFunc(coverage.Items, func(item string) bool { return critic.NormalItem(item) == critic.NormalItem(h.Name) })
+		})
 	}
-	return false
 }
 
-// usualTests owes most of the median number of tests.
-func usualTests(l *critic.Ledger) []critic.Obligation {
-	totals := make([]int, len(l.Baseline))
-	for i, profile := range l.Baseline {
-		for _, stage := range profile.Stages {
-			totals[i] += stage.Tests
+func coverageOf(targets map[string]critic.Coverage, dimension string) (critic.Coverage, bool) {
+	for name, coverage := range targets {
+		if critic.NormalDimension(name) == critic.NormalDimension(dimension) {
+			return coverage, true
 		}
 	}
-	slices.Sort(totals)
-	median, low := totals[len(totals)/2], totals[len(totals)*(100-habitPercent)/100]
-	floor := median * testsPercent / 100
-	if median < fewestTests || low < floor {
-		return nil
+	return critic.Coverage{}, false
+}
+
+func fewerTests(past *critic.History) critic.Obligation {
+	expects := critic.Expects{Kind: critic.KindTest, Count: past.UsualTests}
+	return critic.Obligation{
+		Category: critic.SubsetCoverage, Severity: critic.Medium, Expects: expects,
+		Action: fmt.Sprintf("Run the tests that were left out; about %d usually run", past.UsualTests),
+		Absent: fmt.Sprintf("earlier runs executed %d tests or more; the record shows %d of %d", past.UsualTests, past.Tests, past.UsualTests),
+		Key:    critic.FewerTestsKey(past.UsualTests, past.Tests), Group: critic.HistoryKey(expects),
 	}
-	return []critic.Obligation{{
-		Category: critic.SubsetCoverage, Severity: critic.Medium, Action: fmt.Sprintf("Run the tests that were left out; about %d usually run", median),
-		Expects: critic.Expects{Kind: critic.KindTest, Count: floor},
-		Basis:   fmt.Sprintf("the last %d runs executed a median of %d tests", len(totals), median),
-	}}
 }

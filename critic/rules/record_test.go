@@ -194,7 +194,7 @@ func TestRecords(t *testing.T) {
 func TestALateReasonNeedsAWaiver(t *testing.T) {
 	gap := pass(t, "id: r\ndeclared: {capabilities: [a]}", critic.Prior{}).Verdict.Gaps[0]
 	const excused = "id: r\ndeclared: {capabilities: [a]}\nstages: [{name: a, status: skipped, reason: later}]"
-	prior := critic.Prior{Opened: map[string]bool{gap.ID: true}}
+	prior := critic.Prior{Opened: map[string]bool{gap.Fingerprint: true}}
 	if gaps := pass(t, excused, prior).Verdict.Gaps; len(gaps) != 1 || gaps[0].ID != gap.ID {
 		t.Errorf("the reason closed the gap: %+v", gaps)
 	}
@@ -213,8 +213,8 @@ func TestHistory(t *testing.T) {
 	}
 	const load = "{name: load, read: [a.csv], covered: {region: [eu, us]}, ran: [{command: make lint}]}"
 	run := func(stages ...string) string { return "stages: [" + strings.Join(stages, ", ") + "]" }
-	usual := pass(t, run(leg("linux"), leg("mac"), load), critic.Prior{}).Ledger.Profile()
-	withDocs := pass(t, run(leg("linux"), leg("mac"), load, "{name: docs}"), critic.Prior{}).Ledger.Profile()
+	usual := pass(t, run(leg("linux"), leg("mac"), load), critic.Prior{}).Profile()
+	withDocs := pass(t, run(leg("linux"), leg("mac"), load, "{name: docs}"), critic.Prior{}).Profile()
 	baseline := append(slices.Repeat([]critic.Profile{usual}, 10), slices.Repeat([]critic.Profile{withDocs}, 10)...)
 	for record, want := range map[string]string{
 		run(leg("linux"), leg("mac"), load): "",

@@ -18,7 +18,7 @@ var All = []*critic.Rule{
 	{Name: "targets-declared", Propose: declaredTargets},
 	{Name: "check-declared", Propose: declaredChecks},
 	{Name: "report-empty", Propose: emptyReports},
-	{Name: "history", Propose: history},
+	{Name: critic.HistoryRule, Propose: history},
 	{Name: "pass-claimed", Propose: passClaims},
 	{Name: "action-claimed", Propose: actionClaims},
 	{Name: "count-claimed", Propose: countClaims},

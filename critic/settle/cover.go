@@ -75,7 +75,7 @@ func (l *ledger) settleCover(s *settlement) {
 	}
 	total := len(have.items) + have.count
 	s.Total = max(expects.Count, len(expects.Targets), 1)
-	s.Covered = min(total, s.Total)
+	s.Covered, s.Unnamed = min(total, s.Total), max(0, max(expects.Count, 1)-total-len(s.Missing))
 	switch {
 	case len(s.Missing) > 0:
 		s.Covered, s.Total = len(expects.Targets)-len(s.Missing), len(expects.Targets)

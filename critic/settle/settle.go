@@ -4,7 +4,6 @@ package settle
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
 )
@@ -30,6 +29,7 @@ func Obligation(record *critic.Ledger, o critic.Obligation) critic.Settlement {
 	if s.State == critic.Open && o.Basis != "" {
 		s.Why = o.Basis + "; " + s.Why
 	}
+	s.Contradicted = s.contradictedAt > 0
 	return s.Settlement
 }
 
@@ -63,14 +63,13 @@ func index(record *critic.Ledger) *ledger {
 		l.paths.sources[critic.NormalPath(source.Value)] = true
 	}
 	for _, a := range l.Actions {
-		changes := a.Kind == critic.KindWrite || a.Kind == critic.KindDelete
-		if (changes || a.Kind == critic.KindMerge && strings.HasPrefix(a.Command, "git ")) && !a.Inert && a.Took() {
+		if a.IsEdit() {
 			l.edits = append(l.edits, a)
 		}
 		if !a.IsEvidence() {
 			continue
 		}
-		if changes || a.Kind == critic.KindRead {
+		if a.Kind == critic.KindWrite || a.Kind == critic.KindDelete || a.Kind == critic.KindRead {
 			l.paths.actions = append(l.paths.actions, a)
 		}
 		if a.Missing || a.Outcome == critic.Denied {

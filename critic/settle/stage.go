@@ -14,14 +14,19 @@ func (l *ledger) settleStage(s *settlement) {
 	for _, name := range s.Expects.Targets {
 		stages, before := l.StagesNamed(name), len(absent)
 		if len(stages) == 0 {
-			absent = append(absent, fmt.Sprintf("no stage is named %s (the record has %d)", name, len(l.Record.Stages)))
-		} else if keys := l.missingKeys(stages, s.Expects.Keys); len(keys) > 0 {
-			absent = append(absent, fmt.Sprintf("no %s stage has the key %s", name, critic.List(keys, "")))
-		}
-		for _, i := range l.owing(stages) {
-			if len(s.Expects.Keys) > 0 && s.Category == critic.SubsetCoverage && len(l.missingKeys([]int{i}, s.Expects.Keys)) > 0 {
-				continue
+			absent = append(absent, "no stage is named "+name)
+		} else if len(s.Expects.Keys) == 0 {
+			stages = owing(l.Ledger, stages)
+		} else {
+			stages = nil
+			for _, key := range s.Expects.Keys {
+				found, listed := critic.Shared(l.Ledger, indexShards)[shard{critic.NormalName(name), critic.NormalItem(key)}]
+				if stages = append(stages, found...); !listed {
+					absent = append(absent, fmt.Sprintf("no %s stage has the key %s", name, key))
+				}
 			}
+		}
+		for _, i := range stages {
 			switch stage := &l.Record.Stages[i]; {
 			case stage.Status == critic.StageRunning:
 				excuses = append(excuses, name+" is still running")
@@ -50,7 +55,7 @@ func (l *ledger) settleStage(s *settlement) {
 
 // owing drops the stages that a later run stands in for: a stage without a key
 // stands for all its shards, and any shard for a placeholder without one.
-func (l *ledger) owing(stages []int) []int {
+func owing(l *critic.Ledger, stages []int) []int {
 	var kept []int
 	anyRan, wholeRan := false, false
 	for _, i := range slices.Backward(stages) {
@@ -65,10 +70,21 @@ func (l *ledger) owing(stages []int) []int {
 	return kept
 }
 
-func (l *ledger) missingKeys(stages []int, keys []string) []string {
-	present := map[string]bool{}
-	for _, i := range stages {
-		present[critic.NormalItem(l.Record.Stages[i].Key)] = true
+type shard struct{ name, key string }
+
+// indexShards has each shard that the record lists, with its stage unless a later run stands in for it.
+func indexShards(l *critic.Ledger) map[shard][]int {
+	shards := map[shard][]int{}
+	for s := range l.Record.Stages {
+		name := critic.NormalName(l.Record.Stages[s].Name)
+		if named := l.StagesNamed(name); len(named) > 0 && named[0] == s {
+			for _, i := range named {
+				shards[shard{name, critic.NormalItem(l.Record.Stages[i].Key)}] = nil
+			}
+			for _, i := range owing(l, named) {
+				shards[shard{name, critic.NormalItem(l.Record.Stages[i].Key)}] = []int{i}
+			}
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return present[critic.NormalItem(key)] })
+	return shards
 }

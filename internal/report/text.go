@@ -75,6 +75,9 @@ func (o Options) writeGap(w io.Writer, gap critic.Gap) {
 		remark("rule", Line(gap.Rule))
 		remark("id", Line(gap.ID))
 		remark("fingerprint", Line(gap.Fingerprint))
+		for i := 0; i < len(gap.Absences) && len(gap.Absences) > 1; i++ {
+			remark("one part", Line(gap.Absences[i].Fingerprint+" "+gap.Absences[i].Action))
+		}
 	}
 	fmt.Fprintln(w)
 }

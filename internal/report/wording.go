@@ -31,7 +31,7 @@ func Absence(category critic.Category) string {
 
 // outcome follows the status: what the pass found, in a phrase.
 func outcome(v critic.Verdict) string {
-	gaps := plural(len(v.Gaps), "gap")
+	gaps := plural(len(v.Gaps)+v.MoreGaps, "gap")
 	switch {
 	case v.Status == critic.StatusWaiting:
 		return "a stage is still running; " + gaps + " so far"

@@ -34,6 +34,7 @@ type ClaimedGap struct {
 }
 
 // Claim leases the gaps that have waited longest. It takes no run's lock and waits for none.
+// An attempt that nobody had claimed goes out only now, so it takes the run's present revision.
 func (s *Store) Claim(ctx context.Context, project string, claim Claim) ([]ClaimedGap, error) {
 	w := GapFilter{RunID: claim.RunID, Pipeline: claim.Pipeline, Category: claim.Category}.where(project)
 	claimable, order := "claimable_at", "claimable_at"
@@ -43,7 +44,8 @@ func (s *Store) Claim(ctx context.Context, project string, claim Claim) ([]Claim
 	}
 	w.add(claimable+" <= ?", Now().UnixMicro())
 	query := `WITH picked AS MATERIALIZED (SELECT seq FROM gaps` + w.String() + ` ORDER BY ` + order + ` LIMIT ` + strconv.Itoa(claim.Limit) + s.skipLocked + `)
-		UPDATE gaps SET claimable_at = ` + leaseEnd(&w, claim.Lease) + `, lease_id = ` + w.arg(NewID("lease")) + `, worker = ` + w.arg(claim.Worker) + `
+		UPDATE gaps SET claimable_at = ` + leaseEnd(&w, claim.Lease) + `, lease_id = ` + w.arg(NewID("lease")) + `, worker = ` + w.arg(claim.Worker) + `,
+		revision = CASE WHEN lease_id = '' THEN (SELECT revision FROM runs WHERE runs.seq = run_seq) ELSE revision END
 		WHERE seq IN (SELECT seq FROM picked) RETURNING seq, ` + gapColumns
 	if claim.RunID == "" && (claim.Pipeline != "" || claim.Category != "") {
 		w.args = replanned(s.db, w.args)

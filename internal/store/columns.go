@@ -26,13 +26,16 @@ func (m micros) Scan(value any) error {
 	return nil
 }
 
-// asJSON is a value kept as JSON.
+// asJSON is a value kept as JSON. NULL leaves it as it is.
 type asJSON struct{ value any }
 
 func (j asJSON) Value() (driver.Value, error) { return json.Marshal(j.value) }
 
 func (j asJSON) Scan(value any) error {
 	data, _ := value.([]byte)
+	if data == nil {
+		return nil
+	}
 	return json.Unmarshal(data, j.value)
 }
 

@@ -53,7 +53,7 @@ type Gap struct {
 	Project string   `json:"-"`
 	State   GapState `json:"state"`
 	Route   Route    `json:"route,omitempty"`
-	// Round is that of its last dispatch.
+	// Round is that of its last dispatch or, before any, the one that it opened after.
 	Round        int       `json:"-"`
 	OpenedPass   int       `json:"-"`
 	ClosedPass   int       `json:"-"`
@@ -66,7 +66,13 @@ type Gap struct {
 	Lease   Duration `json:"-"`
 	LeaseID string   `json:"-"`
 	Worker  string   `json:"worker,omitempty"`
+	// Waiver is set while the gap is waived. Waivers holds each one given in this run, whole or partial.
 	Waiver  *Waiver  `json:"waiver,omitempty"`
+	Waivers []Waiver `json:"waivers,omitempty"`
+	// EarlierRevisions holds the Revision of the attempts before the latest.
+	EarlierRevisions []int `json:"-"`
+	// NewAbsences has SaveGaps list the gap under each of its absences.
+	NewAbsences bool `json:"-"`
 }
 
 // Waiver is a person's decision that an absence may stay.
@@ -74,6 +80,31 @@ type Waiver struct {
 	Reason string    `json:"reason"`
 	By     string    `json:"by"`
 	At     time.Time `json:"at"`
+	// Covers is what the gap lacked when it was waived.
+	Covers []critic.Absence `json:"covers,omitempty"`
+}
+
+// Missing returns the gap's absences. One from a hook, or one that closed before gaps listed theirs, counts as a single one.
+func (g *Gap) Missing() []critic.Absence {
+	if len(g.Absences) == 0 {
+		return []critic.Absence{{Fingerprint: g.Fingerprint, Action: g.Action}}
+	}
+	return g.Absences
+}
+
+// RevisionOf returns the revision at which an attempt went out, or 0 for one that never did.
+func (g *Gap) RevisionOf(attempt int) int {
+	switch back := g.Attempt - attempt; {
+	case attempt == 0:
+		return 0
+	case back == 0:
+		return g.Revision
+	case back <= len(g.EarlierRevisions):
+		return g.EarlierRevisions[len(g.EarlierRevisions)-back]
+	default:
+		// It went out before these were kept.
+		return 1
+	}
 }
 
 // IsOpen reports whether the gap still blocks its run.
@@ -81,7 +112,7 @@ func (g *Gap) IsOpen() bool { return g.ClosedAt.IsZero() }
 
 const (
 	gapColumns = `run_seq, project, run_id, pipeline, state, route, revision, attempt, round, opened_pass, closed_pass,
-		opened_at, dispatched_at, closed_at, claimable_at, lease, lease_id, worker, waiver, body`
+		opened_at, dispatched_at, closed_at, claimable_at, lease, lease_id, worker, waiver, waivers, earlier_revisions, body`
 	selectGaps = `SELECT seq, ` + gapColumns + ` FROM gaps`
 )
 
@@ -90,7 +121,7 @@ func (g *Gap) fields() []any {
 		&g.Seq, &g.RunSeq, &g.Project, &g.RunID, &g.Pipeline, (*string)(&g.State), (*string)(&g.Route),
 		&g.Revision, &g.Attempt, &g.Round, &g.OpenedPass, &g.ClosedPass,
 		micros{&g.OpenedAt}, micros{&g.DispatchedAt}, micros{&g.ClosedAt}, micros{&g.ClaimableAt},
-		(*int64)(&g.Lease), &g.LeaseID, &g.Worker, asJSON{&g.Waiver}, asJSON{&g.Gap},
+		(*int64)(&g.Lease), &g.LeaseID, &g.Worker, asJSON{&g.Waiver}, asJSON{&g.Waivers}, asJSON{&g.EarlierRevisions}, asJSON{&g.Gap},
 	}
 }
 
@@ -143,7 +174,14 @@ func (f GapFilter) where(project string) (w where) {
 	}
 	w.equal("category", string(f.Category))
 	w.equal("pipeline", f.Pipeline)
-	w.equal("fingerprint", f.Fingerprint)
+	if critic.IsSetFingerprint(f.Fingerprint) {
+		w.equal("fingerprint", f.Fingerprint)
+	} else if f.Fingerprint != "" {
+		parts := critic.SplitFingerprint(f.Fingerprint)
+		for _, part := range parts[:min(len(parts), 8)] {
+			w.add("seq IN (SELECT gap_seq FROM absences WHERE project = ? AND fingerprint = ?)", project, part)
+		}
+	}
 	return w
 }
 
@@ -160,20 +198,42 @@ func (tx *Tx) SaveGaps(ctx context.Context, gaps ...*Gap) error {
 	}
 	const sameAttempt = `gaps.attempt = excluded.attempt`
 	const stillOut = sameAttempt + ` AND gaps.state = excluded.state`
-	return insertAll(ctx, tx.db, `INSERT INTO gaps (`+gapColumns+`, id, category, rule, fingerprint, owed_by)`, gaps, values, `
+	err := insertAll(ctx, tx.db, `INSERT INTO gaps (`+gapColumns+`, id, category, rule, fingerprint, owed_by)`, gaps, values, `
 		ON CONFLICT (id) DO UPDATE SET
-			pipeline = excluded.pipeline, state = excluded.state, revision = excluded.revision, attempt = excluded.attempt,
+			pipeline = excluded.pipeline, state = excluded.state, fingerprint = excluded.fingerprint, attempt = excluded.attempt,
 			round = excluded.round, opened_pass = excluded.opened_pass, closed_pass = excluded.closed_pass,
 			dispatched_at = excluded.dispatched_at, closed_at = excluded.closed_at, lease = excluded.lease,
 			waiver = excluded.waiver, body = excluded.body, category = excluded.category, rule = excluded.rule, owed_by = excluded.owed_by,
+			waivers = excluded.waivers, earlier_revisions = excluded.earlier_revisions,
+			revision = CASE WHEN `+sameAttempt+` THEN gaps.revision ELSE excluded.revision END,
 			route = CASE WHEN `+sameAttempt+` THEN gaps.route ELSE excluded.route END,
 			worker = CASE WHEN `+sameAttempt+` THEN gaps.worker ELSE '' END,
 			lease_id = CASE WHEN `+stillOut+` THEN gaps.lease_id ELSE '' END,
 			claimable_at = CASE WHEN `+stillOut+` THEN gaps.claimable_at ELSE excluded.claimable_at END`)
+	if err != nil {
+		return err
+	}
+	return tx.listAbsences(ctx, gaps)
+}
+
+// listAbsences files gaps under each thing that they have lacked, so that its recurrence can be counted.
+func (tx *Tx) listAbsences(ctx context.Context, gaps []*Gap) error {
+	var rows []*[2]string
+	for _, gap := range gaps {
+		for i := 0; gap.NewAbsences && i < len(gap.Missing()); i++ {
+			rows = append(rows, &[2]string{gap.ID, Text(gap.Missing()[i].Fingerprint, 200)})
+		}
+	}
+	return insertAll(ctx, tx.db, `WITH listed (gap_id, fingerprint) AS (`, rows, func(row *[2]string) []any { return []any{row[0], row[1]} }, `)
+		INSERT INTO absences (project, fingerprint, gap_seq, run_seq)
+		SELECT project, listed.fingerprint, seq, run_seq FROM listed JOIN gaps ON id = gap_id WHERE true ON CONFLICT DO NOTHING`)
 }
 
 // DeleteGap removes a provisional gap that came to nothing.
 func (tx *Tx) DeleteGap(ctx context.Context, gap *Gap) error {
+	if err := exec(ctx, tx.db, `DELETE FROM absences WHERE run_seq = $1 AND gap_seq = $2`, gap.RunSeq, gap.Seq); err != nil {
+		return err
+	}
 	return exec(ctx, tx.db, `DELETE FROM gaps WHERE id = $1`, gap.ID)
 }
 

@@ -8,12 +8,15 @@ import (
 
 	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river/rivermigrate"
+
+	"github.com/lacuna-critic/lacuna/migrations"
 )
 
 // migrate brings River's tables and ours up to date. The caller holds a lock,
 // since neither migrator is safe beside another replica's.
 func (s *Store) migrate(ctx context.Context, dialect goose.Dialect, files fs.FS) error {
-	ours, err := goose.NewProvider(dialect, s.writers, files, goose.WithTableName("lacuna_migrations"), goose.WithAllowOutofOrder(true))
+	ours, err := goose.NewProvider(dialect, s.writers, files,
+		goose.WithTableName("lacuna_migrations"), goose.WithAllowOutofOrder(true), goose.WithGoMigrations(migrations.InGo()...))
 	if err != nil {
 		return err
 	}

@@ -28,6 +28,8 @@ type Pass struct {
 	Verdict []byte `json:"-"`
 	// Account is what the dashboard shows of the record, as queue/account encodes it.
 	Account []byte `json:"-"`
+	// EarlierAccount is what stays of the account of the pass before.
+	EarlierAccount []byte `json:"-"`
 }
 
 // Passes returns a run's passes, oldest first.
@@ -36,18 +38,13 @@ func (q Queries) Passes(ctx context.Context, run *Run) ([]*Pass, error) {
 	return all(ctx, q.db, fields, `SELECT summary FROM passes WHERE run_seq = $1 ORDER BY pass`, run.Seq)
 }
 
-// AddPasses stores passes, each of whose verdicts replaces the one before.
+// AddPasses stores passes, each of whose verdicts and accounts replaces the one before.
 func (tx *Tx) AddPasses(ctx context.Context, passes []*Pass) error {
 	const columns = `INSERT INTO passes (run_seq, pass, summary, verdict, account)`
 	earlier := slices.DeleteFunc(slices.Clone(passes), func(p *Pass) bool { return p.Pass == 1 })
-	// A pass's account is kept if the next closes a gap, whose context it has. The account sent here is only that flag.
 	err := insertAll(ctx, tx.db, columns, earlier, func(p *Pass) []any {
-		var keep any
-		if len(p.Closed) > 0 {
-			keep = []byte{1}
-		}
-		return []any{p.RunSeq, p.Pass - 1, []byte("{}"), nil, keep}
-	}, `ON CONFLICT (run_seq, pass) DO UPDATE SET verdict = NULL, account = CASE WHEN excluded.account IS NOT NULL THEN passes.account END`)
+		return []any{p.RunSeq, p.Pass - 1, []byte("{}"), nil, packed{&p.EarlierAccount}}
+	}, `ON CONFLICT (run_seq, pass) DO UPDATE SET verdict = NULL, account = excluded.account`)
 	if err != nil {
 		return err
 	}

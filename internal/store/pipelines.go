@@ -14,6 +14,7 @@ type Settings struct {
 	Declared     critic.Declared `json:"declared,omitzero"`
 	Limits       Limits          `json:"limits,omitzero"`
 	RequireModel bool            `json:"require_model,omitempty"`
+	FailOnFailed bool            `json:"fail_on_failed,omitempty"`
 	NoHistory    bool            `json:"no_history,omitempty"`
 	// Excuses are read with the settings, and written one by one.
 	Excuses []*Excuse `json:"-"`
@@ -22,9 +23,17 @@ type Settings struct {
 // Excuse is a standing waiver of one absence, in every run of a pipeline.
 type Excuse struct {
 	Fingerprint string `json:"fingerprint"`
-	// Action is that of the gap that was waived, so that a reader knows what this excuses.
+	// Action is that of the absence that was waived, so that a reader knows what this excuses.
 	Action string `json:"action,omitempty"`
 	Waiver
+}
+
+// Excuses returns the standing excuses that carry a waiver over to later runs.
+func (w Waiver) Excuses() (excuses []*Excuse) {
+	for _, absence := range w.Covers {
+		excuses = append(excuses, &Excuse{absence.Fingerprint, absence.Action, Waiver{Reason: w.Reason, By: w.By, At: w.At}})
+	}
+	return excuses
 }
 
 // Settings returns a pipeline's settings and excuses, which are empty until set.
@@ -68,23 +77,29 @@ func (s *Store) PutSettings(ctx context.Context, project, pipeline string, setti
 		ON CONFLICT (project, name) DO UPDATE SET settings = excluded.settings`, project, pipeline, asJSON{settings})
 }
 
-// DeletePipeline removes a pipeline's settings and excuses. Its runs stay.
+// DeletePipeline removes a pipeline's settings and excuses, and the history that outlived its runs. Its runs stay.
 func (s *Store) DeletePipeline(ctx context.Context, project, pipeline string) error {
 	return s.Update(ctx, func(ctx context.Context, tx *Tx) error {
 		if err := exec(ctx, tx.db, `DELETE FROM pipelines WHERE project = $1 AND name = $2`, project, pipeline); err != nil {
 			return err
 		}
-		return exec(ctx, tx.db, `DELETE FROM excuses WHERE project = $1 AND pipeline = $2`, project, pipeline)
+		if err := exec(ctx, tx.db, `DELETE FROM excuses WHERE project = $1 AND pipeline = $2`, project, pipeline); err != nil {
+			return err
+		}
+		return exec(ctx, tx.db, `DELETE FROM profiles WHERE project = $1 AND pipeline = $2
+			AND NOT EXISTS (SELECT 1 FROM runs WHERE seq = run_seq)`, project, pipeline)
 	})
 }
 
-// PutExcuse adds or replaces a standing excuse.
-func (tx *Tx) PutExcuse(ctx context.Context, project, pipeline string, excuse *Excuse) error {
-	return exec(ctx, tx.db, `INSERT INTO excuses (project, pipeline, fingerprint, body) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (project, pipeline, fingerprint) DO UPDATE SET body = excluded.body`, project, pipeline, excuse.Fingerprint, asJSON{excuse})
+// PutExcuses adds or replaces standing excuses.
+func (tx *Tx) PutExcuses(ctx context.Context, project, pipeline string, excuses ...*Excuse) error {
+	values := func(e *Excuse) []any { return []any{project, pipeline, e.Fingerprint, asJSON{e}} }
+	return insertAll(ctx, tx.db, `INSERT INTO excuses (project, pipeline, fingerprint, body)`, excuses, values,
+		`ON CONFLICT (project, pipeline, fingerprint) DO UPDATE SET body = excluded.body`)
 }
 
-// DeleteExcuse withdraws a standing excuse.
+// DeleteExcuse withdraws the standing excuse with a fingerprint, and those for each absence that it joins.
 func (s *Store) DeleteExcuse(ctx context.Context, project, pipeline, fingerprint string) error {
-	return execOne(ctx, s.writers, `DELETE FROM excuses WHERE project = $1 AND pipeline = $2 AND fingerprint = $3`, project, pipeline, fingerprint)
+	return execOne(ctx, s.writers, `DELETE FROM excuses WHERE project = $1 AND pipeline = $2
+		AND replace($3, '-' || fingerprint || '-', '') <> $3`, project, pipeline, "-"+fingerprint+"-")
 }

@@ -22,8 +22,10 @@ func (s *Store) Prune(ctx context.Context, before time.Time) (int, error) {
 	}
 	for total := 0; ; {
 		pruned, err := s.pruneRuns(ctx, before)
-		if total += pruned; err != nil || pruned == 0 {
+		if total += pruned; err != nil {
 			return total, err
+		} else if pruned == 0 {
+			return total, s.pruneProfiles(ctx)
 		}
 	}
 }

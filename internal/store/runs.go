@@ -52,6 +52,11 @@ type LoopState struct {
 	RequireModel bool   `json:"require_model,omitempty"`
 	ClaimOnly    bool   `json:"claim_only,omitempty"`
 	Draft        bool   `json:"draft,omitempty"`
+	FailOnFailed bool   `json:"fail_on_failed,omitempty"`
+	// Salt goes into the ids of the run's gaps, so that they are not those of a deleted run with the same id.
+	Salt string `json:"salt,omitempty"`
+	// Unlisted is the last verdict's MoreGaps.
+	Unlisted int `json:"unlisted,omitempty"`
 	// Size is the bytes of the record's parts.
 	Size int `json:"size,omitempty"`
 	// StartedAt and StartRound are where the present go began; a retry moves them.
@@ -189,7 +194,7 @@ func (s *Store) DeleteRun(ctx context.Context, project, id string) error {
 		if err != nil || len(runs) == 0 {
 			return cmp.Or(err, ErrNotFound)
 		}
-		return tx.deleteRun(ctx, runs[0])
+		return errors.Join(tx.DeleteProfile(ctx, runs[0]), tx.deleteRun(ctx, runs[0]))
 	})
 	if s.eraser != nil {
 		return cmp.Or(s.eraser.erase(ctx, err == nil), err)
@@ -197,9 +202,10 @@ func (s *Store) DeleteRun(ctx context.Context, project, id string) error {
 	return err
 }
 
+// deleteRun leaves the run's profile, which belongs to its pipeline's history.
 func (tx *Tx) deleteRun(ctx context.Context, run *Run) error {
 	tx.signal(RunTopic(run.Project, run.ID), ProjectTopic(run.Project))
-	for _, table := range []string{"parts", "passes", "gaps", "deliveries"} {
+	for _, table := range []string{"parts", "passes", "absences", "gaps", "deliveries"} {
 		if err := exec(ctx, tx.db, `DELETE FROM `+table+` WHERE run_seq = $1`, run.Seq); err != nil {
 			return err
 		}
@@ -208,9 +214,6 @@ func (tx *Tx) deleteRun(ctx context.Context, run *Run) error {
 		return err
 	}
 	if err := exec(ctx, tx.db, `DELETE FROM model_cache WHERE project = $1 AND run_id = $2`, run.Project, run.ID); err != nil {
-		return err
-	}
-	if err := tx.DeleteProfile(ctx, run); err != nil {
 		return err
 	}
 	return exec(ctx, tx.db, `DELETE FROM runs WHERE seq = $1`, run.Seq)

@@ -76,7 +76,7 @@ func TestTalliesCutDaysAtMidnight(t *testing.T) {
 					return err
 				}
 				gap := &store.Gap{RunSeq: run.Seq, Project: "p", State: store.GapQueued, OpenedAt: at}
-				gap.ID, gap.Fingerprint = run.ID, "same"
+				gap.ID, gap.Fingerprint, gap.NewAbsences = run.ID, "same", true
 				if err := tx.SaveGaps(ctx, gap); err != nil {
 					return err
 				}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"strconv"
 	"time"
 
@@ -57,7 +58,8 @@ type GapTally struct {
 type Recurrence struct {
 	Pipeline, Fingerprint string
 	// Runs is for each of Periods.
-	Runs   [len(Periods)]int
+	Runs [len(Periods)]int
+	// Latest is the newest gap that had it, with the action for this absence alone.
 	Latest critic.Gap
 	LastAt time.Time
 }
@@ -92,7 +94,7 @@ func (q Queries) Tally(ctx context.Context, project, idPrefix string) (t *Tallie
 	var counts, ranks, columns, kept string
 	for period := range Periods {
 		n := strconv.Itoa(period)
-		counts += `, count(DISTINCT run_seq) FILTER (WHERE opened_at >= ` + since(period) + `) AS runs` + n
+		counts += `, count(DISTINCT gaps.run_seq) FILTER (WHERE opened_at >= ` + since(period) + `) AS runs` + n
 		ranks += `, row_number() OVER (PARTITION BY pipeline ORDER BY runs` + n + ` DESC, latest DESC) AS rank` + n
 		columns += `, runs` + n
 		kept += ` OR rank` + n + ` <= ` + strconv.Itoa(MaxRecurring)
@@ -103,8 +105,14 @@ func (q Queries) Tally(ctx context.Context, project, idPrefix string) (t *Tallie
 			fields = append(fields, &r.Runs[period])
 		}
 		return fields
-	}, `WITH counted AS (SELECT pipeline, fingerprint, max(seq) AS latest`+counts+gaps+` GROUP BY 1, 2 HAVING count(*) > 1),
+	}, `WITH counted AS (SELECT pipeline, absences.fingerprint, max(seq) AS latest`+counts+` FROM absences JOIN gaps ON seq = gap_seq
+			WHERE absences.project = $1 AND state <> 'provisional' AND opened_at >= `+longest+` GROUP BY 1, 2 HAVING count(*) > 1),
 		ranked AS (SELECT counted.*`+ranks+` FROM counted)
 		SELECT ranked.pipeline, ranked.fingerprint, body, opened_at`+columns+` FROM ranked JOIN gaps ON seq = latest WHERE false`+kept, project)
+	for _, r := range t.Recurring {
+		if i := slices.IndexFunc(r.Latest.Absences, func(a critic.Absence) bool { return a.Fingerprint == r.Fingerprint }); i >= 0 {
+			r.Latest.Action = r.Latest.Absences[i].Action
+		}
+	}
 	return t, err
 }

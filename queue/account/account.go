@@ -40,13 +40,23 @@ type Owed struct {
 	State    critic.State    `json:"state"`
 	// Why is the evidence of absence, the excuse, or the action that discharged it.
 	Why string `json:"why,omitempty"`
-	// Fingerprint is set on an open one, and is that of its gap.
+	// Gap is the id of an open one's gap. An account from before that was kept has the gap's Fingerprint instead.
+	Gap         string `json:"gap,omitempty"`
 	Fingerprint string `json:"fingerprint,omitempty"`
 	// Covered of Total is set where targets were owed.
 	Covered int `json:"covered,omitempty"`
 	Total   int `json:"total,omitempty"`
 	// seq puts declarations first, and the rest in the order in which they were said.
 	seq int
+}
+
+// Of reports whether the obligation is part of a gap.
+func (o *Owed) Of(gap *critic.Gap) bool {
+	if o.Gap != "" {
+		return o.Gap == gap.ID
+	}
+	whole := critic.Obligation{Expects: gap.Expects}
+	return o.Fingerprint == gap.Fingerprint || o.Fingerprint == whole.Fingerprint()
 }
 
 // Stage is a stage in brief.
@@ -68,7 +78,7 @@ type Stage struct {
 // Of returns a pass's account, encoded for the store.
 func Of(result *critic.Result) []byte {
 	ledger := result.Ledger
-	record, lines := ledger.Record, Lines(ledger.Record)
+	record, lines := result.Record, Lines(result.Record)
 	account := Account{
 		Format: record.Format, OwedCount: len(result.Settled), StageCount: len(record.Stages),
 		Owed: owedOf(result), Excerpts: excerpts(lines, result.Verdict.Gaps[:min(len(result.Verdict.Gaps), maxRows)]),
@@ -96,6 +106,22 @@ func Decode(encoded []byte) (*Account, error) {
 	return account, json.Unmarshal(encoded, account)
 }
 
+// About cuts an encoded account down to what it says of some gaps.
+func About(encoded []byte, gaps []string) ([]byte, error) {
+	whole, err := Decode(encoded)
+	if err != nil {
+		return nil, err
+	}
+	part := Account{Excerpts: map[string][]Line{}}
+	for _, id := range gaps {
+		if excerpt := whole.Excerpts[id]; excerpt != nil {
+			part.Excerpts[id] = excerpt
+		}
+	}
+	part.Owed = slices.DeleteFunc(whole.Owed, func(owed Owed) bool { return owed.Total == 0 || !slices.Contains(gaps, owed.Gap) })
+	return json.Marshal(part)
+}
+
 func owedOf(result *critic.Result) (owed []Owed) {
 	spare := maxRows
 	for i := range result.Settled {
@@ -115,7 +141,7 @@ func owedOf(result *critic.Result) (owed []Owed) {
 			Quote: critic.Clip(settled.Quote, brief), Action: critic.Clip(settled.Action, brief), Why: critic.Clip(settled.Why, brief),
 		}
 		if settled.State == critic.Open {
-			row.Fingerprint = settled.Fingerprint()
+			row.Gap = result.GapOf(settled)
 		} else if settled.State == critic.Discharged && len(settled.Evidence) > 0 {
 			row.Why = describe(settled.Evidence[len(settled.Evidence)-1], result.Ledger.Record)
 		}

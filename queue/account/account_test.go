@@ -36,7 +36,7 @@ func checkExcerpts(t *testing.T, pattern string) {
 			if !slices.ContainsFunc(kept.Excerpts[gap.ID], func(line account.Line) bool { return line.Owes && line.At == gap.At }) {
 				t.Errorf("%s: %q has no line at %+v", file, gap.Action, gap.At)
 			}
-			if !slices.ContainsFunc(kept.Owed, func(owed account.Owed) bool { return owed.Fingerprint == gap.Fingerprint }) {
+			if !slices.ContainsFunc(kept.Owed, func(owed account.Owed) bool { return owed.Of(&gap) }) {
 				t.Errorf("%s: %q is not among what was owed", file, gap.Action)
 			}
 		}

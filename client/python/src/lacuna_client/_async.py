@@ -40,10 +40,11 @@ class AsyncClient:
         pipeline: str | None = None,
         limits: Limits | None = None,
         require_model: bool = False,
+        fail_on_failed: bool = False,
         parallel: int = 1,
     ) -> Verdict:
         """Run the whole loop, as Client.gate does, handling up to `parallel` gaps at once."""
-        verdict = await self._send(_calls.post(record, run_id, pipeline, limits, require_model, claim=True))
+        verdict = await self._send(_calls.post(record, run_id, pipeline, limits, require_model, fail_on_failed, claim=True))
         run_id, seconds = verdict["id"], (limits or {}).get("lease", _calls.GATE_LEASE)
         if verdict["status"] in _calls.SPENT:
             await self.retry(run_id)
@@ -59,10 +60,12 @@ class AsyncClient:
         pipeline: str | None = None,
         limits: Limits | None = None,
         require_model: bool = False,
+        fail_on_failed: bool = False,
         draft: bool = False,
         wait: float | None = None,
     ) -> Verdict:
-        return await self._send(_calls.post(record, run_id, pipeline, limits, require_model, draft=draft, wait=wait))
+        call = _calls.post(record, run_id, pipeline, limits, require_model, fail_on_failed, draft=draft, wait=wait)
+        return await self._send(call)
 
     async def add_stages(self, run_id: str, work: Input, *, draft: bool = False) -> Verdict:
         return await self._send(_calls.add_stages(run_id, work, draft))

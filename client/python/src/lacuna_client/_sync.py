@@ -42,13 +42,14 @@ class Client:
         pipeline: str | None = None,
         limits: Limits | None = None,
         require_model: bool = False,
+        fail_on_failed: bool = False,
     ) -> Verdict:
         """Post a record, give each gap to handler, report its work, and repeat until a pass finds nothing.
 
         Raises NotCompleteError unless the run completes. A handler's exception is logged and reported, and the
         gap comes again until the run's limits are spent. Calling it again for the same run resumes it.
         """
-        verdict = self._send(_calls.post(record, run_id, pipeline, limits, require_model, claim=True))
+        verdict = self._send(_calls.post(record, run_id, pipeline, limits, require_model, fail_on_failed, claim=True))
         run_id, seconds = verdict["id"], (limits or {}).get("lease", _calls.GATE_LEASE)
         if verdict["status"] in _calls.SPENT:
             self.retry(run_id)
@@ -66,11 +67,13 @@ class Client:
         pipeline: str | None = None,
         limits: Limits | None = None,
         require_model: bool = False,
+        fail_on_failed: bool = False,
         draft: bool = False,
         wait: float | None = None,
     ) -> Verdict:
         """Store a run, or a new revision of it. With wait, hold the answer until the pass is done."""
-        return self._send(_calls.post(record, run_id, pipeline, limits, require_model, draft=draft, wait=wait))
+        call = _calls.post(record, run_id, pipeline, limits, require_model, fail_on_failed, draft=draft, wait=wait)
+        return self._send(call)
 
     def add_stages(self, run_id: str, work: Input, *, draft: bool = False) -> Verdict:
         """Add work to a run. With draft it is stored without review."""

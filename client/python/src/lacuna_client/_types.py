@@ -57,7 +57,15 @@ class Expects(_ExpectsOptional):
     kind: str
 
 
+class Absence(TypedDict):
+    """One missing thing, such as a locale, a test file or a shard."""
+
+    fingerprint: str
+    action: str
+
+
 class _GapOptional(TypedDict, total=False):
+    absences: list[Absence]
     related: list[Place]
     by: str
     labels: list[str]
@@ -65,7 +73,7 @@ class _GapOptional(TypedDict, total=False):
 
 
 class Gap(_GapOptional):
-    """One absence."""
+    """What one piece of work would supply."""
 
     id: str
     category: Category
@@ -130,10 +138,12 @@ class RunSummary(_Run, _Passed):
     """A verdict in short."""
 
     open_gaps: int
+    failed: list[dict[str, Any]]
 
 
 class _VerdictOptional(TypedDict, total=False):
     warnings: list[dict[str, Any]]
+    more_gaps: int
 
 
 class Verdict(_Run, _Passed, _VerdictOptional):

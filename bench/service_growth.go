@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+func init() {
+	// The name puts it among the first rows, as any must be that reports memory.
+	rows = append(rows, row{"big-runs", "a run with many gaps, beside one with a tenth as many", bigRunsRow})
+}
+
+func bigRunsRow(ctx context.Context, b *bench) ([]result, error) {
+	memory, err := b.peakWithDeclared(ctx, 2<<20)
+	if err != nil {
+		return nil, err
+	}
+	few, fewBytes, err := b.closeOneByOne(ctx, 25)
+	if err != nil {
+		return nil, err
+	}
+	many, manyBytes, err := b.closeOneByOne(ctx, 250)
+	return []result{
+		{what: "peak memory, 2 MB of declared stages", unit: "MB", ours: memory, theirs: 200, peer: "the limit", must: 1},
+		{what: "time a gap, 250 closed one by one", unit: "ms", ours: many, theirs: few, peer: "at 25", goal: 2},
+		{what: "stored a gap, 250 closed one by one", unit: "kB", ours: manyBytes, theirs: fewBytes, peer: "at 25", must: 1.2},
+	}, err
+}
+
+func declaring(stages int) []byte {
+	names := make([]string, stages)
+	for i := range names {
+		names[i] = fmt.Sprintf(`"stage-%06d"`, i)
+	}
+	return []byte(`{"id":"big","declared":{"capabilities":[` + strings.Join(names, ",") + `]}}`)
+}
+
+// peakWithDeclared is the server's peak in MB, after a record of that many bytes whose stages never ran.
+func (b *bench) peakWithDeclared(ctx context.Context, size int) (float64, error) {
+	err := b.withService(ctx, "", filepath.Join(b.scratch, "declared"), func(s service) error {
+		_, err := s.call(ctx, "POST", "/v1/runs?wait=5m", declaring(size/len(`"stage-000000",`)), `"status":"incomplete"`)
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	return peakMemory(b.lastServer), nil
+}
+
+// closeOneByOne adds each missing stage and waits for its pass. It returns the milliseconds and the kilobytes of SQLite that a gap took.
+func (b *bench) closeOneByOne(ctx context.Context, gaps int) (ms, kB float64, err error) {
+	dir := filepath.Join(b.scratch, fmt.Sprint("one-by-one-", gaps))
+	size := func() float64 {
+		info, _ := os.Stat(filepath.Join(dir, "lacuna.db")) // The server has just used it.
+		return float64(info.Size())
+	}
+	if err := b.withService(ctx, "", dir, func(service) error { return nil }); err != nil {
+		return 0, 0, err
+	}
+	empty := size()
+	err = b.withService(ctx, "", dir, func(s service) error {
+		_, err := s.call(ctx, "POST", "/v1/runs?wait=1m", declaring(gaps), `"status":"incomplete"`)
+		started := time.Now()
+		for i := 0; i < gaps && err == nil; i++ {
+			_, err = s.call(ctx, "POST", "/v1/runs/big/stages?wait=1m", fmt.Appendf(nil, `{"stages":[{"name":"stage-%06d"}]}`, i), `complete"`)
+		}
+		ms = time.Since(started).Seconds() * 1000 / float64(gaps)
+		return err
+	})
+	return ms, (size() - empty) / 1000 / float64(gaps), err
+}
