@@ -18,6 +18,8 @@ func checkScaleRow(ctx context.Context, b *bench) ([]result, error) {
 		write func(path string, times int) error
 	}{
 		{"10,000 stages", func(path string, times int) error { return writeRecord(path, writeStages, 1000*times) }},
+		{"40,000 new tests on one command line", func(path string, times int) error { return writeRecord(path, writeNewTests, 4000*times) }},
+		{"8,000 declared checks", func(path string, times int) error { return writeRecord(path, writeChecks, 800*times) }},
 		{"100,000 targets", func(path string, times int) error { return writeRecord(path, writeTargets, 10_000*times) }},
 	}
 	usual, large := filepath.Join(b.scratch, "usual.json"), filepath.Join(b.scratch, "large.json")
@@ -77,4 +79,24 @@ func writeTargets(out io.Writer, count int) {
 	fmt.Fprint(out, `}}, "stages": [{"name": "render", "covered": {"asset": `)
 	writeList(out, count-count/100, `"asset-%[1]d"`)
 	fmt.Fprint(out, "}}]}")
+}
+
+// writeNewTests writes test files and names them on one pytest line, all but the last hundredth.
+func writeNewTests(out io.Writer, count int) {
+	fmt.Fprint(out, `{"stages": [{"wrote": `)
+	writeList(out, count, `"tests/test_%[1]d.py"`)
+	fmt.Fprint(out, `, "ran": "pytest`)
+	for i := range count - count/100 {
+		fmt.Fprintf(out, " tests/test_%d.py", i)
+	}
+	fmt.Fprint(out, `"}]}`)
+}
+
+// writeChecks declares checks that run with another flag, all but the last hundredth.
+func writeChecks(out io.Writer, count int) {
+	fmt.Fprint(out, `{"declared": {"checks": `)
+	writeList(out, count, `"pytest tests/test_%[1]d.py"`)
+	fmt.Fprint(out, `}, "stages": [{"ran": `)
+	writeList(out, count-count/100, `"pytest -q tests/test_%[1]d.py"`)
+	fmt.Fprint(out, "}]}")
 }

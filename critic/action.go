@@ -1,7 +1,5 @@
 package critic
 
-import "strings"
-
 // Kind is a type of action, both as done (Action) and as owed (Expects).
 type Kind string
 
@@ -81,7 +79,7 @@ type Action struct {
 	// Command is the simple command, or the tool's name, that did it. Wrappers and quotes
 	// are left out, so that two spellings of one command are equal.
 	Command string
-	// Typed is a simple command as its script has it.
+	// Typed is a simple command as its script has it, or the name of a report.
 	Typed   string
 	Outcome Outcome
 	Tests   Tally
@@ -161,7 +159,7 @@ func (a *Action) Ran() bool { return a.Took() || a.Outcome == Failed }
 
 // IsEdit reports whether the action changed files in a way that could alter a check's result.
 func (a *Action) IsEdit() bool {
-	changes := a.Kind == KindWrite || a.Kind == KindDelete || a.Kind == KindMerge && strings.HasPrefix(a.Command, "git ")
+	changes := a.Kind == KindWrite || a.Kind == KindDelete || a.Kind == KindMerge
 	return changes && !a.Inert && a.Took()
 }
 

@@ -116,9 +116,12 @@ func Before(actions []*Action, until int) []*Action {
 	return actions[:sort.Search(len(actions), func(i int) bool { return actions[i].Seq >= until })]
 }
 
+// StageAt returns the index of the stage that holds a position of the timeline.
+func (l *Ledger) StageAt(seq int) int { return max(0, sort.SearchInts(l.stageStart, seq+1)-1) }
+
 // PlaceAt returns where a position of the timeline stands in the input.
 func (l *Ledger) PlaceAt(seq int) Place {
-	s := max(0, sort.SearchInts(l.stageStart, seq+1)-1)
+	s := l.StageAt(seq)
 	stage := &l.Record.Stages[s]
 	if e := seq - l.stageStart[s] - 1; e >= 0 && e < len(stage.Events) {
 		return stage.Events[e].At

@@ -57,7 +57,7 @@ func (l *Ledger) addStage(s int) {
 		}
 	}
 	if report := stage.Report; report != nil {
-		action := &Action{Kind: KindTest, Command: stage.Name, Targets: report.Suites, Tests: report.Tally, Outcome: report.outcome()}
+		action := &Action{Kind: KindTest, Command: stage.Name, Typed: report.File, Targets: report.Suites, Tests: report.Tally, Outcome: report.outcome()}
 		l.add(action, seq+len(stage.Ran)+1, stage.At, Ref{Stage: s, Field: FieldReport})
 	}
 }

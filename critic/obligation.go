@@ -87,6 +87,22 @@ type Obligation struct {
 	Group string `json:"group,omitempty"`
 	// Absent is the evidence of absence where the rule has done the subtraction itself, so that there is nothing to settle.
 	Absent string `json:"absent,omitempty"`
+	// Rerun is set where something ran and executed nothing, so that only a run in its place will do.
+	Rerun *Rerun `json:"rerun,omitempty"`
+	// Cause is the command that an obligation is about. Where another gap already tells of that command, it is left out.
+	Cause string `json:"cause,omitempty"`
+}
+
+// Rerun says what a later run must be to take the place of one that executed nothing.
+type Rerun struct {
+	// Stage and Key name the stage, a retry of which will do. With AnyKey nothing tells it from others of its name.
+	Stage  string `json:"stage,omitempty"`
+	Key    string `json:"key,omitempty"`
+	AnyKey bool   `json:"any_key,omitempty"`
+	// Tests names the files, classes or packages, a run of any of which will do.
+	Tests []string `json:"tests,omitempty"`
+	// Why is the evidence that nothing executed.
+	Why string `json:"why"`
 }
 
 // State is how an obligation was settled.
@@ -110,6 +126,8 @@ type Settlement struct {
 	Evidence []*Action `json:"-"`
 	// Missing is the part of Expects.Targets that is still owed.
 	Missing []string `json:"missing,omitempty"`
+	// Tried is the command that came nearest to meeting a gap, and that Why tells of.
+	Tried string `json:"-"`
 	// ToolMissing is set where the record shows the needed tool to be absent.
 	ToolMissing bool `json:"tool_missing,omitempty"`
 	// Covered of Total is how far an obligation of KindCover got.

@@ -13,7 +13,7 @@ import (
 	"slices"
 )
 
-// ErrPermanent marks a model failure that no retry can fix.
+// ErrPermanent marks a failure that no retry can fix.
 var ErrPermanent = errors.New("retrying cannot help")
 
 // ErrNothingToJudge refuses a record in which no critic has anything to read.
@@ -100,7 +100,11 @@ func (c *Critic) Pass(ctx context.Context, record *Record, prior Prior) (*Result
 		c.settleDebts(result, &prior)
 		err = c.runModel(ctx, result)
 	}
+	result.dropRepeats()
 	result.conclude(&prior, setbacks)
+	if err == nil && prior.Finished && result.Verdict.Status == StatusComplete {
+		err = result.Ledger.cutShort()
+	}
 	if err != nil {
 		result.Verdict.Status, result.Verdict.Reason = StatusError, err.Error()
 	}
@@ -160,5 +164,29 @@ func (c *Critic) runModel(ctx context.Context, result *Result) error {
 		return fmt.Errorf("model critic: %w", err)
 	}
 	result.Verdict.Critics = append(result.Verdict.Critics, ModelCritic)
+	return nil
+}
+
+// dropRepeats keeps one run that executed nothing from being two gaps.
+func (r *Result) dropRepeats() {
+	told := map[string]bool{}
+	for i := range r.Settled {
+		if s := &r.Settled[i]; s.State == Open && s.Cause == "" && s.Tried != "" {
+			told[s.Tried] = true
+		}
+	}
+	if len(told) > 0 {
+		r.Settled = slices.DeleteFunc(r.Settled, func(s Settlement) bool { return told[s.Cause] })
+	}
+}
+
+// cutShort refuses to call a transcript complete without its last line, which is where a claim usually stands.
+func (l *Ledger) cutShort() error {
+	for s := range l.Record.Stages {
+		if stage := &l.Record.Stages[s]; stage.CutAt > 0 && l.Current(s) {
+			at := Place{File: stage.At.File, Line: stage.CutAt}
+			return fmt.Errorf("%w: the transcript's last line (%s) is damaged and may have owed something; give the whole file", ErrPermanent, at)
+		}
+	}
 	return nil
 }

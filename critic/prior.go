@@ -20,6 +20,8 @@ type Prior struct {
 	Debts []Debt
 	// Baseline is the pipeline's latest complete runs, newest first.
 	Baseline []Profile
+	// Finished is set when nothing is still writing to the record, so that a damaged last line is lost for good.
+	Finished bool
 	// Memory is Result.Memory of the previous pass.
 	Memory []byte
 	// FailOnFailed makes a run with no gap unresolved if one of its stages failed.

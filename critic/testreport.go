@@ -32,6 +32,9 @@ type TestGroup struct {
 	Empty string `json:"empty,omitempty"`
 }
 
+// RunStopped is the Error of a group that stands for all the tests which a run did not get to.
+const RunStopped = "the run was stopped before its last test"
+
 // The reasons for which a Go package has no test to run.
 const (
 	NoTestFiles  = "no test files"

@@ -17,6 +17,7 @@ func (l *Loop) runCritic(ctx context.Context, run *store.Run, record *critic.Rec
 	if judge.Model != nil {
 		judge.Model = meteredModel{judge.Model, l, run.Project}
 	}
+	prior.Finished = true
 	return judge.Pass(store.WithRun(ctx, run.Key()), record, prior)
 }
 

@@ -62,7 +62,7 @@ func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
 	if f.dryRun {
 		return printDryRun(cmd.Context(), cmd.OutOrStdout(), judge, record)
 	}
-	prior := critic.Prior{Waivers: waivers, FailOnFailed: f.failOnFailed}
+	prior := critic.Prior{Waivers: waivers, FailOnFailed: f.failOnFailed, Finished: true}
 	if f.baseline != "" {
 		// Earlier runs are judged before the model is attached, so they cost nothing.
 		var skipped []critic.Warning

@@ -46,6 +46,8 @@ func (in *Interpreter) Interpret(call *critic.Call) []critic.Action {
 		if action.Outcome == "" {
 			action.Outcome, action.Missing = toolOutcome(call)
 		}
+		// A merge on the forge leaves the checkout as it is.
+		action.Inert = action.Inert || action.Kind == critic.KindMerge && !strings.HasPrefix(action.Command, "git ")
 		if changes := action.Kind == critic.KindWrite || action.Kind == critic.KindDelete; changes && len(action.Targets) > 0 {
 			action.Inert = action.Inert || !slices.ContainsFunc(action.Targets, func(path string) bool { return !in.inertIn(call.Dir, path) })
 		}

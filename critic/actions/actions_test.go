@@ -82,7 +82,7 @@ func TestCommands(t *testing.T) {
 		"sed -i 's/a/b/' x.py":                          "write(x.py)",
 		"cat > a.txt <<E\ngit push\nE":                  "write(a.txt)",
 		"D=src; git mv $D/a.c $D/b.c":                   "write(src/a.c,src/b.c)",
-		"gofmt -w a.go":                                 "format write(a.go)",
+		"gofmt -w a.go":                                 "format",
 		"python3 - <<E\nopen('a.json','w').write(x)\nE": "command write(a.json)",
 	} {
 		if got := spell(shell(command, "", 0)); got != want {
@@ -193,6 +193,8 @@ func TestEachStepOfAChainHasItsOwnOutcome(t *testing.T) {
 		{"pytest a; pytest b; true", "no tests ran in 0.01s\n2 passed in 1s", 0, "hollow succeeded"},
 		{"go test ./a && go test ./b", "ok  \ta\t1s\n--- FAIL: TestB\nFAIL\tb\t1s", 1, "unknown failed"},
 		{"npm run build && npm run lint", "src/a.js:1:1: no-undef\nnpm error code 1", 1, "unknown failed"},
+		{"yarn lint && yarn build && yarn test", "✖ 1 problem (1 error, 0 warnings)\nerror Command failed", 1, "unknown failed never-ran"},
+		{"go test -run X ./a | tail", "ok  \ta\t1s [no tests to run]", 0, "hollow"},
 		{"make build && make deploy", "make: *** [deploy] Error 1", 2, "unknown failed"},
 		{"go test ./... && cargo build", "ok  \ta\t1s\nerror: could not compile `c`", 101, "unknown failed"},
 		{"ruff check | tail; mypy . | tail", "All checks passed!\nFound 2 errors in 1 file", 0, "unknown unknown"},

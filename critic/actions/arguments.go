@@ -26,11 +26,6 @@ func (s *step) leavesCodeAlone() bool {
 	}
 }
 
-// rewrites reports whether a formatter or linter was told to change files.
-func (s *step) rewrites(kind critic.Kind) bool {
-	return s.has("-w", "--write", "--fix", "-a", "-A", "--autocorrect") || kind == critic.KindFormat && !s.has("-l", "-d", "--check", "--diff", "-c")
-}
-
 // operands returns the arguments that name files or URLs.
 func (s *step) operands(args []string) []string {
 	takesOnlyFiles := oneOf(s.argv[0], "cat", "rm", "rmdir", "touch", "mkdir", "cp", "mv", "tee", "nl")

@@ -8,6 +8,8 @@ type suspects struct {
 	checks, tests int
 	// lastOf holds the last step of each kind that may have printed its failure.
 	lastOf map[critic.Kind]*step
+	// last is the last of them all. The script got no further.
+	last *step
 	// testsFailed is set when the failure is one that only a test run prints.
 	testsFailed bool
 }
@@ -28,7 +30,7 @@ func (sc *script) findSuspects() suspects {
 			if found.lastOf == nil {
 				found.lastOf = map[critic.Kind]*step{}
 			}
-			found.lastOf[action.Kind] = origin
+			found.lastOf[action.Kind], found.last = origin, origin
 		}
 	}
 	return found

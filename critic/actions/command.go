@@ -20,15 +20,7 @@ func (in *Interpreter) interpretSteps(steps []step, call *critic.Call) []critic.
 			}
 		}
 	}
-	actions := concat(done)
-	// A formatter run on its own is how its files were meant to change.
-	if len(actions) > 0 && !slices.ContainsFunc(actions, func(a critic.Action) bool { return a.Kind != critic.KindFormat && a.Kind != critic.KindLint }) && origins[0].rewrites(actions[0].Kind) {
-		fix := critic.Action{Kind: critic.KindWrite, Command: actions[0].Command, Typed: actions[0].Typed, Targets: origins[0].operands(origins[0].argv[1:]), Inert: true}
-		if len(fix.Targets) > 0 {
-			actions, origins = append(actions, fix), append(origins, origins[0])
-		}
-	}
-	return judge(actions, origins, steps, call)
+	return judge(concat(done), origins, steps, call)
 }
 
 // concat is slices.Concat, without the copy of a lone list. Most scripts do one thing.
@@ -49,9 +41,6 @@ func (in *Interpreter) interpretStep(s *step) []critic.Action {
 		// What a program prints into a file is a result; what echo or cat prints is an edit.
 		printed := !trivial()[s.argv[0]] && !oneOf(s.argv[0], "cat", "sed", "awk", "jq", "head", "tail")
 		actions = append(actions, critic.Action{Kind: critic.KindWrite, Targets: s.resolve(s.writes), Inert: printed})
-	}
-	if len(actions) > 0 && actions[0].Kind == critic.KindTest && s.has("-u", "-update", "--update", "--updateSnapshot", "--update-snapshots", "--snapshot-update") {
-		actions = append(actions, critic.Action{Kind: critic.KindWrite, Inert: true})
 	}
 	if len(s.reads) > 0 {
 		actions = append(actions, critic.Action{Kind: critic.KindRead, Targets: s.resolve(s.reads)})
@@ -167,4 +156,15 @@ func kindsOnly(kinds ...critic.Kind) []critic.Action {
 		actions[i] = critic.Action{Kind: kind, Inert: true}
 	}
 	return actions
+}
+
+// Retyped returns a script that runs an action's command again, in the same folder.
+func Retyped(a *critic.Action) string {
+	if a.Setting == nil || a.Setting.Dir == "" {
+		return a.Typed
+	}
+	if strings.ContainsAny(a.Setting.Dir, " \t\n;&|<>()'\"`") {
+		return "cd '" + strings.ReplaceAll(a.Setting.Dir, "'", `'\''`) + "' && " + a.Typed
+	}
+	return "cd " + a.Setting.Dir + " && " + a.Typed
 }

@@ -37,7 +37,7 @@ func (in *Interpreter) interpretJavaScript(script string, call *critic.Call) []c
 	actions = append(actions, in.interpretSteps(steps, call)...)
 	for _, piece := range strings.Split(script, "await tools.")[1:] {
 		tool, _, _ := strings.Cut(piece, "(")
-		if name := FoldName(tool); !strings.ContainsAny(tool, " \n\"") && !oneOf(name, "applypatch", "execcommand", "shellcommand", "exec") {
+		if name := foldName(tool); !strings.ContainsAny(tool, " \n\"") && !oneOf(name, "applypatch", "execcommand", "shellcommand", "exec") {
 			actions = append(actions, in.interpretTool(&critic.Call{Tool: tool})...)
 		}
 	}

@@ -89,6 +89,9 @@ func judge(actions []critic.Action, origins []*step, steps []step, call *critic.
 		}
 	}
 	if exitedBadly {
+		if last := sc.suspects.last; len(stopped) == 0 && last != nil && !last.masked {
+			stopped[last] = true
+		}
 		spreadFailure(actions, origins, steps, stopped, signs.summary || signs.showFailedTests())
 	}
 	return withPrintedTests(actions, signs, shown)
@@ -143,7 +146,7 @@ func (sc *script) judgeTests(action *critic.Action, origin *step, shown critic.O
 		action.Outcome, action.Tests = critic.Succeeded, signs.closing
 	case shown == critic.Failed && endsWell && !origin.masked:
 		action.Outcome = critic.Unknown
-	case shown == critic.Hollow && origin.shortened && !origin.sumsUpOnce():
+	case shown == critic.Hollow && origin.shortened && !origin.sumsUpOnce() && !testsOnePackage(action, origin):
 		// The lines that were dropped may be those of another package.
 		action.Outcome = critic.Unknown
 	case shown == critic.Hollow:
@@ -151,6 +154,10 @@ func (sc *script) judgeTests(action *critic.Action, origin *step, shown critic.O
 	case shown == critic.Succeeded:
 		action.Unrun = signs.aborted
 	}
+}
+
+func testsOnePackage(action *critic.Action, origin *step) bool {
+	return origin.argv[0] == "go" && len(action.Targets) == 1 && !strings.HasSuffix(action.Targets[0], "...")
 }
 
 func worksAlone(origin *step, steps []step) bool {

@@ -90,3 +90,6 @@ func IsTestFile(file string) bool {
 func looksLikePath(arg string) bool {
 	return arg != "" && arg[0] != '-' && !strings.ContainsAny(arg, "\n|(){}^=") && strings.ContainsAny(arg, "./") || critic.IsURL(arg)
 }
+
+// IsShellScript reports whether a file is run by its own name, and not by a test runner.
+func IsShellScript(file string) bool { return strings.HasSuffix(file, ".sh") }

@@ -27,7 +27,7 @@ func (p *Plan) Apply(call *critic.Call) bool {
 	if len(call.Tool) < len("todowrite") || call.Status != critic.CallOK && call.Status != critic.CallUnknown {
 		return false
 	}
-	switch FoldName(call.Tool) {
+	switch foldName(call.Tool) {
 	case "todowrite", "writetodos", "updateplan":
 		p.Items = nil
 		for item := range argumentsOf(call).Earliest("todos", "plan").Each() {

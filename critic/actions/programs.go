@@ -128,15 +128,6 @@ var (
 			critic.KindInstall:   "install, setup, bootstrap",
 		})
 	})
-	// generatorWords mark a program or subcommand that writes files of its own choosing.
-	generatorWords = sync.OnceValue(func() map[string]bool {
-		return set(`generate codegen codemod scaffold migrate migrations makemigrations`)
-	})
-	// changeWords mark a subcommand or script that alters something.
-	changeWords = sync.OnceValue(func() map[string]bool {
-		return set(`add create new init update edit set put patch write save apply delete remove rename move replace insert upsert modify change
-			generate gen codegen migrate fix bump enable disable cancel book submit resolve close assign upload import sync scaffold`)
-	})
 )
 
 func isKnown(name string) bool {
@@ -176,6 +167,3 @@ func nameKinds(name string) []critic.Kind {
 		return specific[:1]
 	}
 }
-
-// IsProgram reports whether a word names a program that the tables know.
-func IsProgram(word string) bool { return isKnown(programName(word)) }

@@ -39,7 +39,7 @@ func (s *step) interpretTasks() []critic.Action {
 		kinds = slices.DeleteFunc(kinds, func(kind critic.Kind) bool { return kind == critic.KindTest })
 	}
 	if len(kinds) == 0 {
-		return opaque(s.argv[1:]...)
+		return opaque()
 	}
 	slices.Sort(kinds)
 	return s.actionsOf(slices.Compact(kinds), args)
@@ -116,26 +116,17 @@ func (s *step) interpretScriptFile(file string, args []string) []critic.Action {
 	case path.Ext(file) == "" && !containsAny(file, "script", "tools/", "hack/") && (len(args) == 0 || !oneOf(args[0], "check", "verify", "ci")):
 		return s.interpretUnknown()
 	default:
-		return opaque(path.Base(file))
+		return opaque()
 	}
 }
 
-// opaque is a script of the project. It is taken to change files only if its name says so.
-func opaque(names ...string) []critic.Action {
-	return []critic.Action{{Kind: critic.KindCommand, Opaque: true, Inert: !namesAny(names, changeWords())}}
-}
+// opaque is a script or task of the project, whose work the record does not show.
+func opaque() []critic.Action { return []critic.Action{{Kind: critic.KindCommand, Opaque: true}} }
 
 // interpretUnknown reads a program that the tables lack by its subcommands, as a tool is read by its name.
 func (s *step) interpretUnknown() []critic.Action {
 	subcommands := s.argv[1:min(len(s.argv), 4)]
 	actions := []critic.Action{{Kind: critic.KindCommand, Opaque: s.unread, Inert: true, Handles: s.handlesFiles()}}
-	// A converter or generator names the files that it may write.
-	if namesAny(s.argv[:len(subcommands)+1], generatorWords()) {
-		// Which files it writes is not told.
-		actions = append(actions, critic.Action{Kind: critic.KindWrite, Inert: true})
-	} else if namesAny(subcommands, changeWords()) || s.operates() || slices.ContainsFunc(s.argv[1:], IsFile) && !strings.Contains(s.argv[0], "/") && s.argv[0] != "go" {
-		actions = append(actions, critic.Action{Kind: critic.KindTool})
-	}
 	switch program := path.Base(s.argv[0]); {
 	case strings.HasSuffix(program, "lint"):
 		return append(actions, s.actionsOf([]critic.Kind{critic.KindLint}, nil)...)
@@ -151,18 +142,4 @@ func (s *step) interpretUnknown() []critic.Action {
 		}
 	}
 	return actions
-}
-
-// operates reports whether a command changes a running system: a process, a service or a database.
-func (s *step) operates() bool {
-	if oneOf(s.argv[0], "psql", "mysql", "sqlite3", "duckdb", "mongosh") {
-		return containsAny(strings.ToLower(s.stdin+strings.Join(s.argv, " ")), "insert", "update", "delete", "alter ", "create ", "drop ", "grant ", ".sql")
-	}
-	return oneOf(s.argv[0], "kill", "pkill", "killall", "taskkill", "stop-process", "chown", "crontab") || s.has("restart", "reload", "stop", "reset", "prune")
-}
-
-func namesAny(names []string, words map[string]bool) bool {
-	return slices.ContainsFunc(names, func(name string) bool {
-		return !strings.ContainsAny(name, " \n") && slices.ContainsFunc(critic.Words(name), func(word string) bool { return words[word] })
-	})
 }

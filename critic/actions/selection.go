@@ -2,7 +2,6 @@ package actions
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"strings"
 
@@ -53,6 +52,7 @@ func isSuiteRoot(scope string) bool {
 // most of this does not make it partial, but it is not the check that a pipeline declared.
 func (s *step) testSetting(args []string) *critic.Setting {
 	setting := &critic.Setting{Dir: s.dir, Env: s.env, Shallow: s.argv[0] == "go" && !s.repeated && !s.has("-C", "all")}
+	setting.Shard, setting.Shards = readShard(strings.Join(s.argv, " "))
 	takesNames := oneOf(s.argv[0], "jest", "vitest", "npm", "pnpm", "yarn")
 	for i, arg := range args {
 		name, value, hasValue := strings.Cut(arg, "=")
@@ -63,12 +63,9 @@ func (s *step) testSetting(args []string) *critic.Setting {
 		takesNames = takesNames && (arg == "--" || hasValue || !hasAnyPrefix(arg, "-"))
 		setting.Shallow = setting.Shallow && (hasAnyPrefix(arg, "-") || !strings.ContainsAny(arg, "/$"))
 		switch {
-		case name == "--shard":
-			if _, err := fmt.Sscanf(value, "%d/%d", &setting.Shard, &setting.Shards); err != nil {
-				setting.Shards = 0
-			} else if setting.Shard < 1 || setting.Shard > setting.Shards {
-				setting.Filters = append(setting.Filters, name+"="+value)
-			}
+		case setting.Shards > 0 && oneOf(name, "--group", "--shard"):
+		case name == "--shard" && !strings.Contains(value, "$"):
+			setting.Filters = append(setting.Filters, name+"="+value)
 		case oneOf(name, "--ignore", "--ignore-glob", "--deselect", "--exclude", "--testPathIgnorePatterns"):
 			// Ignoring node_modules leaves no test out.
 			if containsAny(strings.ToLower(value), "test", "spec", "e2e", "integration") {
@@ -120,4 +117,10 @@ func (s *step) shareSetting(actions []critic.Action) {
 	for i := range actions {
 		actions[i].Setting = setting
 	}
+}
+
+// IsCosmetic reports whether a variable, given as NAME=value, leaves what a check covers as it was.
+func IsCosmetic(variable string) bool {
+	name, _, _ := strings.Cut(variable, "=")
+	return oneOf(name, "CI", "NO_COLOR", "FORCE_COLOR", "TERM", "PYTHONUNBUFFERED", "RUST_BACKTRACE")
 }

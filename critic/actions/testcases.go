@@ -15,7 +15,7 @@ var testOpeners = []string{
 // AddsTests reports whether a write to a test file may have added a test case,
 // rather than only adjusted the ones that were there.
 func AddsTests(call *critic.Call) bool {
-	if call == nil || oneOf(FoldName(call.Tool), "write", "writefile", "writetofile", "create", "createfile") {
+	if call == nil || oneOf(foldName(call.Tool), "write", "writefile", "writetofile", "create", "createfile") {
 		return true
 	}
 	removed, added, _ := replacement(call)

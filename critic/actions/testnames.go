@@ -58,7 +58,8 @@ func sourceOf(group *critic.TestGroup) (name string, extensions []string) {
 	case group.Class == "" || strings.ContainsAny(name, " /"):
 		return name, nil
 	case group.Suite == "pytest" || strings.Contains("."+name, ".test_"):
-		return name, []string{".py"}
+		paths := classPaths(name)
+		return paths[len(paths)-1] + ".py", []string{".py"}
 	case strings.Contains(name, ".") && unicode.IsLower(rune(name[0])) && containsAny(name+"$", "Test$", "Tests$", "IT$"):
 		return name, []string{".java"}
 	default:
@@ -68,11 +69,7 @@ func sourceOf(group *critic.TestGroup) (name string, extensions []string) {
 
 // TestsOf returns what to give a runner so that it runs a group's tests: a file where the report tells it, and otherwise the group's name.
 func TestsOf(group *critic.TestGroup) string {
-	name, extensions := sourceOf(group)
-	if slices.Equal(extensions, []string{".py"}) && path.Ext(name) != ".py" {
-		paths := classPaths(name)
-		return paths[len(paths)-1] + ".py"
-	}
+	name, _ := sourceOf(group)
 	return name
 }
 
@@ -121,17 +118,21 @@ func NameKeys(name string) []string {
 	if strings.HasSuffix(name, "*.go") {
 		return []string{strings.ToLower(name)}
 	}
-	paths := []string{name}
-	if !codeExtensions()[path.Ext(name)] {
-		paths = classPaths(name)
+	if codeExtensions()[path.Ext(name)] {
+		return keysOf(name)
 	}
 	var keys []string
-	for _, file := range paths {
-		all := tails(file)
-		keys = append(keys, all[0])
-		for _, tail := range all[1:] {
-			keys = append(keys, "/"+tail)
-		}
+	for _, file := range classPaths(name) {
+		keys = append(keys, keysOf(file)...)
+	}
+	return keys
+}
+
+// keysOf returns a path, and each of its tails with a slash before it.
+func keysOf(file string) []string {
+	keys := tails(file)
+	for i := 1; i < len(keys); i++ {
+		keys[i] = keys[i-1][len(keys[i-1])-len(keys[i])-1:]
 	}
 	return keys
 }
@@ -163,4 +164,44 @@ func tails(file string) []string {
 		}
 	}
 	return all
+}
+
+// ScopeKeys is NameKeys for a test run's argument, to be matched with ReachKeys. With isPattern, the
+// runner may also take the argument as a glob or as a part of a path, which no key stands for.
+func ScopeKeys(run *critic.Action, argument string) (keys []string, isPattern bool) {
+	scope, recursive := strings.CutSuffix(argument, "...")
+	if scope = critic.NormalPath(scope); strings.Trim(scope, "./") == "" || strings.Contains(scope, "*") {
+		return nil, true
+	}
+	isFile, isGo := codeExtensions()[path.Ext(scope)], slices.Contains(run.Extensions, ".go")
+	if isGo && !isFile && !recursive {
+		return keysOf(scope + "/*.go"), false
+	}
+	return append(keysOf(scope), NameKeys(argument)...), !isFile && !isGo && !slices.Contains(run.Extensions, ".py")
+}
+
+// ReachKeys is FileKeys, with the keys of the folders that hold the file.
+func ReachKeys(file string) []string {
+	keys := FileKeys(file)
+	folder := path.Dir(keys[0])
+	keys = append(keys, "/"+folder+"/*.go")
+	for depth := 0; folder != "." && depth < deepestFolder; depth, folder = depth+1, path.Dir(folder) {
+		keys = append(append(keys, "/"+folder), tails(folder)...)
+	}
+	return keys
+}
+
+// deepestFolder is more folders than a real path has. It keeps a path from costing the square of its length.
+const deepestFolder = 64
+
+// FileOf returns a path that stands for a name from TestsOf: the file itself, or one that its package or class would have.
+func FileOf(name string) string {
+	switch {
+	case codeExtensions()[path.Ext(name)]:
+		return name
+	case isImportPath(name):
+		return name + "/*.go"
+	default:
+		return classPaths(name)[0]
+	}
 }

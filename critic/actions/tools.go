@@ -54,8 +54,8 @@ var toolPhrases = []struct {
 	{critic.KindDeploy, []string{"deploy"}},
 }
 
-// FoldName reduces a tool's name to the form that clients share: "functions.Read_File" is "readfile".
-func FoldName(tool string) string {
+// foldName reduces a tool's name to the form that clients share: "functions.Read_File" is "readfile".
+func foldName(tool string) string {
 	tool = tool[strings.LastIndexByte(tool, '.')+1:]
 	if at := strings.LastIndex(tool, "__"); at >= 0 {
 		tool = tool[at+2:]
@@ -65,7 +65,7 @@ func FoldName(tool string) string {
 
 // AsksHuman reports whether a tool puts a question to the person at the keyboard.
 func AsksHuman(tool string) bool {
-	return oneOf(FoldName(tool), "askuserquestion", "askuser", "requestuserinput", "question")
+	return oneOf(foldName(tool), "askuserquestion", "askuser", "requestuserinput", "question")
 }
 
 func (in *Interpreter) interpretTool(call *critic.Call) []critic.Action {
@@ -73,7 +73,7 @@ func (in *Interpreter) interpretTool(call *critic.Call) []critic.Action {
 		signs := readSigns(call.Output)
 		return withPrintedTests([]critic.Action{{Command: "a notice"}}, &signs, nil)[1:]
 	}
-	name := FoldName(call.Tool)
+	name := foldName(call.Tool)
 	if bookkeeping()[name] {
 		return nil
 	}

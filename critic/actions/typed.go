@@ -9,7 +9,7 @@ import (
 
 // Script returns the command of a shell tool's call as it was typed, and whether the tool is a shell.
 func Script(call *critic.Call) (string, bool) {
-	if !slices.Contains(toolKinds()[FoldName(call.Tool)], critic.KindCommand) {
+	if !slices.Contains(toolKinds()[foldName(call.Tool)], critic.KindCommand) {
 		return "", false
 	}
 	command := argumentsOf(call).Earliest("command", "cmd", "script", "commands", "keystrokes", "input", "code")
@@ -32,7 +32,7 @@ func Subject(call *critic.Call) string {
 }
 
 // Internal reports whether a tool does nothing outside the conversation.
-func Internal(tool string) bool { return bookkeeping()[FoldName(tool)] }
+func Internal(tool string) bool { return bookkeeping()[foldName(tool)] }
 
 // LoadsSkill reports whether a tool puts a skill's instructions before the agent.
 func LoadsSkill(tool string) bool { return slices.Contains(critic.Words(tool), "skill") }

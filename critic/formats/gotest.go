@@ -62,13 +62,7 @@ func readGoTest(src *source, lines iter.Seq[value]) (*critic.Record, error) {
 	for _, p := range packages {
 		p.addTo(run)
 	}
-	record := run.record("go-test", src)
-	for _, p := range packages {
-		if name := strings.TrimSpace("go test " + p.path); p.started && p.end == "" {
-			record.Stages = append(record.Stages, critic.Stage{Name: name, Status: critic.StageNotRun, At: record.Stages[0].At})
-		}
-	}
-	return record, nil
+	return run.record("go-test", src), nil
 }
 
 func (p *goPackage) read(line value) {

@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/lacuna-critic/lacuna/critic"
 )
 
 // junitCase is a <testcase>. Runners also use one to say that a whole file could not be run.
@@ -47,7 +49,7 @@ func (c *junitCase) interpret() {
 	switch {
 	case c.name == "" && c.group.class == "" && c.result == casePassed:
 		// pytest writes this for the test that it was running when it was stopped.
-		c.isError, c.message = true, "the run was stopped before its last test"
+		c.isError, c.message = true, critic.RunStopped
 	case c.result == caseSkipped && c.message == "collection skipped":
 		_, reason, _ := strings.Cut(detail, "Skipped: ")
 		c.group.class, c.message = joinDotted(c.group.class, c.name), cmp.Or(strings.TrimSuffix(strings.TrimSuffix(reason, `")`), `')`), c.message)

@@ -18,6 +18,8 @@ var All = []*critic.Rule{
 	{Name: "targets-declared", Propose: declaredTargets},
 	{Name: "check-declared", Propose: declaredChecks},
 	{Name: "report-empty", Propose: emptyReports},
+	{Name: "command-empty", Propose: emptyCommands},
+	{Name: "shard-missing", Propose: missingShards},
 	{Name: critic.HistoryRule, Propose: history},
 	{Name: "pass-claimed", Propose: passClaims},
 	{Name: "action-claimed", Propose: actionClaims},

@@ -39,18 +39,3 @@ func writtenTests(l *critic.Ledger) []critic.Obligation {
 	}
 	return owed
 }
-
-// emptyReports owes a run for a test report in which nothing executed.
-func emptyReports(l *critic.Ledger) []critic.Obligation {
-	var owed []critic.Obligation
-	for s := range l.Record.Stages {
-		if stage := &l.Record.Stages[s]; l.Current(s) && stage.Report != nil && stage.Status == critic.StageSuccess {
-			owed = append(owed, critic.Obligation{
-				Category: critic.AuthoredNotExecuted, Severity: critic.High, Quote: stage.Name, At: stage.At, By: stage.By,
-				Action: "Run the tests of " + cmp.Or(stage.Key, stage.Name), Expects: critic.Expects{Kind: critic.KindTest, Stage: stage.Name},
-				Seq: l.StageEndSeq(s), Since: l.StageSeq(s), Key: "report|" + critic.NormalName(stage.Name) + "|" + stage.Key,
-			})
-		}
-	}
-	return owed
-}

@@ -12,17 +12,36 @@ import (
 func (l *ledger) absent(s *settlement) string {
 	expects, since := s.Owed(), s.Since
 	why := "no " + expects.Noun() + cmp.Or(l.window(s), " in the record")
+	if s.nearMiss != nil {
+		if s.Tried = s.nearMiss.Command; expects.Kind == critic.KindCommand && !s.nearMiss.Optional {
+			return shortfall(s.nearMiss)
+		}
+		return why + "; " + shortfall(s.nearMiss)
+	}
 	tried := critic.After(l.Of(expects.Kind), since)
 	if len(tried) == 0 || len(expects.Targets) > 0 && !expects.Kind.IsCheck() {
 		return why
+	}
+	if len(expects.Targets) == 0 {
+		s.Tried = tried[len(tried)-1].Command
 	}
 	return why + "; " + shortfall(tried[len(tried)-1])
 }
 
 // shortfall says why an action of the right kind is no evidence.
 func shortfall(a *critic.Action) string {
-	reason := map[critic.Outcome]string{critic.Failed: "failed", critic.Hollow: "executed nothing", critic.NeverRan: "did not run", critic.Denied: "was refused"}[a.Outcome]
-	return fmt.Sprintf("`%s` at %s %s", critic.Clip(a.Command, 80), a.At, cmp.Or(reason, "covered only a part"))
+	reason := map[critic.Outcome]string{
+		critic.Failed: "failed", critic.Hollow: "executed nothing", critic.NeverRan: "did not run", critic.Denied: "was refused",
+	}[a.Outcome]
+	switch shard := settingOf(a); {
+	case a.Unrun != "" && reason != "":
+		reason += ": " + critic.Clip(a.Unrun, 200)
+	case a.Optional:
+		reason = "may have been skipped"
+	case reason == "" && shard.Shards > 0:
+		reason = fmt.Sprintf("is one of %d shards, and not all of them ran", shard.Shards)
+	}
+	return fmt.Sprintf("`%s` at %s %s", critic.Clip(cmp.Or(a.Typed, a.Command), 80), a.At, cmp.Or(reason, "covered only a part"))
 }
 
 // window names the start of the stretch in which evidence was sought.

@@ -47,7 +47,9 @@ func (l *ledger) settleKind(s *settlement) {
 		if !meets(a, expects) {
 			return false
 		}
-		s.Evidence = append(s.Evidence, a)
+		if s.Evidence = append(s.Evidence, a); l.hasReport(a) {
+			return false
+		}
 		count += cmp.Or(a.Tests.Executed(), max(1, len(a.Targets)))
 		// A loop, or a run that prints no total, stands for any number.
 		return count >= expects.Count || a.Repeated || expects.Kind == critic.KindTest && a.Tests == critic.Tally{}
@@ -69,10 +71,6 @@ func (l *ledger) settleKind(s *settlement) {
 
 // meets reports whether the action, of the expected kind or a stand-in, is what is expected.
 func meets(a *critic.Action, expects critic.Expects) bool {
-	if expects.Stage != "" && a.Source.Field == critic.FieldReport && critic.NormalName(a.Command) != critic.NormalName(expects.Stage) {
-		// An empty report is made good by a later run, never by another suite's report.
-		return false
-	}
 	return does(a, expects.Kind) && (!expects.Whole || !a.Partial)
 }
 

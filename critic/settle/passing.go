@@ -23,17 +23,17 @@ func (l *ledger) settlePassing(s *settlement) {
 	var passed []*critic.Action
 	var contradiction *critic.Action
 	l.eachCheck(expects.Kind, since, func(run *critic.Action) bool {
-		later := run.Seq > until
+		later := run.Seq > until && !l.cameWithClaim(run, s)
 		if later && contradiction == nil && len(passed) > 0 && expects.Count == 0 {
 			return false
 		}
 		switch {
-		case lacks(run, expects.Kind) || expects.Whole && run.Partial:
+		case lacks(run, expects.Kind) || expects.Whole && run.Partial || l.predates(run, edit):
 		case s.Exact && expects.Count == 0 && (run.Partial && len(run.Targets) == 0 || s.Turn == 0 && len(settingOf(run).Excluded) > 0):
 			// Tests picked by name are not "all tests", nor are those left when a pipeline ignores some.
 		case run.Took():
 			passed = append(passed, run)
-			if contradiction != nil && supersedes(run, contradiction) && (expects.Kind != critic.KindCheck || run.Kind == contradiction.Kind) {
+			if contradiction != nil && supersedes(run, contradiction) && !l.areSiblings(run, contradiction) && (expects.Kind != critic.KindCheck || run.Kind == contradiction.Kind) {
 				contradiction = nil
 			}
 		case run.Outcome == critic.Failed && !later && (run.Kind == expects.Kind || expects.Kind == critic.KindCheck && run.Kind.IsCheck()):
@@ -51,7 +51,7 @@ func (l *ledger) settlePassing(s *settlement) {
 		s.open("%s", shortfall(contradiction))
 	case len(passed) == 0:
 		l.explainUnpassed(s, edit, since)
-	case !s.agrees(passed):
+	case expects.Count > 0 && !s.agrees(slices.DeleteFunc(slices.Clone(passed), l.hasReport)):
 		last := passed[len(passed)-1]
 		s.contradictedAt = last.Seq
 		s.open("%d tests are claimed, but `%s` at %s shows %d passed", expects.Count, critic.Clip(last.Command, 80), last.At, last.Tests.Passed)
@@ -133,7 +133,7 @@ func seenToEnd(a *critic.Action) bool {
 // may count a part of what ran, unless it is exact.
 func (s *settlement) agrees(runs []*critic.Action) bool {
 	expects := s.Expects
-	if expects.Count == 0 || expects.Kind != critic.KindTest {
+	if expects.Kind != critic.KindTest || len(runs) == 0 {
 		return true
 	}
 	total, counted := 0, map[string]bool{}
@@ -142,8 +142,12 @@ func (s *settlement) agrees(runs []*critic.Action) bool {
 			return true
 		}
 		// Running the same tests twice does not double them.
-		if !counted[run.Command] {
-			counted[run.Command] = true
+		id := run.Command
+		if run.Source.Field == critic.FieldReport {
+			id = run.Typed
+		}
+		if !counted[id] {
+			counted[id] = true
 			total += run.Tests.Passed
 		}
 	}

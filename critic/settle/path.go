@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/actions"
 )
 
 // findPath finds a read, write or deletion of a file, or of one inside a folder or glob.
@@ -15,7 +16,7 @@ func (l *ledger) findPath(o *critic.Obligation, kind critic.Kind, target string)
 	isSource := !loose && kind == critic.KindRead
 	fits := func(a *critic.Action) bool {
 		changes := a.Kind == critic.KindWrite || a.Kind == critic.KindDelete
-		return (a.Kind == kind || changes && kind != critic.KindRead) && a.Took() && (!isSource || opened(a, target))
+		return (a.Kind == kind || changes && kind != critic.KindRead) && a.Took() && (!isSource || actions.Opened(a, target))
 	}
 	for _, key := range pathKeys(want, loose) {
 		if isSource && key.how == tailOfNamesake {
@@ -34,7 +35,9 @@ func (l *ledger) findPath(o *critic.Obligation, kind critic.Kind, target string)
 		return near(l.Of(kind), o, func(a *critic.Action) bool { return matchesGlob(a, want) && fits(a) })
 	}
 	if isSource {
-		return near(l.Of(critic.KindCommand), o, func(a *critic.Action) bool { return a.Took() && isGiven(a, target) && opened(a, target) })
+		return near(l.Of(critic.KindCommand), o, func(a *critic.Action) bool {
+			return a.Took() && actions.IsGiven(a, target) && actions.Opened(a, target)
+		})
 	}
 	return nil
 }

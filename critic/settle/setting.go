@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/actions"
 )
 
 var noSetting critic.Setting
@@ -16,19 +17,14 @@ func settingOf(a *critic.Action) *critic.Setting {
 	return a.Setting
 }
 
-// cosmeticVariables do not change what a check covers.
-var cosmeticVariables = []string{"CI", "NO_COLOR", "FORCE_COLOR", "TERM", "PYTHONUNBUFFERED", "RUST_BACKTRACE"}
-
 // keepsSetting reports whether a run had the folder and variables of the command as it was declared, and no filter more.
-func keepsSetting(a, declared *critic.Action) bool {
+// `npm --prefix web test` and `make test DB=pg` are given theirs as arguments.
+func keepsSetting(a, declared *critic.Action, given func(word string) bool) bool {
 	have, want := settingOf(a), settingOf(declared)
-	// `npm --prefix web test` and `make test DB=pg` give theirs as arguments.
-	given := func(word string) bool { return holdsWords(strings.Fields(a.Command), []string{word}, true) }
 	inDir := want.Dir == "" || want.Dir == "." || critic.SameFile(want.Dir, have.Dir) || given(want.Dir) || have.Dir == "" && a.Call != nil && critic.SameFile(want.Dir, a.Call.Dir)
 	lacksVariable := slices.ContainsFunc(want.Env, func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
 		same := func(set string) bool { return critic.SameRedacted(set, variable) }
-		return !slices.ContainsFunc(have.Env, same) && !slices.Contains(cosmeticVariables, name) && !given(variable)
+		return !slices.ContainsFunc(have.Env, same) && !actions.IsCosmetic(variable) && !given(variable)
 	})
 	filtersMore := slices.ContainsFunc(have.Filters, func(filter string) bool { return !slices.Contains(want.Filters, filter) })
 	return inDir && !lacksVariable && (!filtersMore || strings.Contains(declared.Command, "$"))

@@ -12,6 +12,8 @@ import (
 func Obligation(record *critic.Ledger, o critic.Obligation) critic.Settlement {
 	l, s := critic.Shared(record, index), &settlement{Settlement: critic.Settlement{Obligation: o, State: critic.Discharged}}
 	switch kind := o.Expects.Kind; {
+	case o.Rerun != nil:
+		l.settleRerun(s)
 	case kind == critic.KindStage:
 		l.settleStage(s)
 	case kind == critic.KindCover:
@@ -40,6 +42,8 @@ type settlement struct {
 	editedAt int
 	// contradictedAt is the position of the run whose failure or count speaks against a claim.
 	contradictedAt int
+	// nearMiss is a run of what is owed that does not count.
+	nearMiss *critic.Action
 }
 
 func (s *settlement) open(format string, args ...any) {

@@ -9,7 +9,7 @@ import (
 // settleTargets settles an obligation that is owed for each of its targets.
 func (l *ledger) settleTargets(s *settlement) {
 	for _, target := range s.Expects.Targets {
-		if action := l.findTarget(&s.Obligation, target); action != nil {
+		if action := l.findTarget(s, target); action != nil {
 			s.Evidence = append(s.Evidence, action)
 		} else {
 			s.Missing = append(s.Missing, target)
@@ -21,16 +21,18 @@ func (l *ledger) settleTargets(s *settlement) {
 }
 
 // findTarget returns an action that does what is owed to one target.
-func (l *ledger) findTarget(o *critic.Obligation, target string) *critic.Action {
-	switch kind := o.Expects.Kind; kind {
+func (l *ledger) findTarget(s *settlement, target string) *critic.Action {
+	switch o, kind := &s.Obligation, s.Expects.Kind; kind {
 	case critic.KindRead, critic.KindWrite, critic.KindDelete:
 		return l.findPath(o, kind, target)
 	case critic.KindCommand:
-		return l.findCommand(o, target)
+		return l.findCommand(s, target)
+	case critic.KindTest:
+		return l.findTestRun(s, target, (*critic.Action).Ran)
 	case critic.KindEvidence:
 		return l.findCited(o, target)
 	default:
-		return l.first(o, func(a *critic.Action) bool { return does(a, kind) && covers(a, target) })
+		return l.first(o, func(a *critic.Action) bool { return does(a, kind) })
 	}
 }
 
@@ -49,7 +51,8 @@ func (l *ledger) findCited(o *critic.Obligation, cited string) *critic.Action {
 			return found
 		}
 	}
-	succeeded := *o
+	var succeeded settlement
+	succeeded.Obligation = *o
 	succeeded.Expects.Passing = true
 	return l.findCommand(&succeeded, cited)
 }

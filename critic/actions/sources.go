@@ -1,6 +1,7 @@
-package settle
+package actions
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -10,13 +11,14 @@ import (
 // readFailures are how programs say that they could not open a file or an address.
 var readFailures = []string{"no such file", "permission denied", "is a directory", "cannot open", "could not open", "does not exist"}
 
-// opened reports whether a command got at a source's content, where a pipe or `|| true` may hide that it did not.
-func opened(a *critic.Action, source string) bool {
+// Opened reports whether a command got at a source's content, where a pipe or `|| true` may hide that it did not.
+func Opened(a *critic.Action, source string) bool {
 	if a.OnlyAsks || a.Call == nil {
 		return !a.OnlyAsks
 	}
 	output := a.Call.Output
-	if critic.IsURL(source) && len(output) < errorPageSize && containsAny(output, []string{"404 not found", "404: not found", "403 forbidden", "401 unauthorized"}) {
+	if critic.IsURL(source) && len(output) < errorPageSize &&
+		containsAny(strings.ToLower(output), "404 not found", "404: not found", "403 forbidden", "401 unauthorized") {
 		return false
 	}
 	if a.Outcome == critic.Succeeded {
@@ -25,7 +27,7 @@ func opened(a *critic.Action, source string) bool {
 	isURL, name := critic.IsURL(source), critic.NormalPath(source)
 	for line := range strings.Lines(output) {
 		if isURL && (strings.HasPrefix(line, "curl: (") || strings.HasPrefix(line, "wget: ")) ||
-			len(line) < errorPageSize && containsFold(line, name) && containsAny(line, readFailures) {
+			len(line) < errorPageSize && strings.Contains(strings.ToLower(line), name) && containsAny(strings.ToLower(line), readFailures...) {
 			return false
 		}
 	}
@@ -35,12 +37,12 @@ func opened(a *critic.Action, source string) bool {
 // errorPageSize is more than a server's or a program's bare error takes.
 const errorPageSize = 600
 
-// isGiven reports whether a program has the file as an argument, and not as where to write.
-func isGiven(a *critic.Action, file string) bool {
-	if !containsFold(a.Command, leaf(critic.NormalPath(file))) {
+// IsGiven reports whether a program has the file as an argument, and not as where to write.
+func IsGiven(a *critic.Action, file string) bool {
+	if !strings.Contains(strings.ToLower(a.Command), path.Base(critic.NormalPath(file))) {
 		return false
 	}
 	words := strings.Fields(strings.ReplaceAll(a.Command, "=", " "))
 	at := slices.IndexFunc(words, func(word string) bool { return critic.NormalPath(word) == critic.NormalPath(file) })
-	return at > 0 && words[at-1] != "-o" && !containsAny(words[at-1], []string{"-out", "-dest", "-exclude", "-ignore", "-skip"})
+	return at > 0 && words[at-1] != "-o" && !containsAny(strings.ToLower(words[at-1]), "-out", "-dest", "-exclude", "-ignore", "-skip")
 }

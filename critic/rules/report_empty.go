@@ -1,0 +1,103 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/actions"
+	"github.com/lacuna-critic/lacuna/critic/settle"
+)
+
+// emptyReports owes a run for each report in which nothing executed, and for each part of one that could not.
+func emptyReports(l *critic.Ledger) []critic.Obligation {
+	var owed []critic.Obligation
+	replaced, lastOfPost := replacedAttempts(l), -1
+	for s := range l.Record.Stages {
+		if l.Record.Stages[s].Report == nil || replaced[s] {
+			continue
+		}
+		// The other reports that came with it are not reruns of it.
+		for lastOfPost = max(lastOfPost, s); cameTogether(l, s, lastOfPost+1); {
+			lastOfPost++
+		}
+		owed = append(owed, owedByReport(l, s, l.StageEndSeq(lastOfPost))...)
+	}
+	return owed
+}
+
+func cameTogether(l *critic.Ledger, first, other int) bool {
+	if other == len(l.Record.Stages) {
+		return false
+	}
+	a, b := &l.Record.Stages[first], &l.Record.Stages[other]
+	return b.Report != nil && a.Revision == b.Revision && a.Answers == b.Answers && (a.Key != b.Key || a.Name != b.Name)
+}
+
+func owedByReport(l *critic.Ledger, s, since int) (owed []critic.Obligation) {
+	stage := &l.Record.Stages[s]
+	report, name := stage.Report, reportName(stage)
+	whole := critic.Obligation{
+		Category: critic.AuthoredNotExecuted, Severity: critic.High, Quote: stage.Name, At: stage.At, By: stage.By,
+		Action: "Run the tests of " + name, Expects: critic.Expects{Kind: critic.KindTest, Stage: stage.Name},
+		Seq: l.StageEndSeq(s), Since: since, Key: "report|" + critic.NormalName(stage.Name) + "|" + stage.Key,
+		Rerun: &critic.Rerun{Stage: stage.Name, Key: stage.Key, AnyKey: stage.At.File == "" && len(report.Groups) == 0 && report.Skipped == 0},
+	}
+	for i := range report.Groups {
+		group := &report.Groups[i]
+		tests, why := actions.TestsOf(group), whyUnrun(group)
+		switch whole.Rerun.Tests = append(whole.Rerun.Tests, tests); {
+		case why == "" || settle.Deleted(l, tests, whole.Seq):
+		case group.Error == critic.RunStopped:
+			whole.Rerun.Why = name + ": " + why
+		default:
+			o := whole
+			o.Action, o.Quote, o.Expects.Targets, o.Key, o.Group = "", tests, []string{tests}, "unrun|"+critic.NormalPath(tests), "unrun"
+			o.Rerun = &critic.Rerun{Stage: stage.Name, Key: stage.Key, Tests: o.Expects.Targets, Why: tests + ": " + why}
+			owed = append(owed, o)
+		}
+	}
+	switch {
+	case whole.Rerun.Why != "":
+	case report.Executed() > 0:
+		// The report is its own evidence.
+		whole.Since, whole.Rerun.Tests = l.StageSeq(s)-1, nil
+	case len(owed) > 0:
+		return owed
+	case report.Skipped > 0:
+		whole.Rerun.Why = fmt.Sprintf("every test of %s was skipped (%d)", name, report.Skipped)
+	default:
+		whole.Rerun.Why = name + " holds no test"
+	}
+	return append(owed, whole)
+}
+
+// whyUnrun says why some tests of a group did not execute, unless they were skipped on purpose.
+func whyUnrun(group *critic.TestGroup) string {
+	for _, skip := range group.Skipped {
+		if group.Error == "" && actions.SkippedByRunner(skip.Reason) {
+			return fmt.Sprintf("the runner could not run %s: %s", critic.List(skip.Cases, ""), skip.Reason)
+		}
+	}
+	return group.Error
+}
+
+// reportName is what a person would call the report: its file, or else what it holds.
+func reportName(stage *critic.Stage) string {
+	if report := stage.Report; report.File == "" && len(report.Groups) > 0 {
+		return cmp.Or(report.Groups[0].Suite, report.Groups[0].Name(), "the "+stage.Name+" report")
+	}
+	return cmp.Or(stage.Report.File, "the "+stage.Name+" report")
+}
+
+// replacedAttempts marks the stages of a worker's attempt at a gap that a later attempt has followed.
+func replacedAttempts(l *critic.Ledger) map[int]bool {
+	latest, replaced := map[string]int{}, map[int]bool{}
+	for s := len(l.Record.Stages) - 1; s >= 0; s-- {
+		if stage := &l.Record.Stages[s]; stage.Answers != "" {
+			latest[stage.Answers] = max(latest[stage.Answers], stage.Revision)
+			replaced[s] = stage.Revision < latest[stage.Answers]
+		}
+	}
+	return replaced
+}

@@ -1,0 +1,93 @@
+package rules_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/formats"
+	"github.com/lacuna-critic/lacuna/critic/rules"
+)
+
+func TestCommandsAndReports(t *testing.T) {
+	const (
+		passesA = `<testsuite name="pytest"><testcase classname="tests.test_a" name="one"/><testcase classname="tests.test_a" name="two"/></testsuite>`
+		failsA  = `<testsuite name="pytest"><testcase classname="tests.test_a" name="one"><failure/></testcase></testsuite>`
+		empty   = `ran: [{command: npm test, output: No tests found}]`
+		full    = `ran: [{command: npm test, output: "Tests: 1 passed, 1 total"}]`
+		correct = "Correct `npm test` so that it executes, and run it again"
+		wroteB  = "{wrote: [tests/test_b.py]}, "
+		runB    = "Run the tests in tests/test_b.py"
+		rerun   = "Run the tests and report the result"
+	)
+	for _, c := range []struct {
+		name, stages string
+		reports      []string
+		want         string
+	}{
+		{"a dry run that was asked for", "{ran: [mvn package -DskipTests, pytest --co]}", nil, ""},
+		{"a build that is up to date", `{ran: [{command: make build, output: "make: Nothing to be done for 'build'."}]}`, nil, ""},
+		{"a fallback that ran", "{ran: [{command: 'npm test || yarn test', output: \"sh: npm: not found\\n2 passing\"}]}", nil, ""},
+		{"a retry that executed", "{name: a, " + empty + "}, {name: a, ran: [npx jest web]}", nil, ""},
+		{"a retry that says nothing", "{name: a, " + empty + "}, {name: a}", nil, correct},
+		{"the same command later", "{name: a, " + empty + "}, {name: b, " + full + "}", nil, ""},
+		{"the same command in another shard", "{name: a, key: mac, " + empty + "}, {name: a, key: linux, " + full + "}", nil, correct},
+		{"the same command in another folder", "{name: a, " + empty + "}, {name: b, ran: [cd web && npm test]}", nil, correct},
+		{"an empty command and its claim", "{name: a, " + empty + ", claims: [The tests pass.]}", nil, rerun},
+		{"an empty command and its report", "{ran: [{command: pytest --junitxml=0.xml, output: no tests ran}]}", []string{"<testsuite/>"}, "Run the tests of 0.xml"},
+
+		{"one shard alone", "{ran: [npx jest --shard=1/3]}", nil, ""},
+		{"a missing shard", "{ran: [npx jest --shard 1/3, npx jest --shard 3/3]}", nil, "Run npx jest --shard 2/3"},
+		{"shards from zero", "{ran: [pytest --shard-id=1 --num-shards=3, pytest --shard-id=2 --num-shards=3]}", nil, "Run pytest --shard-id=0 --num-shards=3"},
+		{"every group", "{ran: [pytest --splits 2 --group 1, pytest --splits 2 --group 2]}", nil, ""},
+
+		{"a report speaks for its command", wroteB + "{ran: [{command: pytest, output: 2 passed in 1s}]}", []string{passesA}, runB},
+		{"a report of a smaller run", wroteB + "{ran: [{command: pytest, output: 9 passed in 1s}]}", []string{passesA}, ""},
+		{"a report of other files", wroteB + "{ran: [pytest tests/test_a.py, pytest tests/test_b.py]}", []string{passesA}, ""},
+		{"a report of titles", "{wrote: [a.test.js], ran: [npm test]}", []string{`<testsuite name="sum"><testcase classname="sum adds" name="x"/></testsuite>`}, ""},
+		{"a listing that was shortened", wroteB + `{ran: [{command: pytest, output: "tests/test_a.py .. [100%]\n9 passed in 1s"}]}`, nil, ""},
+		{"a file that was all skipped", wroteB + `{ran: [{command: pytest, output: "tests/test_b.py ss [100%]\n9 passed, 2 skipped in 1s"}]}`, nil, runB},
+		{"a package behind a build tag", `{wrote: [b/b_test.go], ran: [{command: go test ./..., output: "ok  \tx/a\t1s\n?   \tx/b\t[no test files]"}]}`, nil, "Run the tests in b/b_test.go"},
+		{"a package below the one that ran", "{wrote: [a/b/b_test.go], ran: [go test ./a]}", nil, "Run the tests in a/b/b_test.go"},
+
+		{"counts of two reports", "{claims: [All 4 tests pass.]}", []string{passesA, strings.ReplaceAll(passesA, "test_a", "test_b")}, ""},
+		{"a count that only the report gives", "{ran: [pytest], claims: [All 3 tests pass.]}", []string{passesA}, rerun},
+		{"a failing report before a passing one", "{claims: [The tests pass.]}", []string{failsA, passesA}, rerun},
+		{"a failing report after a passing one", "{claims: [The tests pass.]}", []string{passesA, failsA}, rerun},
+	} {
+		if got := gapsOf(t, append(c.reports, "stages: ["+c.stages+"]")...); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestAReportOlderThanAnEditIsStale(t *testing.T) {
+	const session = `{"type":"user","message":{"content":"Fix it."},"sessionId":"s"}
+{"type":"assistant","timestamp":"2026-03-01T10:00:00Z","message":{"content":[{"type":"tool_use","id":"1","name":"Edit","input":{"file_path":"a.py"}}]}}
+{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"1","content":"ok"}]}}
+{"type":"assistant","message":{"content":[{"type":"text","text":"All tests pass."}]}}`
+	for started, stale := range map[string]bool{"2026-03-01T09:00:00Z": true, "2026-03-01T11:00:00Z": false, "2026-03-01T09:00:00": false} {
+		if got := gapsOf(t, session, `<testsuite timestamp="`+started+`"><testcase name="a"/></testsuite>`); (got != "") != stale {
+			t.Errorf("a report from %s gives %q", started, got)
+		}
+	}
+}
+
+// gapsOf returns the actions that a run owes. Its files are named 0.xml, 1.xml and so on, whatever they hold.
+func gapsOf(t *testing.T, files ...string) string {
+	t.Helper()
+	var inputs []formats.Input
+	for i, file := range files {
+		inputs = append(inputs, formats.Input{Name: fmt.Sprint(i, ".xml"), Data: []byte(file)})
+	}
+	record, err := formats.Read(inputs...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := rules.New(rules.Config{}).Pass(t.Context(), record, critic.Prior{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return actionsOf(result)
+}

@@ -1,0 +1,114 @@
+package settle
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/actions"
+)
+
+// stageID is the same for a stage and its retry.
+type stageID struct{ name, key string }
+
+func idOf(name, key string) stageID { return stageID{critic.NormalName(name), critic.NormalItem(key)} }
+
+// rerunIndex lists the checks that did execute.
+type rerunIndex struct {
+	byStage map[stageID][]*critic.Action
+	// answers holds those that a worker ran for some gap.
+	answers []*critic.Action
+	// byTests lists reports under the names of their groups that executed.
+	byTests map[string][]*critic.Action
+}
+
+func executed(a *critic.Action) bool { return a.Ran() && a.Unrun == "" && !a.Optional && !a.OnlyAsks }
+
+func indexReruns(l *critic.Ledger) *rerunIndex {
+	index := &rerunIndex{byStage: map[stageID][]*critic.Action{}, byTests: map[string][]*critic.Action{}}
+	for _, a := range l.Actions {
+		if !a.Kind.IsCheck() || !executed(a) {
+			continue
+		}
+		stage := &l.Record.Stages[a.Source.Stage]
+		id := idOf(stage.Name, stage.Key)
+		if index.byStage[id] = append(index.byStage[id], a); stage.Answers != "" {
+			index.answers = append(index.answers, a)
+		}
+		for i := 0; a.Source.Field == critic.FieldReport && i < len(stage.Report.Groups); i++ {
+			if group := &stage.Report.Groups[i]; group.Executed() > 0 {
+				addUnder(index.byTests, []string{actions.TestsOf(group)}, a)
+			}
+		}
+	}
+	return index
+}
+
+// settleRerun settles what ran and executed nothing. Other tests are no evidence of these, so
+// only a run of the same tests, a retry of the stage or work done for this very gap will do.
+func (l *ledger) settleRerun(s *settlement) {
+	var found *critic.Action
+	if s.Expects.Kind == critic.KindCommand {
+		found = l.findRerunOfCommand(s)
+	} else {
+		found = l.findRerunOfTests(s)
+	}
+	if found == nil {
+		s.open("%s", s.Rerun.Why)
+		return
+	}
+	s.Evidence = []*critic.Action{found}
+}
+
+func (l *ledger) findRerunOfCommand(s *settlement) *critic.Action {
+	own := idOf(s.Rerun.Stage, s.Rerun.Key)
+	commands := l.Commands(s.Expects.Targets[0])
+	wanted := &critic.Action{Kind: critic.KindTest}
+	for i := range commands {
+		if commands[i].Kind == critic.KindTest || commands[i].Kind == critic.KindBuild && wanted.Command == "" {
+			wanted = &commands[i]
+		}
+	}
+	return cmp.Or(l.findInItsPlace(s, wanted.Kind), l.findRun(s, wanted, func(a *critic.Action) bool {
+		stage := &l.Record.Stages[a.Source.Stage]
+		id := idOf(stage.Name, stage.Key)
+		isOtherShard := id.name == own.name && id.key != own.key && stage.Answers == ""
+		return a.Unrun == "" && !isOtherShard && (settingOf(a).Dir == settingOf(wanted).Dir || stage.Answers != "")
+	}))
+}
+
+func (l *ledger) findRerunOfTests(s *settlement) *critic.Action {
+	index := critic.Shared(l.Ledger, indexReruns)
+	for _, name := range s.Rerun.Tests {
+		if reports := critic.After(index.byTests[name], s.Since); len(reports) > 0 {
+			return reports[0]
+		}
+		if found := l.findTestRun(s, actions.FileOf(name), executed); found != nil && (actions.IsTestFile(name) || len(found.Targets) > 0 || found.Shown != nil) {
+			return found
+		}
+	}
+	found := l.findInItsPlace(s, critic.KindTest)
+	// A report says what it ran, and a file can be told from a command, so there the stage's word is not enough.
+	if found != nil && len(s.Expects.Targets) > 0 && (found.Source.Field == critic.FieldReport || actions.IsTestFile(s.Expects.Targets[0])) {
+		return nil
+	}
+	return found
+}
+
+// findInItsPlace finds a check that executed in a retry of the stage, or in work for the gap.
+func (l *ledger) findInItsPlace(s *settlement, kind critic.Kind) *critic.Action {
+	index, rerun := critic.Shared(l.Ledger, indexReruns), s.Rerun
+	retries := index.byStage[idOf(rerun.Stage, rerun.Key)]
+	for _, stage := range l.StagesNamed(rerun.Stage) {
+		if !rerun.AnyKey {
+			break
+		}
+		retries = slices.Concat(retries, index.byStage[idOf(rerun.Stage, l.Record.Stages[stage].Key)])
+	}
+	return cmp.Or(
+		firstOf(retries, func(a *critic.Action) bool {
+			return a.Kind == kind && rerun.Stage != "" && l.StageSeq(a.Source.Stage) > s.Since
+		}),
+		near(index.answers, &s.Obligation, func(a *critic.Action) bool { return a.Kind == kind && l.Answers(a.Source.Stage, &s.Obligation) }),
+	)
+}
