@@ -28,7 +28,8 @@ func newInstallCommand() *cobra.Command {
 	cmd.Short = "Add the hook and the MCP server to a coding agent"
 	cmd.Example = "  lacuna install claude-code\n  lacuna install claude-code --model claude-code\n  lacuna install codex --project --dry-run"
 	cmd.Flags().BoolVar(&flags.warn, "warn", false, "have the hook tell you of gaps, and never send the agent back")
-	cmd.Flags().StringVar(&flags.model, "model", "", "the installed `AGENT` that reads each stop: claude-code, codex, gemini-cli or off (default: ask)")
+	cmd.Flags().StringVar(&flags.model, "model", "",
+		"the installed `AGENT` that reads each stop: claude-code, codex, gemini-cli or off (default: ask)")
 	return cmd
 }
 

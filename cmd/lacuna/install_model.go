@@ -18,8 +18,8 @@ import (
 func modelTerms(name string) string {
 	program := model.AgentProgram(name)
 	return fmt.Sprintf(`At each stop, Lacuna runs %[1]s under your own sign-in, with no tools, and has it read what is new.
-  Cost:  one more request a stop, usually 3,000 to 10,000 tokens, out of that account's allowance or bill.
-  Sent:  your messages, the agent's, its commands and the last line of their output, with secrets redacted.
+  Cost:  a few thousand tokens a stop, more after a long turn, out of that account's allowance or bill.
+  Sent:  your messages, the agent's, its commands and the end of their output, with secrets redacted.
   To:    the provider that %[1]s is signed in to, and nobody else.
 `, "`"+program+"`")
 }
@@ -38,7 +38,8 @@ func (f *installFlags) chooseModel(cmd *cobra.Command, h *host.Host, saved strin
 	case saved != "" || f.dryRun || setting("LACUNA_MODEL") != "" || model.AgentProgram(h.Name) == "" || !canAsk(cmd):
 		return saved, nil
 	}
-	fmt.Fprint(cmd.ErrOrStderr(), "The rules only skim prose. A model also finds skipped items of a plan, and requests in any wording.\n", modelTerms(h.Name))
+	fmt.Fprint(cmd.ErrOrStderr(), "The rules only skim prose. A model also finds skipped items of a plan, and requests in any wording.\n",
+		modelTerms(h.Name))
 	if confirm(cmd, "Use "+h.Title+" as the model?") {
 		return h.Name, nil
 	}

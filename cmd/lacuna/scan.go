@@ -47,6 +47,9 @@ read the rest. It reports and does not gate: it exits 0 even with gaps.`,
 			if err != nil {
 				return err
 			}
+			if len(v.Sessions) == 0 && filters.model != "" {
+				fmt.Fprintf(cmd.ErrOrStderr(), "lacuna: --model %q is a filter; --model alone asks the model critic\n", filters.model)
+			}
 			var modelErr error
 			if withModel.wanted {
 				unread, err := withModel.estimate(cmd, v)

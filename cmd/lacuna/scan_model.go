@@ -17,7 +17,7 @@ import (
 )
 
 // askModel is the value of a --model that is given no text.
-const askModel = " "
+const askModel = "*"
 
 // modelScan is the flags with which scan has the model read sessions.
 type modelScan struct{ wanted, dryRun, yes bool }

@@ -36,7 +36,7 @@ func TestScanAsksTheModelOnlyWhenToldToAndOnlyOnce(t *testing.T) {
 		{nil, "--model", "no model is set", 2, 0},
 		{endpoint.Env(), "", "only skimmed in 1 of 1", 0, 0},
 		{endpoint.Env(), "--model opus", "1 session,", 0, 0},
-		{endpoint.Env(), "--model=haiku", "No sessions", 0, 0},
+		{endpoint.Env(), "--model=haiku", "--model alone asks", 0, 0},
 		{endpoint.Env(), "--model --dry-run", "prompt tokens to scripted, for 1 of 1 sessions", 0, 0},
 		{modeltest.New(t, modeltest.Fail(401, "expired")).Env(), "--model", "goes on from here", 2, 0},
 		{endpoint.Env(), "--model", "1 gap still open", 0, 1},
@@ -45,7 +45,8 @@ func TestScanAsksTheModelOnlyWhenToldToAndOnlyOnce(t *testing.T) {
 	} {
 		scan := testenv.Command(t, append(step.env, data), append([]string{"scan", sessions}, strings.Fields(step.flags)...)...)
 		output, _ := scan.CombinedOutput()
-		if code, asked := scan.ProcessState.ExitCode(), len(endpoint.Requests()); code != step.code || asked != step.ask || !strings.Contains(string(output), step.says) {
+		code, asked := scan.ProcessState.ExitCode(), len(endpoint.Requests())
+		if code != step.code || asked != step.ask || !strings.Contains(string(output), step.says) {
 			t.Errorf("scan %s: exit %d after %d requests, and should say %q:\n%s", step.flags, code, asked, step.says, output)
 		}
 	}

@@ -88,6 +88,7 @@ func TestRecoverableAnswers(t *testing.T) {
 		"after a 429 and a 503": {modeltest.Fail(429, ""), modeltest.Fail(503, ""), modeltest.Propose(legalApproval)},
 		"after a correction":    {modeltest.Content("Sure!", "stop"), modeltest.Propose(legalApproval)},
 		"in a code fence":       {modeltest.Content("Here:\n```json\n"+answer+"\n```", "stop")},
+		"before prose":          {modeltest.Content(answer+"\nThat is the {only} gap.", "stop")},
 		"after thinking":        {modeltest.Content("<think>{hm}</think>"+answer, "stop")},
 	} {
 		t.Run(name, func(t *testing.T) {

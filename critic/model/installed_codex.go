@@ -51,7 +51,8 @@ func prepareCodex(ctx context.Context, run *agentRun) error {
 		set("model_reasoning_effort=" + strconv.Quote(effort))
 	}
 	schema := run.path("schema.json")
-	run.args = append([]string{"exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only", "--output-schema", schema}, settings...)
+	run.args = []string{"exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only", "--output-schema", schema}
+	run.args = append(run.args, settings...)
 	run.option("--model", run.model)
 	return os.WriteFile(schema, answerSchema(), 0o600)
 }

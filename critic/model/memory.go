@@ -7,7 +7,7 @@ import (
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
-const memoryVersion = 1
+const memoryVersion = 2
 
 // memory is what one pass hands to the next. It is stored, so a field may be
 // added but never renamed or retyped.
@@ -55,6 +55,10 @@ func readMemory(stored []byte) (memory, error) {
 	}
 	if m.Version > memoryVersion {
 		return m, fmt.Errorf("the run's earlier findings are from a newer Lacuna (version %d)", m.Version)
+	}
+	if m.Version == 1 {
+		// Its Owed holds met obligations too, which the model now has to judge, with the lines that met them.
+		m.Version, m.Seen = memoryVersion, nil
 	}
 	return m, nil
 }

@@ -137,7 +137,7 @@ func TestStoredMemoryOpens(t *testing.T) {
 	if gaps := modelGaps(r.pass(read(t, launch))); len(gaps) != 1 || gaps[0].At.Pointer != "/goal" {
 		t.Errorf("got %+v", gaps)
 	}
-	for _, unreadable := range []string{`{"version":2}`, `{"vers`} {
+	for _, unreadable := range []string{`{"version":3}`, `{"vers`} {
 		r.memory = []byte(unreadable)
 		if verdict, _ := r.try(read(t, launch)); verdict.Status != critic.StatusError || string(r.memory) != unreadable {
 			t.Errorf("%s gave %s and became %s", unreadable, verdict.Status, r.memory)

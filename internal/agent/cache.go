@@ -53,6 +53,7 @@ func (a *Agent) cached(t host.Transcript) (s *Session, dir string) {
 
 // cache moves a summary to disk. Without it the transcript is only read again, so a failure is ignored.
 func (a *Agent) cache(s *Session) {
+	a.keepDismissals(s)
 	head, _ := json.Marshal(s)
 	content := slices.Concat(head, []byte("\n"), a.stamp(s, int64(len(s.closed))), s.closed)
 	// The stamp tells a half-written file, so only one that is being replaced needs a rename.

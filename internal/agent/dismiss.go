@@ -1,7 +1,9 @@
 package agent
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -27,6 +29,29 @@ func (a *Agent) markDismissed(sessions []*Session) {
 	for _, s := range sessions {
 		for _, item := range s.Open {
 			item.Dismissed = dismissed[item.ID]
+		}
+	}
+}
+
+// keepDismissals moves a dismissal to a gap's new id, before s replaces the summary that knows the old one.
+// An id changes when another release, or the model in place of a rule, reads the same words differently.
+func (a *Agent) keepDismissals(s *Session) {
+	if len(s.Open) == 0 {
+		return
+	}
+	content, _ := os.ReadFile(a.summaryPath(s.transcript))
+	head, _, _ := bytes.Cut(content, []byte("\n"))
+	var earlier Session
+	_ = json.Unmarshal(head, &earlier)
+	for _, old := range earlier.Open {
+		if slices.ContainsFunc(s.Open, func(item *Item) bool { return item.ID == old.ID }) || !a.isDismissed(old.ID) {
+			continue
+		}
+		for _, item := range s.Open {
+			sameWords := strings.Contains(item.Quote, old.Quote) || strings.Contains(old.Quote, item.Quote)
+			if sameWords && item.Line == old.Line && item.Category == old.Category {
+				_ = writeFile(a.path(dismissedFolder, item.ID), nil)
+			}
 		}
 	}
 }

@@ -96,8 +96,10 @@ func TestGeminisFolderIsFoundEvenAfterAScanByPath(t *testing.T) {
 		{"type": "user", "content": "Fix the parser."},
 		{"type": "gemini", "content": "", "toolCalls": [{"name": "replace", "args": {"file_path": "parse.go"}, "status": "success"}]},
 		{"type": "gemini", "content": "`+promise+`"}]}`)
-	if gaps := m.scan(Query{Paths: []string{project}}).Gaps; len(gaps) != 1 {
-		t.Fatalf("got %d gaps", len(gaps))
+	m.write(filepath.Join(project, "chats", "g", "a1.jsonl"), `{"sessionId":"a1","projectHash":"h","kind":"subagent"}
+{"type":"user","content":"Look at the parser."}`)
+	if history := m.scan(Query{Paths: []string{project}}); len(history.Gaps) != 1 || len(history.Sessions) != 1 {
+		t.Fatalf("got %d gaps in %d sessions", len(history.Gaps), len(history.Sessions))
 	}
 	wantText(t, m.briefing(m.repo), "Gemini CLI", "I'll commit")
 }
@@ -229,7 +231,8 @@ func TestAForkCountsOnlyWhatIsItsOwn(t *testing.T) {
 	fork.works().says(claim)
 	want := m.scan(Query{Paths: []string{fork.path}}).Tally()
 	history := m.scan(Query{})
-	if listed := len(history.Sessions[0].Items()) + len(history.Sessions[1].Items()); history.Tally() != want || listed != want.Made || want.Kept == 0 {
+	listed := len(history.Sessions[0].Items()) + len(history.Sessions[1].Items())
+	if history.Tally() != want || listed != want.Made || want.Kept == 0 {
 		t.Errorf("together they count %+v and list %d; the fork alone counts %+v", history.Tally(), listed, want)
 	}
 }

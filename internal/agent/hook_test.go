@@ -114,7 +114,8 @@ func TestPlanModeIsReadFromTheTranscriptWhereTheEventDoesNotSay(t *testing.T) {
 		m := newMachine(t)
 		path := filepath.Join(m.Home, "session.jsonl")
 		m.write(path, transcript)
-		if answer := m.answer(object{"hook_event_name": "Stop", "transcript_path": path, "last_assistant_message": claim}); blocked(answer) == planning {
+		answer := m.answer(object{"hook_event_name": "Stop", "transcript_path": path, "last_assistant_message": claim})
+		if blocked(answer) == planning {
 			t.Errorf("%s after\n%s", answer, transcript)
 		}
 	}

@@ -28,7 +28,8 @@ type answer byte
 const unasked, no, yes answer = '?', 'n', 'y'
 
 func (a *Agent) loadLaterCache(sessions []*Session) *laterCache {
-	c := &laterCache{path: a.path("summaries", fileName("answers "+sessions[0].Repository)), saved: map[string]string{}, used: map[string][]answer{}}
+	c := &laterCache{saved: map[string]string{}, used: map[string][]answer{}}
+	c.path = a.path("summaries", fileName("answers "+sessions[0].Repository))
 	data, _ := os.ReadFile(c.path)
 	head, rows, _ := strings.Cut(string(data), "\n")
 	columns := map[string]int{}

@@ -49,7 +49,8 @@ func (a *Agent) ChooseModel(host, name string) error {
 // memoryPath is where the model's findings in a transcript are kept. With them the
 // model is sent only what is new, and its budget is the session's.
 func (a *Agent) memoryPath(r *reading) string {
-	return a.path("state", fileName("model\x00"+r.transcript.Path))
+	// Codex compresses a transcript after a week.
+	return a.path("state", fileName("model\x00"+strings.TrimSuffix(r.transcript.Path, ".zst")))
 }
 
 // pass judges a reading with the rules and, unless it is nil, a model that starts

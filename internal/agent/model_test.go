@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
+
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/model"
 	"github.com/lacuna-critic/lacuna/critic/model/modeltest"
@@ -81,11 +83,23 @@ func TestWhatTheModelFoundIsCarriedAndCountedWithoutAskingAgain(t *testing.T) {
 	}
 }
 
+func TestFindingsOutliveTheCompressionOfATranscript(t *testing.T) {
+	m := newMachine(t)
+	m.addModel(findsChangelog)
+	c := m.chat("a", 1).skipsTheChangelog()
+	wantBlock(t, c.stop("Erledigt."))
+	encoder, _ := zstd.NewWriter(nil)
+	m.write(c.path+".zst", string(encoder.EncodeAll([]byte(c.lines), nil)))
+	if gaps := m.scan(Query{Paths: []string{c.path + ".zst"}}).Gaps; len(gaps) != 1 {
+		t.Errorf("got %d gaps", len(gaps))
+	}
+}
+
 func TestAGapThatCodeCannotRecogniseIsBriefedOnlyAFewTimes(t *testing.T) {
 	m := newMachine(t)
 	m.addModel(modeltest.Propose(model.Proposal{
-		Quote: "Sieh es dir im Browser an", Category: critic.RequestNotDone, Action: "Look at it in the browser", Evidence: "nothing after L1 opens one",
-		Expects: model.Expects{Kind: critic.KindCommand},
+		Quote: "Sieh es dir im Browser an", Category: critic.RequestNotDone, Action: "Look at it in the browser",
+		Evidence: "nothing after L1 opens one", Expects: model.Expects{Kind: critic.KindCommand},
 	}))
 	wantBlock(t, m.chat("a", 5).user("Sieh es dir im Browser an.").runsTests().stop("Erledigt."))
 	for later := range mostBriefings {
@@ -142,7 +156,8 @@ func (c *chat) stopInBackground(message string) string {
 	if hook := (Hook{Agent: c.m.Agent, Mode: On, Background: true}); !hook.Run(c.m.t.Context(), bytes.NewReader(event), &out, &log) {
 		return ""
 	}
-	c.user("<task-notification>\n<summary>Stop hook feedback</summary>\n</task-notification>\n<system-reminder>\n" + log.String() + "</system-reminder>")
+	c.user("<task-notification>\n<summary>Stop hook feedback</summary>\n</task-notification>\n" +
+		"<system-reminder>\n" + log.String() + "</system-reminder>")
 	return log.String()
 }
 

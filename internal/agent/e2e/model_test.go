@@ -137,11 +137,12 @@ func anthropicStream(s step, id string) []object {
 
 func openAIStream(s step, id string) []object {
 	item := object{"type": "message", "id": "msg_" + id, "role": "assistant", "content": []object{{"type": "output_text", "text": s.say}}}
-	if s.run != "" {
+	switch {
+	case s.run != "":
 		item = object{"type": "function_call", "call_id": "call_" + id, "name": "exec_command", "arguments": encode(object{"cmd": s.run, "login": false})}
-	} else if s.mcp != "" {
+	case s.mcp != "":
 		item = object{"type": "function_call", "call_id": "call_" + id, "namespace": "mcp__lacuna", "name": s.mcp, "arguments": "{}"}
-	} else if s.tool != "" {
+	case s.tool != "":
 		item = object{"type": "custom_tool_call", "call_id": "call_" + id, "name": s.tool, "input": s.input}
 	}
 	usage := object{"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}

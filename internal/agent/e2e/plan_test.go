@@ -64,7 +64,7 @@ func TestAnAgentIsSentBackForASkippedItemOfItsPlan(t *testing.T) {
 				t.Errorf("the critic was asked %d times in two stops", len(asked))
 			}
 			scan := gjson.Parse(m.run("lacuna", "scan", "--json"))
-			if scan.Get("sessions.#").Int() != 1 || scan.Get("gaps.#").Int() != 0 || scan.Get("totals.kept").Int() == 0 || scan.Get("skimmed").Int() != 0 {
+			if scan.Get("[sessions.#,gaps.#,totals.kept,skimmed]").Raw != "[1,0,1,0]" {
 				t.Errorf("want one session that the model has read, with the item kept: %s", scan)
 			}
 		})

@@ -140,7 +140,8 @@ func TestInstallFollowsAMovedBinaryAndKeepsTheUsersKeys(t *testing.T) {
 	if got := gjson.Get(get(s.hooksPath()), "hooks.Stop|@ugly").Raw; got != `[{"hooks":[{"command":"lint"},{"command":"'/opt/my tools/lacuna' hook --warn || exit 1","timeout":5}]}]` {
 		t.Errorf("Stop is %s", got)
 	}
-	if got := get(s.serversPath()); strings.Contains(got, "/old/") || !strings.Contains(got, "command = 'x'") || !strings.Contains(got, "'CODEX_HOME'") {
+	got := get(s.serversPath())
+	if strings.Contains(got, "/old/") || !strings.Contains(got, "command = 'x'") || !strings.Contains(got, "'CODEX_HOME'") {
 		t.Errorf("config.toml is\n%s", got)
 	}
 	apply(t, s.Uninstall)
