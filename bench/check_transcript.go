@@ -12,17 +12,16 @@ import (
 func init() {
 	rows = append(rows,
 		row{"check-size", "check on one transcript of real sessions, of 24 MB and of 240 MB", func(ctx context.Context, b *bench) ([]result, error) {
-			return transcriptGrowth(ctx, b, b.joinSessions)
+			return transcriptGrowth(ctx, b, b.joinSessions, 3)
 		}},
 		row{"check-turns", "check on one transcript of short turns, of 24 MB and of 240 MB", func(ctx context.Context, b *bench) ([]result, error) {
-			return transcriptGrowth(ctx, b, writeShortTurns)
+			return transcriptGrowth(ctx, b, writeShortTurns, 0)
 		}})
 }
 
-func transcriptGrowth(ctx context.Context, b *bench, write func(out io.Writer, size int) error) (results []result, err error) {
+func transcriptGrowth(ctx context.Context, b *bench, write func(out io.Writer, size int) error, timesTheFile float64) ([]result, error) {
 	var checks []command
-	sizes := []int{24, 240}
-	for _, megabytes := range sizes {
+	for _, megabytes := range []int{24, 240} {
 		path := filepath.Join(b.scratch, fmt.Sprint(megabytes, ".jsonl"))
 		defer func() { _ = os.Remove(path) }()
 		if err := writeFile(path, func(out io.Writer) error { return write(out, megabytes*megabyte) }); err != nil {
@@ -34,10 +33,13 @@ func transcriptGrowth(ctx context.Context, b *bench, write func(out io.Writer, s
 	if err != nil {
 		return nil, err
 	}
-	for i, size := range sizes {
-		results = append(results, result{what: "peak memory", unit: "MB", ours: costs[i].memory, theirs: float64(size), peer: "the file", must: 3})
-	}
-	return append(results, result{what: "CPU time, 240 MB", unit: "ms", ours: costs[1].cpu, theirs: costs[0].cpu, peer: "24 MB", must: linear}), nil
+	small, large := costs[0], costs[1]
+	return []result{
+		{what: "peak memory, 24 MB", unit: "MB", ours: small.memory, theirs: 24, peer: "the file", must: timesTheFile},
+		{what: "peak memory, 240 MB", unit: "MB", ours: large.memory, theirs: 240, peer: "the file", must: timesTheFile},
+		{what: "peak memory, 240 MB", unit: "MB", ours: large.memory, theirs: small.memory, peer: "24 MB", must: linear},
+		{what: "CPU time, 240 MB", unit: "ms", ours: large.cpu, theirs: small.cpu, peer: "24 MB", must: linear},
+	}, nil
 }
 
 // linear is the most that ten times the input may cost, with room for the processor's caches and for noise.

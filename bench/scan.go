@@ -27,7 +27,7 @@ func scanRow(ctx context.Context, b *bench) ([]result, error) {
 		return nil, err
 	}
 	scan := b.asUser(home, "scan")
-	scan.want = fmt.Sprint(len(sessions), " sessions")
+	scan.want = " with evidence"
 	peer := command{args: []string{ccusage, "claude", "daily", "--offline"}, env: []string{"CLAUDE_CONFIG_DIR=" + filepath.Join(home, ".claude")}, want: "Total"}
 	costs, err := measure(ctx, min(b.runs, 7), forgetting(scan), scan, peer)
 	if err != nil {

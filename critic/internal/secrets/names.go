@@ -3,6 +3,7 @@ package secrets
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // secrecy is how surely a name says that its value is a secret.
@@ -106,7 +107,7 @@ func IsSecretMember(key, value string) bool {
 }
 
 func isSecret(name, value string, tie binding) bool {
-	if len(value) < 4 || tie == beside && !looksChosen(value) && !looksGenerated(value, 12) {
+	if len(value) < 4 {
 		return false
 	}
 	level := secrecyOf(name)
@@ -131,7 +132,7 @@ func isSecret(name, value string, tie binding) bool {
 
 // isSetting reports whether name is a flag or an environment variable.
 func isSetting(name string) bool {
-	return name == strings.ToUpper(name) || strings.HasPrefix(name, "-")
+	return !strings.ContainsFunc(name, unicode.IsLower) || strings.HasPrefix(name, "-")
 }
 
 const maxName = 64
@@ -170,6 +171,9 @@ func (s *search) namedValue(cueStart, cueEnd int) {
 		valueStart, valueEnd = from, unquoted(text, from, "")
 	}
 	value := text[valueStart:valueEnd]
+	if tie == beside && !looksChosen(value) && !hasJumble(value, 12) {
+		return // Most cues end here, as a word of prose.
+	}
 	if tie != beside && s.headerValue(name, valueStart) || !inQuotes && isExpression(name, value, text[valueEnd:], tie) {
 		return
 	}
