@@ -11,6 +11,7 @@ linters:
         critic:
           list-mode: lax
           files: ["${base-path}/critic/*.go", "${base-path}/critic/internal/**", "!$test"]
+          allow: [github.com/lacuna-critic/lacuna/critic/internal/]
           deny: &ours
             - pkg: github.com/lacuna-critic/lacuna
               desc: against the import directions in docs/architecture.md

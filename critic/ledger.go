@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sort"
 	"sync"
+
+	"github.com/lacuna-critic/lacuna/critic/internal/secrets"
 )
 
 // Interpreter says what commands and tool calls did.
@@ -134,6 +136,8 @@ func (l *Ledger) Cosmetic(edit *Action) bool { return l.interpreter.Cosmetic(edi
 
 // Commands returns what a shell script would do, had it run.
 func (l *Ledger) Commands(script string) []Action {
+	// Declarations that an older version stored may hold a secret that is now redacted in the runs which meet them.
+	script = secrets.Replace(script, func(string) string { return "[REDACTED]" })
 	return l.interpreter.Interpret(&Call{Tool: ShellTool, Input: script, Status: CallOK})
 }
 

@@ -1,41 +1,11 @@
 package main
 
-import (
-	"os"
-	"runtime"
-	"runtime/debug"
-)
+import "runtime"
 
-const (
-	// largeInput is the size from which huge pages save more than they cost to clear.
-	largeInput = 8 << 20
-	// checkHeap is about what judging a long session needs.
-	checkHeap = 26 << 20
-
-	// A scan's heap may grow to three times the sum of scanBallast and what is in use.
-	scanBallast = 32 << 20
-	scanGrowth  = 200
-)
-
-// warmHeapFor prepares the heap for judging the files, if they are large.
-func warmHeapFor(paths []string) {
-	var size int64
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil {
-			size += info.Size()
-		}
-	}
-	if size >= largeInput {
-		askForHugePages(checkHeap)
-	}
-}
-
-// withRoomyHeap runs a scan. Little outlives its session, so by default the
-// collector would run after almost every file. The ballast is never touched.
-func withRoomyHeap(scan func()) {
-	debug.SetGCPercent(scanGrowth)
-	ballast := make([]byte, scanBallast)
-	askForHugePages(3 * scanBallast)
-	scan()
-	runtime.KeepAlive(ballast)
+// makeHeapRoom has Go collect garbage less often, until release is called. The server and a scan keep only
+// a few MB, so by default they would collect many times a second, and be too slow for the benchmark's floors.
+// A higher GOGC would multiply the memory that a large record takes. This adds a fixed amount, and is never touched.
+func makeHeapRoom() (release func()) {
+	ballast := make([]byte, 48<<20)
+	return func() { runtime.KeepAlive(ballast) }
 }

@@ -11,7 +11,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/formats"
 	"github.com/lacuna-critic/lacuna/critic/model/modeltest"
+	"github.com/lacuna-critic/lacuna/critic/rules"
 	"github.com/lacuna-critic/lacuna/internal/testenv"
 )
 
@@ -85,6 +87,14 @@ func TestChecksThatDifferOnlyInASecretStayApart(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestACheckStoredUnredactedIsStillMet(t *testing.T) {
+	ran := critic.Stage{Status: critic.StageSuccess, Ran: []critic.Command{{Command: formats.Redact(leakyCommand)}}}
+	record := &critic.Record{Declared: critic.Declared{Checks: []critic.Text{{Value: leakyCommand}}}, Stages: []critic.Stage{ran}}
+	if result, err := rules.New(rules.Config{}).Pass(t.Context(), record, critic.Prior{}); err != nil || len(result.Verdict.Gaps) > 0 {
+		t.Errorf("%+v, %v", result.Verdict, err)
+	}
 }
 
 func TestPlaceholdersOfAnotherKey(t *testing.T) {

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 	"time"
 
@@ -49,9 +48,7 @@ func serve(ctx context.Context, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	// The service's own heap is a few MB, so Go would collect many times a second, and throughput would miss its floor.
-	// A higher GOGC would multiply the memory that a large record takes. This adds a fixed amount, and is never touched.
-	defer runtime.KeepAlive(make([]byte, 48<<20))
+	defer makeHeapRoom()()
 	ctx, stopListening := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stopListening()
 	s, err := startService(ctx, settings, logger)

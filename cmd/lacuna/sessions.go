@@ -90,8 +90,8 @@ func (f *sessionFilters) scan(cmd *cobra.Command, paths []string) (view.View, er
 	if isTerminalStream(cmd.ErrOrStderr()) {
 		q.Progress = view.Progress(cmd.ErrOrStderr(), "Reading sessions", 300*time.Millisecond)
 	}
-	var history *agent.History
-	withRoomyHeap(func() { history, err = a.Scan(cmd.Context(), q) })
+	defer makeHeapRoom()()
+	history, err := a.Scan(cmd.Context(), q)
 	if err != nil {
 		return view.View{}, err
 	}

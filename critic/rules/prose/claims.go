@@ -119,7 +119,7 @@ var shipForms = []struct {
 }{
 	{critic.KindCommit, []string{"committed"}, pattern(clauseStart + ownWork + `committed` + gitObject)},
 	{critic.KindPush, []string{"pushed"}, pattern(clauseStart + ownWork + `(?:force-)?pushed` + gitObject)},
-	{critic.KindPullRequest, []string{"open", "created", " up"}, pattern(clauseStart + `(?:` +
+	{critic.KindPullRequest, []string{"opened", "created", "is open", "is up"}, pattern(clauseStart + `(?:` +
 		ownWork + `(?:opened|created) (?:an? |the )?(?:draft )?(?:pr|pull request)|` +
 		`(?:the )?(?:draft )?(?:pr|pull request)(?: ?#?\d+)?(?:(?: is| has been)? (?:opened|created)| is (?:open|up)))(?:$|[.,:;!]| [^\w\s]| (?:at|for|against|with|and)\b)`)},
 }
@@ -143,6 +143,9 @@ var (
 
 // AllOf reads "all five targets" and "both locales". It returns the number, and the words that may name what was counted.
 func (s Sentence) AllOf() (count int, nouns []string) {
+	if !s.has("both", "all ") {
+		return 0, nil
+	}
 	found := allForm().FindStringSubmatch(s.plain)
 	if found == nil || !s.asserts() || exception().MatchString(s.plain) {
 		return 0, nil
