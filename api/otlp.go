@@ -8,20 +8,15 @@ import (
 	"mime"
 	"net/http"
 	"slices"
-	"time"
 
-	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/internal/store"
 	"github.com/lacuna-critic/lacuna/queue"
 )
 
-// traceQuiet is how long a trace whose root has ended waits for stragglers.
-const traceQuiet = 2 * time.Second
-
 // SplitSpans returns the redacted spans of an OTLP export. Its error is shown to the caller.
 type SplitSpans func(body []byte, isProtobuf bool) ([]*store.Span, error)
 
-// MountTraces serves OTLP/HTTP at /v1/traces. Each trace of an agent becomes the run with the trace's id.
+// MountTraces serves OTLP/HTTP at /v1/traces. Each trace of an agent becomes a run, or joins one.
 func (s *Server) MountTraces(split SplitSpans) {
 	s.router.Method(http.MethodPost, "/v1/traces", s.authorize(store.RolePipeline, s.WithBody(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
@@ -93,7 +88,7 @@ func (s *Server) receive(ctx context.Context, spans []*store.Span) (rejected rej
 // maxTrace is larger than a body, since each of a model's spans repeats the conversation so far.
 func (s *Server) maxTrace() int64 { return 2 * s.config.MaxBody }
 
-// refreshTrace posts a trace as its run. Another request may post a newer
+// refreshTrace posts a trace to its run. Another request may post a newer
 // reading just before this one posts an older, so it repeats until it has
 // posted the newest.
 func (s *Server) refreshTrace(ctx context.Context, project, id string) error {
@@ -107,32 +102,4 @@ func (s *Server) refreshTrace(ctx context.Context, project, id string) error {
 		}
 		posted = trace
 	}
-}
-
-func (s *Server) postTrace(ctx context.Context, project, id string, trace store.Trace) error {
-	by := Caller(ctx).Name
-	if trace.Roots == 0 || trace.Size > s.maxTrace() {
-		// A part of a trace must never pass for the whole.
-		unfinished := &critic.Record{ID: id, Format: "otlp", Stages: []critic.Stage{{Name: "trace", Status: critic.StageRunning}}}
-		if _, err := s.loop.Submit(ctx, project, unfinished, queue.Submission{By: by, Trace: true}); err != nil || trace.Size <= s.maxTrace() {
-			return err
-		}
-		return problemf(http.StatusRequestEntityTooLarge, "its spans come to over %d bytes", s.maxTrace())
-	}
-	lines, err := s.store.TraceLines(ctx, project, id)
-	if err != nil {
-		return err
-	}
-	record, err := s.config.Read(File{Data: lines})
-	if err != nil {
-		return problemf(http.StatusUnprocessableEntity, "%v", err)
-	}
-	how := queue.Submission{By: by, Quiet: traceQuiet, Trace: true}
-	named := *record
-	if _, err = s.loop.Submit(ctx, project, &named, how); errors.Is(err, queue.ErrConflict) {
-		// A late span of another service does not move the run to that one's pipeline.
-		record.Pipeline = ""
-		_, err = s.loop.Submit(ctx, project, record, how)
-	}
-	return err
 }

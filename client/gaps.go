@@ -18,6 +18,8 @@ type Dispatch struct {
 	Revision int    `json:"revision"`
 	// Attempt is 1 at first, and rises each time that a result did not close the gap.
 	Attempt int `json:"attempt"`
+	// Traceparent is a W3C trace context. A trace that continues it is this attempt's result.
+	Traceparent string `json:"traceparent,omitempty"`
 }
 
 // Lease is a claimed gap, which no other worker gets until ExpiresAt.

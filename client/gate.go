@@ -63,6 +63,24 @@ func (c *Client) Gate(ctx context.Context, record Input, handle Handler, o GateO
 	if err != nil {
 		return nil, err
 	}
+	return c.gate(ctx, verdict, handle, o, looping)
+}
+
+// GateRun is [Client.Gate] for a run that the server already has, such as one that a trace made.
+// It also waits while the run does. Of o's RunOptions only Lease is used, and gaps that go
+// to a webhook are left to its workers.
+func (c *Client) GateRun(ctx context.Context, runID string, handle Handler, o GateOptions) (*critic.Verdict, error) {
+	verdict, err := c.Get(ctx, runID, 0)
+	if err != nil {
+		return nil, err
+	}
+	return c.gate(ctx, verdict, handle, o, unsettled)
+}
+
+// gate handles a run's gaps for as long as its status passes goOn.
+func (c *Client) gate(
+	ctx context.Context, verdict *critic.Verdict, handle Handler, o GateOptions, goOn func(critic.Status) bool,
+) (_ *critic.Verdict, err error) {
 	worker := gateWorker{client: c, runID: verdict.ID, handle: handle, options: o}
 	if verdict.Status == critic.StatusUnresolved || verdict.Status == critic.StatusError {
 		// A conflict means that another caller has just retried it.
@@ -74,7 +92,7 @@ func (c *Client) Gate(ctx context.Context, record Input, handle Handler, o GateO
 		if verdict, err = c.Get(ctx, worker.runID, longPoll); err != nil {
 			return nil, err
 		}
-		if !looping(verdict.Status) {
+		if !goOn(verdict.Status) {
 			return verdict, unlessComplete(verdict)
 		}
 		if err := worker.drainAll(ctx); err != nil {
@@ -87,6 +105,8 @@ func (c *Client) Gate(ctx context.Context, record Input, handle Handler, o GateO
 func looping(status critic.Status) bool {
 	return status == critic.StatusReviewing || status == critic.StatusIncomplete
 }
+
+func unsettled(status critic.Status) bool { return looping(status) || status == critic.StatusWaiting }
 
 func unlessComplete(verdict *critic.Verdict) error {
 	if verdict.Status == critic.StatusComplete {

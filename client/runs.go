@@ -79,7 +79,7 @@ func (c *Client) Settle(ctx context.Context, runID string) (*critic.Verdict, err
 		if err != nil {
 			return nil, err
 		}
-		if !looping(verdict.Status) && verdict.Status != critic.StatusWaiting {
+		if !unsettled(verdict.Status) {
 			return verdict, unlessComplete(verdict)
 		}
 	}

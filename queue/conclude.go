@@ -40,6 +40,13 @@ func (c *change) conclude(ctx context.Context, j *judgement) (*critic.Verdict, e
 	case run.Status == critic.StatusWaiting:
 		run.Reason = "a stage is still running"
 	default:
+		held, err := c.holdBack(ctx, &j.verdict)
+		if err != nil {
+			return nil, err
+		} else if held != "" {
+			run.Status, run.Reason = critic.StatusUnresolved, held
+			break
+		}
 		due, stopped := nextRound(run, t, limits)
 		if stopped != "" {
 			run.Status, run.Reason = critic.StatusUnresolved, stopped

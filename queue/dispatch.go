@@ -43,7 +43,7 @@ func (c *change) dispatch(ctx context.Context, gaps []*store.Gap, limits store.L
 			continue
 		}
 		gap.Route, gap.ClaimableAt = store.RouteWebhook, time.Time{}
-		delivery, err := newDelivery(endpoints[0], c.run, EventGapDispatched, gap.Dispatch)
+		delivery, err := newDelivery(endpoints[0], c.run, EventGapDispatched, gap.WithTraceparent())
 		if err != nil {
 			return err
 		}

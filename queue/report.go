@@ -53,7 +53,7 @@ func (l *Loop) Report(ctx context.Context, project, gapID string, result Result)
 		part.Attempt = cmp.Or(result.Attempt, gap.Attempt)
 		if duplicate = false; gap.State == store.GapDispatched && part.Attempt == gap.Attempt {
 			c.setState(store.GapReported)
-		} else if duplicate, err = c.alreadyReported(ctx, gap, part); err != nil || duplicate {
+		} else if duplicate, err = c.alreadyReported(ctx, gap, part, len(work.Stages) == 0); err != nil || duplicate {
 			return err
 		}
 		dated := *part
@@ -70,10 +70,11 @@ func (l *Loop) Report(ctx context.Context, project, gapID string, result Result)
 	return receipt(run, gapID, duplicate, err)
 }
 
-func (c *change) alreadyReported(ctx context.Context, gap *store.Gap, part *store.Part) (bool, error) {
+// alreadyReported is also true of an empty result that follows the worker's trace.
+func (c *change) alreadyReported(ctx context.Context, gap *store.Gap, part *store.Part, empty bool) (bool, error) {
 	results, err := c.Results(ctx, gap)
 	return slices.ContainsFunc(results, func(r *store.Part) bool {
-		return r.Attempt == part.Attempt && r.Hash == part.Hash && r.Error == part.Error
+		return r.Attempt == part.Attempt && (r.Hash == part.Hash && r.Error == part.Error || empty && part.Error == "")
 	}), err
 }
 

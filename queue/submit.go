@@ -23,6 +23,8 @@ type Submission struct {
 	Quiet time.Duration
 	// Trace marks a reading of a trace's spans so far, which has all that any earlier reading had.
 	Trace bool
+	// TraceStart is when a trace began that does not name its run, and so may be a worker's.
+	TraceStart time.Time
 
 	// The rest are read by Submit only. Once set, they stay set for the run.
 	Limits       store.Limits
@@ -97,6 +99,7 @@ func (c *change) applySettings(ctx context.Context, pipeline string, how Submiss
 	}
 	changed = run.Pipeline == "" && pipeline != "" || how.RequireModel && !state.RequireModel || how.FailOnFailed && !state.FailOnFailed
 	run.Pipeline = cmp.Or(run.Pipeline, pipeline)
+	state.TraceStart = cmp.Or(state.TraceStart, how.TraceStart)
 	state.Limits = how.Limits.Or(state.Limits)
 	state.RequireModel, state.ClaimOnly = state.RequireModel || how.RequireModel, state.ClaimOnly || how.ClaimOnly
 	state.FailOnFailed = state.FailOnFailed || how.FailOnFailed
@@ -190,6 +193,7 @@ func (l *Loop) Retry(ctx context.Context, project, id string) (*store.Run, error
 			return refuse(ErrConflict, "the run is %s; only an unresolved or errored one can be retried", status)
 		}
 		c.run.Revision++
+		c.run.Loop.TraceStart = time.Time{} // whoever retries it takes it for a real run
 		if err := c.renewLimits(ctx); err != nil {
 			return err
 		}

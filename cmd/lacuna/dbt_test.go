@@ -22,7 +22,7 @@ flags: {send_anonymous_usage_stats: false}
 shop: {target: dev, outputs: {dev: {type: duckdb, path: shop.duckdb}}}
 -- models/source_rows.sql --
 {{ config(materialized='ephemeral') }} select 1 as id
--- models/orders.sql --
+-- models/staging/orders.sql --
 select * from {{ ref('source_rows') }}
 -- models/revenue.sql --
 select count(*) as total from {{ ref('orders') }}
@@ -40,24 +40,31 @@ func TestRealDbtRun(t *testing.T) {
 	if err := txtar.Write(txtar.Parse([]byte(dbtProject)), dir); err != nil {
 		t.Fatal(err)
 	}
-	for command, missing := range map[string]string{"build --exclude revenue": `[["shop.revenue"]]`, "run": `[]`} {
+	// gapsAfter runs dbt, and returns the targets of each gap in its results.
+	gapsAfter := func(command string, alsoGiven ...string) gjson.Result {
 		run := exec.Command(dbt, strings.Fields(command)...)
 		run.Dir = dir
 		if output, err := run.CombinedOutput(); err != nil {
 			t.Fatalf("dbt %s: %v\n%s", command, err, output)
 		}
-		verdict, _ := testenv.Command(t, nil, "check", "--json", filepath.Join(dir, "target/manifest.json"), filepath.Join(dir, "target/run_results.json")).Output()
-		if got := gjson.GetBytes(verdict, "gaps.#.expects.targets|@ugly").Raw; got != missing {
-			t.Errorf("after dbt %s, %s is missing, want %s\n%s", command, got, missing, verdict)
-		}
+		check := testenv.Command(t, nil, append([]string{"check", "--json", "run_results.json"}, alsoGiven...)...)
+		check.Dir = filepath.Join(dir, "target")
+		verdict, _ := check.Output() // gaps make it exit 1
+		return gjson.GetBytes(verdict, "gaps")
 	}
-	run := exec.Command(dbt, "test", "--select", "revenue")
-	run.Dir = dir
-	if output, err := run.CombinedOutput(); err != nil {
-		t.Fatalf("dbt test: %v\n%s", err, output)
+	gaps := gapsAfter("build --select revenue_typo", "manifest.json")
+	gapOf := func(dimension string) gjson.Result { return gaps.Get(`#(expects.dimension=="` + dimension + `")`) }
+	if gapOf("selector").Get("expects.targets.0").Str != "revenue_typo" || gapOf("test").Get("needs.0").Str != gapOf("model").Get("id").Str {
+		t.Fatalf("after a selector that matches nothing, the gaps are %s", gaps.Raw)
 	}
-	verdict, _ := testenv.Command(t, nil, "check", "--json", filepath.Join(dir, "target/run_results.json")).Output()
-	if gjson.GetBytes(verdict, "status").Str != "incomplete" {
-		t.Errorf("a dbt test that selected nothing has no gap:\n%s", verdict)
+	command := "build --indirect-selection empty --select"
+	for _, target := range append(gapOf("model").Get("expects.targets").Array(), gapOf("test").Get("expects.targets").Array()...) {
+		command += " " + target.Str
+	}
+	if gaps := gapsAfter(command, "manifest.json"); gaps.Raw != "[]" {
+		t.Errorf("dbt %s left %s", command, gaps.Raw)
+	}
+	if gaps := gapsAfter("test --select revenue"); len(gaps.Array()) != 1 {
+		t.Errorf("a dbt test that selected nothing has the gaps %s", gaps.Raw)
 	}
 }

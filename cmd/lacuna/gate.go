@@ -21,6 +21,7 @@ type gateFlags struct {
 	output  verdictOutput
 	worker  execWorker
 	options client.GateOptions
+	runID   string
 }
 
 func newGateCommand() *cobra.Command {
@@ -33,16 +34,19 @@ as JSON on standard input. What COMMAND prints is its result: {"stages": [...]},
 any format that Lacuna reads. The next pass decides whether that closes the gap.
 
 It uses the server at LACUNA_URL. Without one it runs the service itself, and keeps nothing.
+With --run it gates a run that the server already has, and with no COMMAND waits for other workers.
 
 Exit code: 0 complete, 1 not complete, 2 could not judge.`,
-		Example: `  lacuna gate run.json --exec ./close-gap.sh`,
-		RunE:    f.gate,
+		Example: `  lacuna gate run.json --exec ./close-gap.sh
+  lacuna gate --run nightly-412 --exec ./close-gap.sh`,
+		RunE: f.gate,
 	}
 	f.output.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.worker.command, "exec", "", "the shell `COMMAND` that does the work for one gap")
 	flags.DurationVar(&f.worker.timeout, "timeout", 0, "stop a COMMAND that takes longer than this (default: no limit)")
 	flags.IntVar(&f.options.Parallel, "parallel", 1, "how many gaps to work on at once")
+	flags.StringVar(&f.runID, "run", "", "gate the server's run with this `ID`, in place of files")
 	flags.StringVar(&f.options.ID, "id", "", "the run's id, in place of the record's")
 	flags.StringVar(&f.options.Pipeline, "pipeline", "", "the run's pipeline, in place of the record's")
 	flags.IntVar(&f.options.MaxRounds, "max-rounds", 0, "rounds before the run is unresolved (default: the server's)")
@@ -54,7 +58,7 @@ Exit code: 0 complete, 1 not complete, 2 could not judge.`,
 
 func (f *gateFlags) gate(cmd *cobra.Command, paths []string) error {
 	switch {
-	case strings.TrimSpace(f.worker.command) == "":
+	case strings.TrimSpace(f.worker.command) == "" && f.runID == "":
 		return errors.New("--exec is missing: name the command that does the work for a gap, or use `lacuna check` to list them")
 	case f.options.Parallel < 1:
 		return errors.New("--parallel must be at least 1")
@@ -63,6 +67,9 @@ func (f *gateFlags) gate(cmd *cobra.Command, paths []string) error {
 	}
 	if err := f.output.parse(cmd, paths); err != nil {
 		return err
+	}
+	if f.runID != "" {
+		return f.gateRun(cmd, paths)
 	}
 	inputs, err := loadInputs(cmd.InOrStdin(), withSubagentFiles(paths))
 	if err != nil {
@@ -86,7 +93,11 @@ func (f *gateFlags) gate(cmd *cobra.Command, paths []string) error {
 	if verdict == nil {
 		return err
 	}
-	err = f.output.write(cmd.OutOrStdout(), *verdict, paths)
+	return f.report(cmd, verdict, paths)
+}
+
+func (f *gateFlags) report(cmd *cobra.Command, verdict *critic.Verdict, paths []string) error {
+	err := f.output.write(cmd.OutOrStdout(), *verdict, paths)
 	if verdict.Status == critic.StatusError {
 		return fmt.Errorf("could not judge the run: %s", verdict.Reason)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -28,5 +29,32 @@ func TestTheGreetingsWorkerClosesFiveGapsInOneRound(t *testing.T) {
 	output, err := gate.CombinedOutput()
 	if err != nil || !strings.Contains(string(output), "5 resolved") || !strings.Contains(string(output), "de: Hallo, world!") {
 		t.Errorf("%v\n%s", err, output)
+	}
+}
+
+func TestGateTakesARunThatTheServerHas(t *testing.T) {
+	server := testenv.Serve(t, testenv.SQLite(t))
+	server.Want(202, "POST /v1/runs?id=r&draft", testenv.Record(t, "stage-never-created.json"))
+	const worker = `test "${TRACEPARENT%%-*}" = 00 && echo '{"stages": [{"name": "typecheck"}]}'`
+	gates := []*exec.Cmd{
+		testenv.Command(t, server.Env(), "gate", "--run", "r", "--exec", worker),
+		testenv.Command(t, server.Env(), "gate", "--run", "r"),
+	}
+	for _, gate := range gates {
+		if err := gate.Start(); err != nil {
+			t.Fatal(err)
+		}
+	}
+	server.Want(202, "POST /v1/runs/r/review", "")
+	for _, gate := range gates {
+		if err := gate.Wait(); err != nil {
+			t.Errorf("%v: %v", gate.Args, err)
+		}
+	}
+	for args, want := range map[string]string{"--run other": "other", "--run r run.json": "leave out files", "--run r --max-rounds 1": "limits"} {
+		gate := testenv.Command(t, server.Env(), strings.Fields("gate "+args)...)
+		if output, _ := gate.CombinedOutput(); gate.ProcessState.ExitCode() != 2 || !strings.Contains(string(output), want) {
+			t.Errorf("gate %s: %s", args, output)
+		}
 	}
 }

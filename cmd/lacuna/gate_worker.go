@@ -54,6 +54,7 @@ func (w *execWorker) handle(ctx context.Context, gap client.Dispatch) (client.In
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = bytes.NewReader(append(input, '\n')), &output, w.log, workerGrace
 	// With the gate's token, a worker could waive the gap that it was given.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "LACUNA_TOKEN") })
+	cmd.Env = append(cmd.Env, "TRACEPARENT="+gap.Traceparent)
 
 	switch err := cmd.Run(); {
 	case ctx.Err() != nil:

@@ -22,7 +22,9 @@ func splitSpans(body []byte, isProtobuf bool) ([]*store.Span, error) {
 	}
 	stored := make([]*store.Span, len(spans))
 	for i, span := range spans {
-		stored[i] = &store.Span{TraceID: span.TraceID, ID: span.ID, IsRoot: span.IsRoot, IsAgent: span.IsAgent, Line: span.Line}
+		// Not every SDK marks a parent as remote.
+		isRoot := span.IsRoot || store.IsDispatchSpan(span.TraceID, span.ParentID)
+		stored[i] = &store.Span{TraceID: span.TraceID, ID: span.ID, IsRoot: isRoot, IsAgent: span.IsAgent, Line: span.Line}
 	}
 	return stored, err
 }

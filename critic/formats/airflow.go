@@ -55,7 +55,7 @@ func readAirflow(src *source, instances iter.Seq[value]) (*critic.Record, error)
 		}
 		airflow.operators[stage.Name] = instance.Get("operator").Text()
 		if identity := [2]string{stage.Name, stage.Key}; airflow.latest[identity] != nil {
-			*airflow.latest[identity] = stage
+			relist(airflow.latest[identity], stage)
 		} else {
 			airflow.latest[identity], airflow.stages = &stage, append(airflow.stages, &stage)
 		}

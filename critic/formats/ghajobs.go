@@ -22,8 +22,8 @@ type githubRun struct {
 
 // githubAttempt holds the jobs of one name in one attempt of a run.
 type githubAttempt struct {
-	run    string
-	number int
+	// order is the id of the run and the number of the attempt. Both rise with time.
+	order  []int
 	byID   map[string]*critic.Stage
 	stages []*critic.Stage
 }
@@ -43,31 +43,32 @@ func readGitHubJobs(src *source, document value) (*critic.Record, error) {
 	record := &critic.Record{Format: githubJobsFormat}
 	record.ID = cmp.Or(jobs.First().Get("run_id"), document.Get("databaseId")).Text()
 	record.Pipeline = cmp.Or(jobs.First().Get("workflow_name"), document.Get("workflowName")).Text()
+	runID, _ := strconv.Atoi(record.ID)
 	for job := range jobs.Items() {
 		if job.Get("name").Text() == "" {
 			return nil, faultAt(job, "a job needs a name")
 		}
-		github.list(record.ID, job, githubStage(src, job))
+		github.list(runID, job, githubStage(src, job))
 	}
 	declarePages(record, src, "job", document.Get("total_count"), jobs.First().Get("id").Text(), jobs.Len())
 	return record, nil
 }
 
 // list keeps a job, unless a later attempt has replaced it.
-func (g *githubRun) list(run string, job value, stage *critic.Stage) {
+func (g *githubRun) list(run int, job value, stage *critic.Stage) {
 	number, _ := job.Get("run_attempt").Int()
-	attempt := g.listed[stage.Name]
+	order, attempt := []int{run, number}, g.listed[stage.Name]
 	if attempt == nil {
 		g.names = append(g.names, stage.Name)
 	}
-	if attempt == nil || attempt.run != run || attempt.number < number {
-		attempt = &githubAttempt{run: run, number: number, byID: map[string]*critic.Stage{}}
+	if attempt == nil || slices.Compare(attempt.order, order) < 0 {
+		attempt = &githubAttempt{order: order, byID: map[string]*critic.Stage{}}
 		g.listed[stage.Name] = attempt
 	}
 	switch id := job.Any("id", "databaseId").Text(); {
-	case attempt.number > number:
+	case slices.Compare(attempt.order, order) > 0:
 	case attempt.byID[id] != nil:
-		*attempt.byID[id] = *stage
+		relist(attempt.byID[id], *stage)
 	default:
 		attempt.byID[id], attempt.stages = stage, append(attempt.stages, stage)
 	}
@@ -137,11 +138,4 @@ func numberNamesakes(stages []*critic.Stage) {
 			group[i].Key = strings.TrimSpace(group[i].Key + " #" + strconv.Itoa(i+1))
 		}
 	}
-}
-
-func isSkipped(stage *critic.Stage) bool { return stage.Status == critic.StageSkipped }
-
-// falseFirst orders by a flag.
-func falseFirst[T any](items []T, flag func(T) bool) []T {
-	return append(slices.DeleteFunc(slices.Clone(items), flag), slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !flag(item) })...)
 }

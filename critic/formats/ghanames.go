@@ -125,3 +125,16 @@ func listedName(name string) string {
 	}
 	return name
 }
+
+// falseFirst returns the items whose flag is false, and then the others.
+func falseFirst[T any](items []T, flag func(T) bool) []T {
+	var first, last []T
+	for _, item := range items {
+		if flag(item) {
+			last = append(last, item)
+		} else {
+			first = append(first, item)
+		}
+	}
+	return append(first, last...)
+}

@@ -58,8 +58,11 @@ func readGitLabJobs(src *source, jobs iter.Seq[value]) (*critic.Record, error) {
 		if err != nil {
 			return nil, err
 		}
-		if earlier := pipeline.listed[job.Name]; earlier == nil || earlier.id <= job.id {
+		if earlier := pipeline.listed[job.Name]; earlier == nil || earlier.id < job.id {
 			pipeline.listed[job.Name] = job
+		} else if earlier.id == job.id {
+			earlier.isManual = earlier.isManual && !hasEnded(job.Stage)
+			relist(&earlier.Stage, job.Stage)
 		}
 		if first, known := pipeline.firstID[job.stage]; !known || job.id < first {
 			pipeline.firstID[job.stage] = job.id

@@ -48,6 +48,19 @@ func listedRecord(stages []*critic.Stage) *critic.Record {
 	return record
 }
 
+// relist replaces a stage with another listing of it, unless that was made before the stage had ended.
+func relist(stage *critic.Stage, other critic.Stage) {
+	if hasEnded(other) || !hasEnded(*stage) && other.Status != critic.StageRunning {
+		*stage = other
+	}
+}
+
+func hasEnded(stage critic.Stage) bool {
+	return stage.Status == critic.StageSuccess || stage.Status == critic.StageFailed
+}
+
+func isSkipped(stage *critic.Stage) bool { return stage.Status == critic.StageSkipped }
+
 // unlisted is the stage of a job that is defined, and missing from the list.
 func unlisted(name string, at critic.Place) *critic.Stage {
 	return &critic.Stage{Name: name, Status: critic.StageNotRun, Reason: "it is defined, and the run does not list it", At: at}

@@ -85,13 +85,10 @@ func dropOutdated(records []*critic.Record) {
 	identity := func(stage critic.Stage) [2]string {
 		return [2]string{critic.NormalName(stage.Name), critic.NormalItem(stage.Key)}
 	}
-	ended := func(stage critic.Stage) bool {
-		return stage.Status == critic.StageSuccess || stage.Status == critic.StageFailed
-	}
 	endedIn := map[[2]string]*critic.Record{}
 	for _, record := range records {
 		for _, stage := range record.Stages {
-			if ended(stage) && stage.Name != "" && endedIn[identity(stage)] == nil {
+			if hasEnded(stage) && stage.Name != "" && endedIn[identity(stage)] == nil {
 				endedIn[identity(stage)] = record
 			}
 		}
@@ -99,7 +96,7 @@ func dropOutdated(records []*critic.Record) {
 	for _, record := range records {
 		record.Stages = slices.DeleteFunc(record.Stages, func(stage critic.Stage) bool {
 			other := endedIn[identity(stage)]
-			return !ended(stage) && other != nil && other != record
+			return !hasEnded(stage) && other != nil && other != record
 		})
 	}
 }

@@ -21,7 +21,7 @@ const otlpFormat = "otlp"
 const errorCode = 2
 
 // ErrNoAgentSpans refuses traces in which there is nothing to judge.
-var ErrNoAgentSpans = errors.New("no span has GenAI or OpenInference attributes")
+var ErrNoAgentSpans = errors.New("no span has GenAI, OpenInference or lacuna.* attributes")
 
 // isOTLP also matches Tempo's export, which has its own name for the same list.
 func isOTLP(document value) bool {
@@ -49,19 +49,18 @@ func (s *span) get(keys ...string) string {
 	return ""
 }
 
+// isRoot reports whether the span has no parent in its own process. It ends last.
+func (s *span) isRoot() bool { return s.parent == "" || s.remoteParent }
+
 // spansIn yields the spans of one export.
 func spansIn(src *source, document value) iter.Seq[*span] {
 	return func(yield func(*span) bool) {
 		for resource := range document.Any("resourceSpans", "batches").Items() {
-			service := ""
-			for attribute := range resource.Path("resource", "attributes").Items() {
-				if attribute.Get("key").Is("service.name") {
-					service = attribute.Path("value", "stringValue").Text()
-				}
-			}
+			process := &span{attributes: map[string]string{}}
+			process.readAttributes(resource.Get("resource"))
 			for scope := range resource.Any("scopeSpans", "instrumentationLibrarySpans").Items() {
 				for v := range scope.Get("spans").Items() {
-					if !yield(readSpan(src, v, service)) {
+					if !yield(readSpan(src, v, process)) {
 						return
 					}
 				}
@@ -70,15 +69,16 @@ func spansIn(src *source, document value) iter.Seq[*span] {
 	}
 }
 
-func readSpan(src *source, v value, service string) *span {
+// readSpan takes the attributes of the span's resource in process.
+func readSpan(src *source, v value, process *span) *span {
 	const isRemoteFlag = 0x200
 	flags, _ := v.Get("flags").Int()
 	code := v.Path("status", "code")
 	codeNumber, _ := code.Int()
 	s := &span{
 		trace: spanID(v.Get("traceId"), 16), id: spanID(v.Get("spanId"), 8), parent: spanID(v.Get("parentSpanId"), 8),
-		name: v.Get("name").Text(), service: service, failed: codeNumber == errorCode || code.Is("STATUS_CODE_ERROR"),
-		remoteParent: flags&isRemoteFlag != 0, at: src.at(v),
+		name: v.Get("name").Text(), service: process.get("service.name"), failed: codeNumber == errorCode || code.Is("STATUS_CODE_ERROR"),
+		remoteParent: flags&isRemoteFlag != 0, attributes: map[string]string{}, at: src.at(v),
 	}
 	if v.Get("kept").True() {
 		s.at = critic.Place{Pointer: "/spans/" + s.id} // it is no longer in any file
@@ -92,6 +92,13 @@ func readSpan(src *source, v value, service string) *span {
 	for event := range v.Get("events").Items() {
 		if event.Get("name").Is("gen_ai.client.inference.operation.details") {
 			s.readAttributes(event)
+		} else if s.get(stageAttribute) != "" && isInterruption(event) {
+			s.attributes[interruptedAttribute] = "true"
+		}
+	}
+	if s.isRoot() {
+		for _, key := range runAttributes {
+			s.setDefault(key, process.get(key))
 		}
 	}
 	return s
@@ -111,15 +118,15 @@ func spanID(v value, size int) string {
 
 func (s *span) readAttributes(holder value) {
 	for attribute := range holder.Get("attributes").Items() {
-		key := attribute.Get("key")
-		if !startsWith(key.Word(), "gen_ai.", "openinference.", "llm.input_messages", "llm.output_messages", "llm.model_name", "input.value", "output.value",
-			"tool.name", "tool.id", "agent.name", "session.id", "retrieval.documents", "gcp.vertex.agent.", "error.type", "process.exit.code", "traceloop.") {
+		key, v := attribute.Get("key"), attribute.Get("value")
+		if key.Is("metadata") {
+			s.readMetadata(v.Get("stringValue").Text())
+		}
+		if !startsWith(key.Word(), "gen_ai.", "openinference.", "llm.input_messages", "llm.output_messages", "llm.model_name", "input.value",
+			"output.value", "tool.name", "tool.id", "agent.name", "session.id", "retrieval.documents", "gcp.vertex.agent.", "error.type",
+			"process.exit.code", "traceloop.", "lacuna.", "service.name") {
 			continue
 		}
-		if s.attributes == nil {
-			s.attributes = map[string]string{}
-		}
-		v := attribute.Get("value")
 		if scalar := v.Any("stringValue", "intValue", "boolValue", "doubleValue"); scalar.Exists() {
 			s.attributes[key.Text()] = scalar.Text()
 		} else {
@@ -154,7 +161,7 @@ func appendAnyValue(out []byte, v value) []byte {
 	return append(out, "null"...)
 }
 
-// readOTLP makes a stage of each agent that ran, then one of each conversation.
+// readOTLP makes a stage of each agent, LangGraph node and span that asks to be one, then one of each conversation.
 // Spans may come in any order, and more than once.
 func readOTLP(src *source, exports iter.Seq[value]) (*critic.Record, error) {
 	// One trace may be spread over several files, so the stages are built after the last.
@@ -183,6 +190,9 @@ func (r *run) addTraces(record *critic.Record) error {
 	for _, s := range spans {
 		sessions[s.trace] = cmp.Or(sessions[s.trace], s.get("gen_ai.conversation.id", "session.id"))
 	}
+	if err := addRunAttributes(record, spans); err != nil {
+		return err
+	}
 	var order []string
 	grouped := map[string][]*span{}
 	for _, s := range spans {
@@ -203,7 +213,16 @@ func (r *run) addTraces(record *critic.Record) error {
 		return ErrNoAgentSpans
 	}
 	for _, key := range order {
-		record.Stages = append(record.Stages, traceStages(key, grouped[key], r.spans)...)
+		for _, s := range grouped[key] {
+			if s.isStage() {
+				stage, err := s.stage()
+				if err != nil {
+					return err
+				}
+				record.Stages = append(record.Stages, stage)
+			}
+		}
+		record.Stages = append(record.Stages, conversationStages(key, grouped[key], r.spans)...)
 	}
 	return nil
 }

@@ -28,8 +28,8 @@ type tracedConversation struct {
 	read      []critic.Text
 }
 
-// traceStages takes a conversation's spans in order of their start.
-func traceStages(key string, spans []*span, all map[[2]string]*span) []critic.Stage {
+// conversationStages takes a conversation's spans in order of their start.
+func conversationStages(key string, spans []*span, all map[[2]string]*span) []critic.Stage {
 	t := &tracedConversation{conversation: newConversation(), said: map[[2]string]bool{}, calls: map[string]*critic.Call{}, asked: map[string]bool{}, early: map[string]int{}}
 	t.session.ID = key
 	type moment struct {
@@ -37,14 +37,9 @@ func traceStages(key string, spans []*span, all map[[2]string]*span) []critic.St
 		play func()
 	}
 	var moments []moment
-	var stages []critic.Stage
 	wrappers := wrappersOf(spans, all)
 	for _, s := range spans {
-		kind := s.kind()
-		if kind == agentSpan {
-			stages = append(stages, agentStage(s))
-		}
-		switch {
+		switch kind := s.kind(); {
 		case kind == toolSpan:
 			moments = append(moments, moment{s.start, func() { t.tool(s) }})
 		case kind == retrievalSpan:
@@ -64,7 +59,7 @@ func traceStages(key string, spans []*span, all map[[2]string]*span) []critic.St
 		conversation = []critic.Stage{{Name: otlpFormat, Key: key, Status: critic.StageSuccess, At: spans[0].at}}
 	}
 	conversation[0].Read = t.read
-	return append(stages, conversation...)
+	return conversation
 }
 
 // wrappersOf returns the spans that hold a model's span with messages, and so only repeat it.
@@ -79,14 +74,6 @@ func wrappersOf(spans []*span, all map[[2]string]*span) map[*span]bool {
 		}
 	}
 	return wrappers
-}
-
-func agentStage(s *span) critic.Stage {
-	stage := critic.Stage{Name: cmp.Or(s.get("gen_ai.agent.name", "gen_ai.workflow.name", "agent.name", "traceloop.entity.name"), s.name), Status: critic.StageSuccess, At: s.at}
-	if s.failed {
-		stage.Status, stage.Reason = critic.StageFailed, s.get("error.type")
-	}
-	return stage
 }
 
 // request takes a trace's request from an outer span, where no template has wrapped it yet.

@@ -31,7 +31,9 @@ func (s *span) kind() string {
 		if s.get("gen_ai.tool.name") != "" {
 			return toolSpan
 		}
-		return ""
+		if s.get(stageAttribute, runIDAttribute, declaredAttribute) == "" {
+			return ""
+		}
 	}
 	return stepSpan
 }

@@ -11,11 +11,11 @@ import (
 
 // Span is one span of an OTLP export, in a form to keep until its trace has ended.
 type Span struct {
-	// TraceID and ID are in hex, and empty where the export's are not valid.
-	TraceID, ID string
+	// The ids are in hex, and empty where the export's are not valid.
+	TraceID, ID, ParentID string
 	// IsRoot is set on a span with no parent in its own process. It ends last.
 	IsRoot bool
-	// IsAgent is set on a span with GenAI or OpenInference attributes.
+	// IsAgent is set on a span with GenAI, OpenInference or lacuna.* attributes.
 	IsAgent bool
 	// Line is an export of this span alone, with only what Read uses and with
 	// secrets redacted. A trace's lines, joined, are input for Read.
@@ -42,8 +42,8 @@ func SplitOTLP(body []byte, isProtobuf bool) ([]Span, error) {
 		}
 		s.service = safeName(s.service)
 		spans = append(spans, Span{
-			TraceID: s.trace, ID: s.id,
-			IsRoot: s.parent == "" || s.remoteParent, IsAgent: s.kind() != "", Line: s.line(),
+			TraceID: s.trace, ID: s.id, ParentID: s.parent,
+			IsRoot: s.isRoot(), IsAgent: s.kind() != "", Line: s.line(),
 		})
 	}
 	return spans, nil

@@ -83,6 +83,7 @@ func TestWhichSkipsAreGaps(t *testing.T) {
 		{"GitHub: a namesake has a condition", githubJobs("T=skipped", "T=success"), workflow + "  a: {name: T, if: x}\n  b: {name: T}", ""},
 		{"GitHub: a namesake was cancelled", githubJobs("T=cancelled", "T=success"), "", "T[#1]"},
 		{"GitHub: a later attempt", githubJobs(`a=success;"run_attempt": 2`, `a=cancelled;"run_attempt": 1`), "", ""},
+		{"GitHub: listed twice", githubJobs("a=success"), githubJobs("a=cancelled"), ""},
 		{"GitHub: inside a called workflow", githubJobs("a / x=failure", "a / y=skipped"), workflow + "  a: {uses: ./x.yml}", "a[y]"},
 
 		{"GitLab: a later stage", gitlabJobs("build/a=failed", "test/b=skipped", "deploy/c=skipped"), "", "b, c"},

@@ -65,6 +65,8 @@ type source struct {
 	claimed bool
 	// isBinary is set on a file that has no lines.
 	isBinary bool
+	// place, if set, is that of every value: the source is text inside another file.
+	place critic.Place
 	// data is what has been read and not consumed; rest, if set, holds more.
 	data []byte
 	rest io.Reader
@@ -87,6 +89,9 @@ func (s *source) named(err error) error {
 
 // at is the place of a value in a document.
 func (s *source) at(v value) critic.Place {
+	if s.place != (critic.Place{}) {
+		return s.place
+	}
 	if s.isBinary {
 		return critic.Place{File: s.label, Pointer: v.Pointer()}
 	}

@@ -13,9 +13,10 @@ type coverage map[coverageKey]*covered
 
 // covered adds up what successful stages covered: lists as a set, counts as a sum.
 type covered struct {
-	items  map[string]bool
-	count  int
-	stages []*critic.Action
+	items   map[string]bool
+	aliases map[string]bool
+	count   int
+	stages  []*critic.Action
 }
 
 func sumCoverage(l *critic.Ledger) coverage {
@@ -29,7 +30,7 @@ func sumCoverage(l *critic.Ledger) coverage {
 			for _, owner := range slices.Compact([]string{"", critic.NormalName(stage.Name)}) {
 				key := coverageKey{owner, critic.NormalDimension(dimension)}
 				if sums[key] == nil {
-					sums[key] = &covered{items: map[string]bool{}}
+					sums[key] = &covered{items: map[string]bool{}, aliases: map[string]bool{}}
 				}
 				sums[key].add(reported, ran)
 			}
@@ -42,8 +43,16 @@ func (c *covered) add(reported critic.Coverage, stage *critic.Action) {
 	for _, item := range reported.Items {
 		c.items[critic.NormalItem(item)] = true
 	}
+	for _, alias := range reported.Aliases {
+		c.aliases[critic.NormalItem(alias)] = true
+	}
 	c.count += max(0, reported.Count-len(reported.Items))
 	c.stages = append(c.stages, stage)
+}
+
+func (c *covered) has(item string) bool {
+	item = critic.NormalItem(item)
+	return c.items[item] || c.aliases[item]
 }
 
 // HasDimension reports whether any successful stage reported coverage of the dimension.
@@ -54,7 +63,7 @@ func HasDimension(l *critic.Ledger, dimension string) bool {
 // Covers reports whether any successful stage named the item.
 func Covers(l *critic.Ledger, dimension, item string) bool {
 	have := critic.Shared(l, sumCoverage)[coverageKey{"", critic.NormalDimension(dimension)}]
-	return have != nil && have.items[critic.NormalItem(item)]
+	return have != nil && have.has(item)
 }
 
 func (l *ledger) settleCover(s *settlement) {
@@ -65,7 +74,7 @@ func (l *ledger) settleCover(s *settlement) {
 	}
 	s.Evidence = have.stages
 	for _, item := range expects.Targets {
-		if !have.items[critic.NormalItem(item)] {
+		if !have.has(item) {
 			s.Missing = append(s.Missing, item)
 		}
 	}
@@ -74,6 +83,9 @@ func (l *ledger) settleCover(s *settlement) {
 		s.Missing = nil
 	}
 	total := len(have.items) + have.count
+	if len(s.Missing) == 0 {
+		total = max(total, min(len(expects.Targets), 1)) // they may all be covered under an alias
+	}
 	s.Total = max(expects.Count, len(expects.Targets), 1)
 	s.Covered, s.Unnamed = min(total, s.Total), max(0, max(expects.Count, 1)-total-len(s.Missing))
 	switch {

@@ -12,7 +12,7 @@ import (
 func (l *ledger) settleStage(s *settlement) {
 	var absent, excuses []string
 	for _, name := range s.Expects.Targets {
-		stages, before := l.StagesNamed(name), len(absent)
+		stages, before := l.stagesListedAs(name), len(absent)
 		if len(stages) == 0 {
 			absent = append(absent, "no stage is named "+name)
 		} else if len(s.Expects.Keys) == 0 {
@@ -34,6 +34,8 @@ func (l *ledger) settleStage(s *settlement) {
 				s.OwnWord, excuses = true, append(excuses, name+" was skipped: "+stage.Reason)
 			case stage.Status == critic.StageSkipped:
 				absent = append(absent, fmt.Sprintf("stages[%d].status is skipped, with no reason", i))
+			case stage.Status == critic.StageNotRun && stage.Reason != "":
+				absent = append(absent, strings.TrimSpace(name+" "+stage.Key)+" did not run: "+stage.Reason)
 			case stage.Status == critic.StageNotRun:
 				absent = append(absent, fmt.Sprintf("stages[%d].status is not-run", i))
 			default:
@@ -51,6 +53,19 @@ func (l *ledger) settleStage(s *settlement) {
 	case len(excuses) > 0:
 		s.State, s.Why = critic.Excused, critic.List(excuses, "")
 	}
+}
+
+// stagesListedAs also finds "Test / unit" where it was last read as the shard "unit" of "Test".
+// Without its workflow file, a GitHub job of that name looks like the job of a reusable workflow.
+func (l *ledger) stagesListedAs(name string) []int {
+	stages := l.StagesNamed(name)
+	if caller, key, found := strings.Cut(name, " / "); found {
+		called := critic.Shared(l.Ledger, indexShards)[shard{critic.NormalName(caller), critic.NormalItem(key)}]
+		if len(called) > 0 && (len(stages) == 0 || called[0] > stages[len(stages)-1]) {
+			return called
+		}
+	}
+	return stages
 }
 
 // owing drops the stages that a later run stands in for: a stage without a key

@@ -55,7 +55,7 @@ func (s *Store) Claim(ctx context.Context, project string, claim Claim) ([]Claim
 	slices.SortFunc(gaps, func(a, b *Gap) int { return cmp.Compare(a.Seq, b.Seq) })
 	claimed := make([]ClaimedGap, len(gaps))
 	for i, gap := range gaps {
-		claimed[i] = ClaimedGap{gap.Dispatch, Lease{gap.LeaseID, gap.ClaimableAt}}
+		claimed[i] = ClaimedGap{gap.WithTraceparent(), Lease{gap.LeaseID, gap.ClaimableAt}}
 	}
 	return claimed, err
 }

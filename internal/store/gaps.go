@@ -43,6 +43,8 @@ type Dispatch struct {
 	Pipeline string `json:"pipeline,omitempty"`
 	Revision int    `json:"revision"`
 	Attempt  int    `json:"attempt"`
+	// Traceparent is set only as the gap goes to a worker.
+	Traceparent string `json:"traceparent,omitempty"`
 }
 
 // Gap is a gap with its place in the loop. Its JSON form is the API's TrackedGap.

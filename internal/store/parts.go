@@ -69,3 +69,9 @@ func (tx *Tx) AddParts(ctx context.Context, parts []*Part) error {
 func (tx *Tx) DeletePart(ctx context.Context, part *Part) error {
 	return exec(ctx, tx.db, `DELETE FROM parts WHERE run_seq = $1 AND revision = $2`, part.RunSeq, part.Revision)
 }
+
+// HasPart reports whether a run has a part with this hash.
+func (q Queries) HasPart(ctx context.Context, run *Run, hash string) (found bool, err error) {
+	err = q.db.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM parts WHERE run_seq = $1 AND hash = $2)`, run.Seq, hash).Scan(&found)
+	return found, err
+}

@@ -57,6 +57,10 @@ type LoopState struct {
 	Salt string `json:"salt,omitempty"`
 	// Unlisted is the last verdict's MoreGaps.
 	Unlisted int `json:"unlisted,omitempty"`
+	// TraceStart is set on a run that a trace made without naming it. RepairChain counts the runs
+	// before it that each began while a worker was at work on an earlier one.
+	TraceStart  time.Time `json:"trace_start,omitzero"`
+	RepairChain int       `json:"repair_chain,omitempty"`
 	// Size is the bytes of the record's parts.
 	Size int `json:"size,omitempty"`
 	// StartedAt and StartRound are where the present go began; a retry moves them.
@@ -210,7 +214,8 @@ func (tx *Tx) deleteRun(ctx context.Context, run *Run) error {
 			return err
 		}
 	}
-	if err := exec(ctx, tx.db, `DELETE FROM spans WHERE project = $1 AND trace_id = $2`, run.Project, run.ID); err != nil {
+	const ownOrJoined = `DELETE FROM spans WHERE project = $1 AND trace_id = $2 AND run_id = '' OR project = $1 AND run_id = $2`
+	if err := exec(ctx, tx.db, ownOrJoined, run.Project, run.ID); err != nil {
 		return err
 	}
 	if err := exec(ctx, tx.db, `DELETE FROM model_cache WHERE project = $1 AND run_id = $2`, run.Project, run.ID); err != nil {

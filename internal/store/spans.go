@@ -51,3 +51,18 @@ func (q Queries) TraceLines(ctx context.Context, project, id string) ([]byte, er
 	}
 	return joined, err
 }
+
+// JoinTrace notes that a trace's spans belong to a run with another id.
+func (s *Store) JoinTrace(ctx context.Context, project, traceID, runID string) error {
+	return exec(ctx, s.writers, `UPDATE spans SET run_id = $1 WHERE project = $2 AND trace_id = $3 AND run_id = ''`, runID, project, traceID)
+}
+
+// RunsUnderRepair returns the newest runs of a pipeline for which a worker may have been at work at some time since.
+func (q Queries) RunsUnderRepair(ctx context.Context, run *Run, since time.Time) ([]*Run, error) {
+	return all(ctx, q.db, (*Run).fields, selectRuns+`
+		WHERE seq IN (SELECT seq FROM runs WHERE project = $1 AND pipeline = $2 ORDER BY seq DESC LIMIT 200) AND seq <> $3 AND round > 0
+		AND (status IN ('incomplete', 'reviewing', 'waiting') OR updated_at >= $4)
+		AND EXISTS (SELECT 1 FROM gaps WHERE run_seq = runs.seq AND attempt > 0
+			AND (route = 'webhook' OR lease_id <> '' OR attempt > 1 OR state <> 'dispatched'))
+		ORDER BY seq DESC LIMIT 10`, run.Project, run.Pipeline, run.Seq, since.UnixMicro())
+}

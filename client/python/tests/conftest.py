@@ -56,6 +56,9 @@ class Blocking:
     def gate(self, record, handler, **options):
         return self.__getattr__("gate")(record, lambda gap: asyncio.to_thread(handler, gap), **options)
 
+    def gate_run(self, run_id, handler):
+        return self.__getattr__("gate_run")(run_id, lambda gap: asyncio.to_thread(handler, gap))
+
     def close(self):
         self.aclose()
         self.loop.close()

@@ -1,6 +1,8 @@
 import asyncio
+import threading
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
@@ -32,6 +34,15 @@ def test_lost_answers_repeat_no_work(connect, server, listen):
 
     verdict = connect(listen(lose_each_first_answer), server.token).gate(owing("build", "test"), handle)
     assert (verdict["status"], verdict["revision"], sorted(handled)) == ("complete", 3, ["build", "test"])
+
+
+def test_a_run_that_exists_is_gated_once_it_stops_waiting(lacuna, server):
+    run_id = lacuna.post(owing("build"), draft=True)["id"]
+    assert lacuna.get(run_id, wait=0.05, until="settled")["status"] == "waiting"
+    with Client(server.url, server.token) as other, ThreadPoolExecutor() as pool:
+        settled = pool.submit(other.get, run_id, until="settled")
+        threading.Timer(0.2, other.review, [run_id]).start()
+        assert lacuna.gate_run(run_id, run_stage)["status"] == settled.result()["status"] == "complete"
 
 
 def test_a_failing_handler_leaves_the_run_unresolved_and_it_can_resume(lacuna, caplog):

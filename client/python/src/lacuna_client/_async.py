@@ -9,7 +9,7 @@ import tenacity
 from . import _calls
 from ._errors import APIError, LacunaError
 from ._record import Input
-from ._types import Category, Claimed, Dispatch, Lease, Limits, Verdict
+from ._types import Category, Claimed, Dispatch, Lease, Limits, Until, Verdict
 
 T = TypeVar("T")
 _Handler = Callable[[Dispatch], Awaitable[Input]]
@@ -45,10 +45,19 @@ class AsyncClient:
     ) -> Verdict:
         """Run the whole loop, as Client.gate does, handling up to `parallel` gaps at once."""
         verdict = await self._send(_calls.post(record, run_id, pipeline, limits, require_model, fail_on_failed, claim=True))
-        run_id, seconds = verdict["id"], (limits or {}).get("lease", _calls.GATE_LEASE)
+        seconds = (limits or {}).get("lease", _calls.GATE_LEASE)
+        return await self._gate(verdict, handler, seconds, parallel, _calls.LOOPING)
+
+    async def gate_run(self, run_id: str, handler: _Handler, *, parallel: int = 1) -> Verdict:
+        return await self._gate(await self.get(run_id), handler, _calls.GATE_LEASE, parallel, _calls.UNSETTLED)
+
+    async def _gate(
+        self, verdict: Verdict, handler: _Handler, seconds: float, parallel: int, going: tuple[str, ...]
+    ) -> Verdict:
+        run_id = verdict["id"]
         if verdict["status"] in _calls.SPENT:
             await self.retry(run_id)
-        while (verdict := await self.get(run_id, wait=_calls.LONG_POLL))["status"] in _calls.LOOPING:
+        while (verdict := await self.get(run_id, wait=_calls.LONG_POLL))["status"] in going:
             await self._drain_all(run_id, handler, seconds, max(parallel, 1))
         return _calls.unless_complete(verdict)
 
@@ -76,8 +85,12 @@ class AsyncClient:
     async def retry(self, run_id: str) -> Verdict:
         return await self._send(_calls.retry(run_id))
 
-    async def get(self, run_id: str, *, wait: float | None = None) -> Verdict:
-        return await self._send(_calls.get(run_id, wait))
+    async def get(self, run_id: str, *, wait: float | None = None, until: Until | None = None) -> Verdict:
+        if until != "settled" or wait is not None:
+            return await self._send(_calls.get(run_id, wait, until))
+        while (verdict := await self.get(run_id, wait=_calls.LONG_POLL, until=until))["status"] not in _calls.SETTLED:
+            pass
+        return verdict
 
     async def claim(
         self,
@@ -117,10 +130,7 @@ class AsyncClient:
 
     async def _until_given_up(self, run_id: str) -> bool:
         """Hold until the run settles, and return whether it ended short of complete."""
-        while True:
-            verdict = await self._send(_calls.get(run_id, _calls.LONG_POLL, "settled"))
-            if verdict["status"] in _calls.SETTLED:
-                return verdict["status"] != "complete"
+        return (await self.get(run_id, until="settled"))["status"] != "complete"
 
     async def _drain(self, run_id: str, handler: _Handler, seconds: float) -> None:
         while True:

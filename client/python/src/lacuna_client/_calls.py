@@ -14,7 +14,7 @@ import tenacity
 
 from ._errors import APIError, LacunaError, NotCompleteError, UnreachableError
 from ._record import Input, Record, Stage, describe, to_json
-from ._types import Claimed, Dispatch, Lease, Limits, Verdict
+from ._types import Claimed, Dispatch, Lease, Limits, Until, Verdict
 
 T = TypeVar("T")
 
@@ -26,6 +26,7 @@ CLAIM_POLL = 5.0  # Short, because a claim also holds while the run is waiting, 
 GATE_LEASE = 60.0  # Short, because the gate renews it: a killed process frees its gap soon.
 LOOPING = ("reviewing", "incomplete")
 SPENT = ("unresolved", "error")
+UNSETTLED = (*LOOPING, "waiting")
 SETTLED = ("complete", *SPENT)
 UNREADABLE = (400, 413, 422)
 
@@ -177,7 +178,7 @@ def retry(run_id: str) -> Call[Verdict]:
     return Call("POST", f"{_run(run_id)}/retry")
 
 
-def get(run_id: str, wait: float | None, until: str | None = None) -> Call[Verdict]:
+def get(run_id: str, wait: float | None, until: Until | None = None) -> Call[Verdict]:
     return Call("GET", _run(run_id), {"wait": _span(wait), "until": until})
 
 

@@ -9,7 +9,7 @@ import tenacity
 from . import _calls
 from ._errors import APIError, LacunaError
 from ._record import Input
-from ._types import Category, Claimed, Dispatch, Lease, Limits, Verdict
+from ._types import Category, Claimed, Dispatch, Lease, Limits, Until, Verdict
 
 T = TypeVar("T")
 
@@ -50,10 +50,19 @@ class Client:
         gap comes again until the run's limits are spent. Calling it again for the same run resumes it.
         """
         verdict = self._send(_calls.post(record, run_id, pipeline, limits, require_model, fail_on_failed, claim=True))
-        run_id, seconds = verdict["id"], (limits or {}).get("lease", _calls.GATE_LEASE)
+        return self._gate(verdict, handler, (limits or {}).get("lease", _calls.GATE_LEASE), _calls.LOOPING)
+
+    def gate_run(self, run_id: str, handler: Callable[[Dispatch], Input]) -> Verdict:
+        """Gate a run that the server already has, such as one that a trace made. It also waits while the run does."""
+        return self._gate(self.get(run_id), handler, _calls.GATE_LEASE, _calls.UNSETTLED)
+
+    def _gate(
+        self, verdict: Verdict, handler: Callable[[Dispatch], Input], seconds: float, going: tuple[str, ...]
+    ) -> Verdict:
+        run_id = verdict["id"]
         if verdict["status"] in _calls.SPENT:
             self.retry(run_id)
-        while (verdict := self.get(run_id, wait=_calls.LONG_POLL))["status"] in _calls.LOOPING:
+        while (verdict := self.get(run_id, wait=_calls.LONG_POLL))["status"] in going:
             # One at a time, so that a gap which other work has closed meanwhile is not done twice.
             while gaps := self.claim(run_id=run_id, limit=1, lease=seconds, wait=_calls.CLAIM_POLL)["gaps"]:
                 self._work(gaps[0], handler, seconds)
@@ -87,9 +96,16 @@ class Client:
         """Give an unresolved or errored run fresh rounds and a fresh deadline."""
         return self._send(_calls.retry(run_id))
 
-    def get(self, run_id: str, *, wait: float | None = None) -> Verdict:
-        """Return a run's verdict. With wait, hold while a pass is under way."""
-        return self._send(_calls.get(run_id, wait))
+    def get(self, run_id: str, *, wait: float | None = None, until: Until | None = None) -> Verdict:
+        """Return a run's verdict. With wait, hold for at most that long while a pass is under way.
+
+        With until="settled", hold until the run is complete, unresolved or in error. Then wait may be left out.
+        """
+        if until != "settled" or wait is not None:
+            return self._send(_calls.get(run_id, wait, until))
+        while (verdict := self.get(run_id, wait=_calls.LONG_POLL, until=until))["status"] not in _calls.SETTLED:
+            pass
+        return verdict
 
     def claim(
         self,

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
 Status = Literal["reviewing", "incomplete", "waiting", "complete", "unresolved", "error"]
+Until = Literal["reviewed", "settled"]
 Category = Literal[
     "capability-never-ran",
     "claim-without-evidence",
@@ -93,7 +94,11 @@ class _InPipeline(TypedDict, total=False):
     pipeline: str
 
 
-class Dispatch(Gap, _InPipeline):
+class _Traced(TypedDict, total=False):
+    traceparent: str
+
+
+class Dispatch(Gap, _InPipeline, _Traced):
     """A gap as a worker receives it, by webhook or by claim."""
 
     run_id: str
