@@ -6,6 +6,8 @@ import "github.com/lacuna-critic/lacuna/critic"
 type suspects struct {
 	// checks and tests count the steps that are such.
 	checks, tests int
+	// only holds the command of each kind, or nothing where there are several. KindCheck stands for all checks.
+	only map[critic.Kind]string
 	// lastOf holds the last step of each kind that may have printed its failure.
 	lastOf map[critic.Kind]*step
 	// last is the last of them all. The script got no further.
@@ -15,12 +17,15 @@ type suspects struct {
 }
 
 func (sc *script) findSuspects() suspects {
-	found := suspects{testsFailed: sc.signs.showFailedTests()}
+	found := suspects{testsFailed: sc.signs.showFailedTests(), only: map[critic.Kind]string{}}
 	var lastCheck *step
 	for i := range sc.actions {
 		action, origin := &sc.actions[i], sc.origins[i]
 		if action.Kind.IsCheck() && origin != lastCheck {
 			found.checks, lastCheck = found.checks+1, origin
+		}
+		if found.note(action.Kind, action.Command); action.Kind.IsCheck() {
+			found.note(critic.KindCheck, action.Command)
 		}
 		if action.Kind == critic.KindTest {
 			found.tests++
@@ -34,6 +39,13 @@ func (sc *script) findSuspects() suspects {
 		}
 	}
 	return found
+}
+
+func (s *suspects) note(kind critic.Kind, command string) {
+	if earlier, seen := s.only[kind]; seen && earlier != command {
+		command = ""
+	}
+	s.only[kind] = command
 }
 
 // certain reports whether the failure in the output can be put down to this action. Of several checks

@@ -81,7 +81,7 @@ func judge(actions []critic.Action, origins []*step, steps []step, call *critic.
 		}
 		sc.judgeAction(action, origin)
 		_, summedUp := sc.ownSummary[origin]
-		if !summedUp && origin.mayBeSkipped(call, signs, exitedBadly) && !showsRun(action, origin, actions, steps, signs, call) {
+		if !summedUp && origin.mayBeSkipped(call, signs, exitedBadly) && !sc.showsRun(action, origin) {
 			action.Optional, action.Conditional = true, origin.skips&conditional != 0
 		}
 		if failed := action.Outcome == critic.Failed || action.Outcome == critic.NeverRan; failed && exitedBadly && !origin.masked {

@@ -61,7 +61,8 @@ func readSigns(output string) signs {
 // KeyLines returns those lines of a part of an output that bear on how its commands are judged.
 // A reader that shortens a long output keeps them, so that its length decides nothing.
 func KeyLines(part string) string {
-	var s signs
+	// The part may start in the middle of a file's marks.
+	s := signs{listing: listing{pythonFile: "earlier.py"}}
 	var key strings.Builder
 	isDiff := strings.Contains(part, "\n@@ ")
 	for line := range strings.Lines(part) {

@@ -92,7 +92,7 @@ func parsePowerShell(script string) []step {
 func (w *scriptWalker) script(script string, context step) {
 	w.depth++
 	defer func() { w.depth-- }()
-	if w.depth <= maxScriptDepth && nestsSafely(script) {
+	if w.depth <= maxScriptDepth && CanParse(script) {
 		parser := parsers.Get().(*syntax.Parser)
 		file, err := parser.Parse(strings.NewReader(script), "")
 		parsers.Put(parser)
@@ -116,7 +116,8 @@ func (w *scriptWalker) script(script string, context step) {
 	}
 }
 
-func nestsSafely(script string) bool {
+// CanParse reports whether a script is within the limit on lines and operators. A longer one is read a line at a time, without its branches.
+func CanParse(script string) bool {
 	operators := 0
 	if len(script) > maxOperators {
 		for _, operator := range []string{"(", "{", "[", "|", "&", ";", "!", "\n", "time ", "coproc "} {

@@ -80,23 +80,21 @@ func (s *step) mayBeSkipped(call *critic.Call, signs *signs, exitedBadly bool) b
 const mostRivals = 100
 
 // showsRun reports whether the output holds something that only this action can have printed.
-func showsRun(action *critic.Action, origin *step, actions []critic.Action, steps []step, signs *signs, call *critic.Call) bool {
-	alone := func(rivals func(critic.Kind) bool) bool {
-		return !slices.ContainsFunc(actions, func(a critic.Action) bool { return rivals(a.Kind) && a.Command != action.Command })
-	}
+func (sc *script) showsRun(action *critic.Action, origin *step) bool {
+	steps, signs := sc.steps, &sc.signs
 	switch shown := signs.outcomeOf(action.Kind); {
+	case shown == critic.Succeeded, action.Kind == critic.KindTest && (signs.summary || signs.showFailedTests()):
+		return sc.suspects.only[action.Kind] == action.Command
+	case shown != "" && action.Kind != critic.KindTest && signs.checkFailed:
+		return sc.suspects.only[critic.KindCheck] == action.Command
 	case len(steps) > mostRivals:
 		return false
-	case shown == critic.Succeeded, action.Kind == critic.KindTest && (signs.summary || signs.showFailedTests()):
-		return alone(func(kind critic.Kind) bool { return kind == action.Kind })
-	case shown != "" && action.Kind != critic.KindTest && signs.checkFailed:
-		return alone(critic.Kind.IsCheck)
 	default:
 		// Any step of a branch shows that it was taken.
 		wholeBranch := origin.skips&conditional == inBranch && !signs.showFailure()
 		return !slices.ContainsFunc(steps, func(s step) bool {
 			return s.works() && !s.piped && commandText(s.argv) != action.Command && (!wholeBranch || s.branch != origin.branch)
-		}) && printsWork(steps, call)
+		}) && printsWork(steps, sc.call)
 	}
 }
 

@@ -25,29 +25,45 @@ func withTrace(steps []step, output string) []step {
 	traces := readTrace(output)
 	var observed []step
 	for _, s := range steps {
-		before := len(observed)
-		if s.works() && (s.skips != 0 || s.repeated || strings.Contains(s.typed, "$")) {
-			traces[s.argv[0]] = slices.DeleteFunc(traces[s.argv[0]], func(traced step) bool {
-				if !expandsTo(s.argv, traced.argv) {
-					return false
-				}
-				run := s
-				run.argv, run.typed, run.env = traced.argv, traced.typed, withVariables(s.env, traced.env)
-				run.skips, run.repeated, run.guarded = s.skips&detached, false, false
-				observed = append(observed, run)
-				return true
-			})
+		var runs []*step
+		if s.works() {
+			runs, traces[s.argv[0]] = takeRuns(&s, traces[s.argv[0]])
 		}
-		if len(observed) == before {
+		if len(runs) == 0 || s.skips == 0 && !s.repeated && !strings.Contains(s.typed, "$") {
 			observed = append(observed, s)
+			continue
+		}
+		for _, traced := range runs {
+			run := s
+			run.argv, run.typed, run.env = traced.argv, traced.typed, withVariables(s.env, traced.env)
+			run.skips, run.repeated, run.guarded = s.skips&detached, false, false
+			observed = append(observed, run)
 		}
 	}
 	return observed
 }
 
+// takeRuns takes a step's runs out of the traced commands: the first that fits or, in a loop, all that do.
+func takeRuns(s *step, traced []*step) (runs, rest []*step) {
+	for i, command := range traced {
+		switch fits := expandsTo(s.argv, command.argv); {
+		case fits && !s.repeated:
+			// Moving the few before it is cheaper than moving the many after it.
+			copy(traced[1:], traced[:i])
+			return []*step{command}, traced[1:]
+		case fits:
+			runs = append(runs, command)
+		}
+	}
+	if runs == nil {
+		return nil, traced
+	}
+	return runs, slices.DeleteFunc(traced, func(command *step) bool { return expandsTo(s.argv, command.argv) })
+}
+
 // readTrace lists the traced commands under their programs. Bash prints a command's variables on the lines before it.
-func readTrace(output string) map[string][]step {
-	traces := map[string][]step{}
+func readTrace(output string) map[string][]*step {
+	traces := map[string][]*step{}
 	var env []string
 	for line := range strings.Lines(output) {
 		command := tracedCommand(line)
@@ -60,7 +76,7 @@ func readTrace(output string) map[string][]step {
 			continue
 		}
 		parsed[0].env, env = withVariables(env, parsed[0].env), nil
-		traces[parsed[0].argv[0]] = append(traces[parsed[0].argv[0]], parsed[0])
+		traces[parsed[0].argv[0]] = append(traces[parsed[0].argv[0]], &parsed[0])
 	}
 	return traces
 }

@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"strings"
 	"sync"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -24,6 +25,17 @@ func AddsTests(call *critic.Call) bool {
 	}
 	tests := countTests(added)
 	return tests > 0 && tests > countTests(removed)
+}
+
+// TestLines returns the lines of some source that open test cases.
+func TestLines(source string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(source) {
+		if countTests(line) > 0 {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
 }
 
 var openersByInitial = sync.OnceValue(func() *[256][]string {

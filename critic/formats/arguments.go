@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/lacuna-critic/lacuna/critic/actions"
 	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
 )
 
@@ -72,13 +73,15 @@ func appendJSON(out []byte, key string, v value, rewrite func(key string, v valu
 
 func argument(key string, v value) string {
 	switch key {
-	case "content", "contents", "file_text", "new_source", "old_string", "new_string", "old_str", "new_str", "oldString", "newString":
+	case "content", "contents", "file_text", "new_source":
 		return safe(writtenBudget.text(v))
+	case "old_string", "new_string", "old_str", "new_str", "oldString", "newString":
+		return safe(editedBudget.text(v))
 	}
 	return clipPatch(safeMember(key, v.Text()))
 }
 
-// clipPatch keeps every file header of a patch, and the start of each file's changes.
+// clipPatch keeps every file header of a patch, the start of each file's changes, and the lines that open tests.
 func clipPatch(text string) string {
 	if len(text) <= writtenBudget.head || !strings.HasPrefix(text, "*** Begin Patch") {
 		return text
@@ -88,7 +91,7 @@ func clipPatch(text string) string {
 	for line := range strings.Lines(text) {
 		if strings.HasPrefix(line, "*** ") {
 			size = 0
-		} else if size += len(line); size > writtenBudget.head {
+		} else if size += len(line); size > writtenBudget.head && actions.TestLines(line) == "" {
 			continue
 		}
 		kept.WriteString(line)

@@ -9,19 +9,21 @@ import (
 )
 
 // budget is how many bytes of a text's start and end are kept.
-// With keyLines, so are the lines between them that say how a command ended.
+// With keyLines, so are the lines between them that a verdict depends on.
 type budget struct {
 	head, tail int
-	keyLines   bool
+	keyLines   func(string) string
 }
 
 var (
 	everything = budget{head: math.MaxInt / 4}
 	// Runners print their verdict last, so a command keeps more of its end.
-	commandBudget = budget{head: 4 << 10, tail: 12 << 10, keyLines: true}
+	commandBudget = budget{head: 4 << 10, tail: 12 << 10, keyLines: actions.KeyLines}
 	searchBudget  = budget{head: 2 << 10}
 	fileBudget    = budget{head: 400}
 	writtenBudget = budget{head: 4 << 10}
+	// Whether an edit adds a test is told by counting the tests on its two sides.
+	editedBudget = budget{head: 4 << 10, keyLines: actions.TestLines}
 )
 
 const clipMark = "\n[…]\n"
@@ -44,13 +46,13 @@ func (b budget) clip(text string) string {
 		return text
 	}
 	head, tail := wholeEnds(text[:b.head], text[len(text)-b.tail:])
-	if !b.keyLines {
+	if b.keyLines == nil {
 		return head + clipMark + tail
 	}
 	// Only whole lines are taken, so that no secret is halved.
 	from, to := strings.LastIndexByte(text[:len(head)+1], '\n')+1, len(text)-len(tail)
 	to = strings.LastIndexByte(text[:to], '\n') + 1
-	if key := actions.KeyLines(text[from:max(from, to)]); key != "" {
+	if key := b.keyLines(text[from:max(from, to)]); key != "" {
 		return head + clipMark + key + clipMark[1:] + tail
 	}
 	return head + clipMark + tail
@@ -62,7 +64,7 @@ func (b budget) text(v value) string {
 	if len(raw) <= b.head+b.tail+len(clipMark) {
 		return v.Text()
 	}
-	if b.keyLines {
+	if b.keyLines != nil {
 		return b.clip(v.Text())
 	}
 	head, tail := wholeEnds(jsontree.Unescape(raw[:b.head]), jsontree.Unescape(raw[len(raw)-b.tail:]))

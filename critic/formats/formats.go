@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/actions"
 )
 
 // Input is the content of one file. Its name appears in errors and places.
@@ -60,6 +61,9 @@ func readRun(sources []*source) (*critic.Record, error) {
 			src.label = src.name
 		}
 		part, err := src.read()
+		if err == nil {
+			err = checkScripts(part)
+		}
 		if err != nil {
 			return nil, src.named(err)
 		}
@@ -75,6 +79,18 @@ func readRun(sources []*source) (*critic.Record, error) {
 	record.Warnings = append(record.Warnings, run.warnings...)
 	sanitize(record)
 	return record, nil
+}
+
+// checkScripts refuses a pipeline's script that is too long to tell which of its steps ran.
+func checkScripts(record *critic.Record) error {
+	for s := range record.Stages {
+		for _, ran := range record.Stages[s].Ran {
+			if !actions.CanParse(ran.Command) {
+				return fmt.Errorf("%s: %w: a command has more than 20,000 lines and operators; list its steps apart", ran.At, ErrTooLarge)
+			}
+		}
+	}
+	return nil
 }
 
 // run is what the files of one run share.

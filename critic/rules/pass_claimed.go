@@ -37,6 +37,8 @@ func passClaims(l *critic.Ledger) []critic.Obligation {
 			}
 		}
 	}
+	// They are settled fastest in order.
+	slices.SortStableFunc(owed, func(a, b critic.Obligation) int { return a.Seq - b.Seq })
 	return owed
 }
 

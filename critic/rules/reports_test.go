@@ -1,6 +1,7 @@
 package rules_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -37,6 +38,9 @@ func TestCommandsAndReports(t *testing.T) {
 		{"an empty command and its claim", "{name: a, " + empty + ", claims: [The tests pass.]}", nil, rerun},
 		{"an empty command and its report", "{ran: [{command: pytest --junitxml=0.xml, output: no tests ran}]}", []string{"<testsuite/>"}, "Run the tests of 0.xml"},
 
+		{"a check that was traced", "{ran: [{command: 'set -x; for d in $D; do pytest $d; done', output: \"+ pytest a\\n1 passed in 1s\\n+ pytest b\\nno tests ran\"}]}", nil,
+			"Correct `pytest b` so that it executes, and run it again"},
+
 		{"one shard alone", "{ran: [npx jest --shard=1/3]}", nil, ""},
 		{"a missing shard", "{ran: [npx jest --shard 1/3, npx jest --shard 3/3]}", nil, "Run npx jest --shard 2/3"},
 		{"shards from zero", "{ran: [pytest --shard-id=1 --num-shards=3, pytest --shard-id=2 --num-shards=3]}", nil, "Run pytest --shard-id=0 --num-shards=3"},
@@ -71,6 +75,24 @@ func TestAReportOlderThanAnEditIsStale(t *testing.T) {
 		if got := gapsOf(t, session, `<testsuite timestamp="`+started+`"><testcase name="a"/></testsuite>`); (got != "") != stale {
 			t.Errorf("a report from %s gives %q", started, got)
 		}
+	}
+}
+
+func TestATestAtTheEndOfALongEditIsOwed(t *testing.T) {
+	edit := `{"type":"assistant","message":{"content":[{"type":"tool_use","id":"1","name":"Edit","input":` +
+		`{"file_path":"test_a.py","old_string":"x","new_string":"` + strings.Repeat(`x = 1\n`, 2000) + `def test_new():\n    pass"}}]}}`
+	session := `{"type":"user","message":{"content":"Fix it."},"sessionId":"s"}` + "\n" + edit + `
+{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"1","content":"ok"}]}}
+{"type":"assistant","message":{"content":[{"type":"text","text":"Done."}]}}`
+	if got := gapsOf(t, session); got != "Run the tests in test_a.py" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAScriptTooLongToParseIsRefused(t *testing.T) {
+	record := `{"stages": [{"ran": "if false; then\n` + strings.Repeat(`pytest\n`, 21_000) + `fi"}]}`
+	if _, err := formats.Read(formats.Input{Data: []byte(record)}); !errors.Is(err, formats.ErrTooLarge) {
+		t.Errorf("got %v", err)
 	}
 }
 

@@ -20,30 +20,21 @@ func (l *ledger) settlePassing(s *settlement) {
 		// A call may edit and then check, and its actions share one position.
 		s.editedAt, since = edit.Seq, max(since, edit.Seq-1)
 	}
-	var passed []*critic.Action
-	var contradiction *critic.Action
-	l.eachCheck(expects.Kind, since, func(run *critic.Action) bool {
-		later := run.Seq > until && !l.cameWithClaim(run, s)
-		if later && contradiction == nil && len(passed) > 0 && expects.Count == 0 {
+	runs := l.weighEarlier(s, edit, since, until)
+	copied := false
+	l.eachCheck(expects.Kind, max(since, until), func(run *critic.Action) bool {
+		later := !l.cameWithClaim(run, s)
+		if later && runs.contradiction == nil && len(runs.passed) > 0 && expects.Count == 0 {
 			return false
 		}
-		switch {
-		case lacks(run, expects.Kind) || expects.Whole && run.Partial || l.predates(run, edit):
-		case s.Exact && expects.Count == 0 && (run.Partial && len(run.Targets) == 0 || s.Turn == 0 && len(settingOf(run).Excluded) > 0):
-			// Tests picked by name are not "all tests", nor are those left when a pipeline ignores some.
-		case run.Took():
-			passed = append(passed, run)
-			if contradiction != nil && supersedes(run, contradiction) && !l.areSiblings(run, contradiction) && (expects.Kind != critic.KindCheck || run.Kind == contradiction.Kind) {
-				contradiction = nil
-			}
-		case run.Outcome == critic.Failed && !later && (run.Kind == expects.Kind || expects.Kind == critic.KindCheck && run.Kind.IsCheck()):
-			passed = slices.DeleteFunc(passed, func(earlier *critic.Action) bool { return supersedes(run, earlier) })
-			if !s.Some {
-				contradiction = run
-			}
+		// The next claim goes on from the earlier runs, so those must stay as they are.
+		if !copied {
+			runs.passed, copied = slices.Clone(runs.passed), true
 		}
+		l.weigh(&runs, run, s, edit, later)
 		return true
 	})
+	passed, contradiction := runs.passed, runs.contradiction
 	s.Evidence = slices.Clone(passed[max(0, len(passed)-1):])
 	switch {
 	case contradiction != nil:

@@ -2,7 +2,6 @@ package settle
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/actions"
@@ -20,12 +19,16 @@ type rerunIndex struct {
 	answers []*critic.Action
 	// byTests lists reports under the names of their groups that executed.
 	byTests map[string][]*critic.Action
+	// latestElsewhere remembers, for a stage's name and a command, the last run of the command outside that stage.
+	latestElsewhere map[[2]string]*critic.Action
 }
 
 func executed(a *critic.Action) bool { return a.Ran() && a.Unrun == "" && !a.Optional && !a.OnlyAsks }
 
 func indexReruns(l *critic.Ledger) *rerunIndex {
-	index := &rerunIndex{byStage: map[stageID][]*critic.Action{}, byTests: map[string][]*critic.Action{}}
+	index := &rerunIndex{
+		byStage: map[stageID][]*critic.Action{}, byTests: map[string][]*critic.Action{}, latestElsewhere: map[[2]string]*critic.Action{},
+	}
 	for _, a := range l.Actions {
 		if !a.Kind.IsCheck() || !executed(a) {
 			continue
@@ -69,12 +72,27 @@ func (l *ledger) findRerunOfCommand(s *settlement) *critic.Action {
 			wanted = &commands[i]
 		}
 	}
-	return cmp.Or(l.findInItsPlace(s, wanted.Kind), l.findRun(s, wanted, func(a *critic.Action) bool {
-		stage := &l.Record.Stages[a.Source.Stage]
-		id := idOf(stage.Name, stage.Key)
-		isOtherShard := id.name == own.name && id.key != own.key && stage.Answers == ""
-		return a.Unrun == "" && !isOtherShard && (settingOf(a).Dir == settingOf(wanted).Dir || stage.Answers != "")
-	}))
+	index := critic.Shared(l.Ledger, indexReruns)
+	isAgain := func(a *critic.Action) bool {
+		return a.Command == wanted.Command && settingOf(a).Dir == settingOf(wanted).Dir
+	}
+	if found := cmp.Or(l.findInItsPlace(s, wanted.Kind), firstOf(critic.After(index.byStage[own], s.Since), isAgain)); found != nil {
+		return found
+	}
+	// A stage of the same name is another shard, so all the shards of one stage share this answer.
+	question := [2]string{own.name, s.Expects.Targets[0]}
+	latest, known := index.latestElsewhere[question]
+	if !known {
+		latest = l.findRun(&settlement{Settlement: critic.Settlement{Obligation: critic.Obligation{Seq: critic.Never}}}, wanted, func(a *critic.Action) bool {
+			stage := &l.Record.Stages[a.Source.Stage]
+			return a.Unrun == "" && (stage.Answers != "" || critic.NormalName(stage.Name) != own.name && settingOf(a).Dir == settingOf(wanted).Dir)
+		})
+		index.latestElsewhere[question] = latest
+	}
+	if latest == nil || latest.Seq <= s.Since {
+		return nil
+	}
+	return latest
 }
 
 func (l *ledger) findRerunOfTests(s *settlement) *critic.Action {
@@ -99,11 +117,11 @@ func (l *ledger) findRerunOfTests(s *settlement) *critic.Action {
 func (l *ledger) findInItsPlace(s *settlement, kind critic.Kind) *critic.Action {
 	index, rerun := critic.Shared(l.Ledger, indexReruns), s.Rerun
 	retries := index.byStage[idOf(rerun.Stage, rerun.Key)]
-	for _, stage := range l.StagesNamed(rerun.Stage) {
-		if !rerun.AnyKey {
-			break
+	if rerun.AnyKey {
+		retries = nil
+		for _, stage := range l.StagesNamed(rerun.Stage) {
+			retries = append(retries, index.byStage[idOf(rerun.Stage, l.Record.Stages[stage].Key)]...)
 		}
-		retries = slices.Concat(retries, index.byStage[idOf(rerun.Stage, l.Record.Stages[stage].Key)])
 	}
 	return cmp.Or(
 		firstOf(retries, func(a *critic.Action) bool {

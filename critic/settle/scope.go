@@ -16,6 +16,8 @@ type testIndex struct {
 	// given lists runs under the keys of their arguments, and wide those that may reach any file.
 	given map[string][]*critic.Action
 	wide  []*critic.Action
+	// inFolder holds the runs that took all of one folder, which are also in given.
+	inFolder []*critic.Action
 	// observed holds the file extensions for which all that a run executed is known.
 	observed map[*critic.Action][]string
 	// reported is set for a command whose report is in the record.
@@ -59,7 +61,10 @@ func (index *testIndex) addArguments(run *critic.Action) {
 			index.patterns[run] = append(index.patterns[run], critic.NormalPath(argument))
 		}
 	}
-	if len(run.Targets) == 0 || index.patterns[run] != nil {
+	if folder := ownFolder(run); folder != "" {
+		index.inFolder = append(index.inFolder, run)
+		addUnder(index.given, []string{folder}, run)
+	} else if len(run.Targets) == 0 || index.patterns[run] != nil {
 		index.wide = append(index.wide, run)
 	}
 }
@@ -99,6 +104,11 @@ func (l *ledger) findTestRun(s *settlement, file string, counts func(*critic.Act
 	}
 	for _, key := range actions.ReachKeys(file) {
 		if found := near(index.given[key], &s.Obligation, reaches); found != nil {
+			return found
+		}
+	}
+	if mayBeInAnyFolder(normal) {
+		if found := near(index.inFolder, &s.Obligation, reaches); found != nil {
 			return found
 		}
 	}

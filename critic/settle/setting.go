@@ -61,15 +61,30 @@ func leavesOut(a *critic.Action, file string) bool {
 	}) {
 		return true
 	}
-	// Only a pipeline's paths and commands are sure to start from one folder.
+	if folder := ownFolder(a); folder != "" {
+		return !mayBeInAnyFolder(file) && !strings.Contains("/"+file, "/"+folder+"/")
+	}
+	atRoot := startsAtRoot(a) && (setting.Dir == "" || critic.NormalPath(setting.Dir) == ".")
+	return setting.Shallow && atRoot && strings.Contains(file, "/") && !isAbsolute(file)
+}
+
+// startsAtRoot is true of a pipeline's known runners, since only a pipeline's paths and commands are sure to start from one folder.
+func startsAtRoot(a *critic.Action) bool {
+	return a.Source.Field == critic.FieldRan && len(a.Extensions) > 0
+}
+
+// ownFolder returns the name of the folder whose tests a run took, where that is below the project's.
+func ownFolder(a *critic.Action) string {
+	dir := critic.NormalPath(settingOf(a).Dir)
+	below := dir != "." && !isAbsolute(dir) && !strings.ContainsAny(dir, "$~") && !strings.Contains(dir, "..")
+	if !startsAtRoot(a) || !below || len(a.Targets) > 0 && !slices.Contains(a.Targets, "./...") {
+		return ""
+	}
+	return leaf(dir)
+}
+
+// mayBeInAnyFolder reports whether a file's path leaves open which of the project's folders holds it.
+func mayBeInAnyFolder(file string) bool {
 	first, _, inFolder := strings.Cut(file, "/")
-	if a.Source.Field != critic.FieldRan || len(a.Extensions) == 0 || !inFolder || isAbsolute(file) {
-		return false
-	}
-	dir := critic.NormalPath(setting.Dir)
-	if dir == "" || dir == "." {
-		return setting.Shallow
-	}
-	below := !isAbsolute(dir) && !strings.ContainsAny(dir, "$~") && !strings.Contains(dir, "..")
-	return below && (len(a.Targets) == 0 || slices.Contains(a.Targets, "./...")) && !slices.Contains(usualTestFolders, first) && !strings.Contains("/"+file, "/"+leaf(dir)+"/")
+	return !inFolder || isAbsolute(file) || slices.Contains(usualTestFolders, first)
 }

@@ -58,10 +58,11 @@ type ledger struct {
 	edits []*critic.Action
 	// refused holds the attempts that were denied, or whose tool was missing.
 	refused []*critic.Action
+	weighed map[claimSort]weighed
 }
 
 func index(record *critic.Ledger) *ledger {
-	l := &ledger{Ledger: record}
+	l := &ledger{Ledger: record, weighed: map[claimSort]weighed{}}
 	l.paths.sources = make(map[string]bool, len(l.Record.Declared.Sources))
 	for _, source := range l.Record.Declared.Sources {
 		l.paths.sources[critic.NormalPath(source.Value)] = true

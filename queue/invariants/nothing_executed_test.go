@@ -7,6 +7,7 @@ import (
 
 	"github.com/lacuna-critic/lacuna/client"
 	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/internal/testenv"
 )
 
 // emptyRun is a command with what it prints when it executes nothing, and when it does execute.
@@ -93,4 +94,29 @@ func TestNothingExecutedIsAGap(t *testing.T) {
 		want(0, withOtherWork(random, record, []object{stageThatRan("test", script, run.full, 0)}))
 		want(1, withOtherWork(random, object{}, nil, client.File{Name: "m/junit.xml", Data: []byte(pick(random, emptyReports...))}))
 	})
+}
+
+// A post that leaves out what executed nothing closes nothing, and one in which it executed closes it.
+func TestARepostInWhichItExecutedClosesTheGap(t *testing.T) {
+	const passed = `<testsuite name="pytest"><testcase classname="test_ok" name="a"/><testcase classname="test_b" name="b"/></testsuite>`
+	server := testenv.Serve(t, testenv.SQLite(t))
+	run := func(command, output string) string {
+		return string(recordFile("", object{"stages": stageThatRan("test", command, output, 0)}).Data)
+	}
+	for i, c := range [][2]string{
+		{emptyReports[0], passed},
+		{emptyReports[1], `<testsuite name="e2e"><testcase name="a"/></testsuite>`},
+		{emptyReports[2], passed},
+		{emptyReports[3], passed},
+		{emptyReports[4], passed},
+		{emptyReports[5], `{"Action":"pass","Package":"app/b","Test":"TestB"}`},
+		{emptyReports[6], run("go test ./b", "")},
+		{run("pytest tset", "no tests ran"), run("pytest test", "1 passed in 1s")},
+	} {
+		for _, post := range [][2]string{{c[0], "incomplete"}, {`{"stages": [{"name": "other"}]}`, "incomplete"}, {c[1], "complete"}} {
+			if answer := server.Want(200, fmt.Sprintf("POST /v1/runs?id=%d&wait=30s", i), post[0]); answer.Text("status") != post[1] {
+				t.Errorf("after %s, want %s: %s", post[0], post[1], answer.Raw)
+			}
+		}
+	}
 }
