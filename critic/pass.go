@@ -145,6 +145,9 @@ func (c *Critic) settle(l *Ledger, o Obligation) Settlement {
 
 func (c *Critic) runModel(ctx context.Context, result *Result) error {
 	if c.Model == nil {
+		if result.Record.hasProse() {
+			result.Verdict.Notice = SkimmedNotice
+		}
 		return nil
 	}
 	proposals, err := c.Model.Propose(ctx, Brief{Ledger: result.Ledger, Settled: result.Settled, Memory: result.Memory})

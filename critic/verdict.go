@@ -44,6 +44,8 @@ type Verdict struct {
 	Checked  int       `json:"checked"`
 	Usage    Usage     `json:"usage"`
 	Warnings []Warning `json:"warnings,omitempty"`
+	// Notice says that the record has prose which no model read.
+	Notice string `json:"notice,omitempty"`
 	// Reason says why the status is error or unresolved.
 	Reason string `json:"reason,omitempty"`
 }

@@ -69,7 +69,7 @@ func ownVerdict(sent critic.Verdict, scope string) *critic.Verdict {
 	verdict.Reason, verdict.Checked, verdict.Usage, verdict.Warnings = sent.Reason, sent.Checked, sent.Usage, sent.Warnings
 	verdict.Critics, verdict.Dropped = append(verdict.Critics, sent.Critics...), append(verdict.Dropped, sent.Dropped...)
 	verdict.Excused, verdict.Unverifiable = append(verdict.Excused, sent.Excused...), append(verdict.Unverifiable, sent.Unverifiable...)
-	verdict.Failed = append(verdict.Failed, sent.Failed...)
+	verdict.Failed, verdict.Notice = append(verdict.Failed, sent.Failed...), sent.Notice
 	seen := map[string]bool{}
 	for _, gap := range sent.Gaps {
 		if gap.ID = "gap_" + digest([]byte(scope+"\n"+gap.ID)); !seen[gap.ID] {

@@ -1,6 +1,8 @@
 package actions
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -13,38 +15,82 @@ import (
 func (in *Interpreter) interpretJavaScript(script string, call *critic.Call) []critic.Action {
 	var actions []critic.Action
 	var steps []step
-	runsCommands := containsAny(script, "exec_command", "shell_command")
+	commands, patches := literalsOf(script)
+	for _, patch := range patches {
+		for _, action := range patchActions(patch) {
+			action.Command, action.Outcome = "apply_patch", unended[call.Status]
+			if action.Outcome == "" && !strings.Contains(call.Output, "verification failed") {
+				action.Outcome = critic.Succeeded
+			}
+			actions = append(actions, action)
+		}
+	}
+	for _, command := range commands {
+		steps = append(steps, parseScript(command)...)
+	}
+	for i := range steps {
+		steps[i].masked = steps[i].masked || call.ExitCode == nil || strings.Count(script, "_command(") > 1
+	}
+	actions = append(actions, in.interpretSteps(steps, call)...)
+	for _, use := range otherTools(script) {
+		tool, _, _ := strings.Cut(use, "(")
+		actions = append(actions, in.interpretTool(&critic.Call{Tool: tool})...)
+	}
+	if runsCommands(script) && len(steps) == 0 {
+		actions = append(actions, critic.Action{Kind: critic.KindCommand, Command: call.Tool, Opaque: true})
+	}
+	return actions
+}
+
+func isJavaScript(call *critic.Call, script string) bool {
+	return foldName(call.Tool) == "exec" && strings.Contains(script, "tools.")
+}
+
+func runsCommands(script string) bool { return containsAny(script, "exec_command", "shell_command") }
+
+// literalsOf returns the shell commands and the patches among a script's strings.
+func literalsOf(script string) (commands, patches []string) {
+	mayRun := runsCommands(script)
 	scanLiterals(script, func(before, literal string) {
 		before = strings.TrimRight(before, " \t\n")
 		program, _, hasArguments := strings.Cut(literal, " ")
 		switch {
 		case strings.Contains(literal, "*** Begin Patch"):
-			for _, action := range patchActions(literal) {
-				action.Command, action.Outcome = "apply_patch", unended[call.Status]
-				if action.Outcome == "" && !strings.Contains(call.Output, "verification failed") {
-					action.Outcome = critic.Succeeded
-				}
-				actions = append(actions, action)
-			}
+			patches = append(patches, literal)
 		case strings.HasSuffix(before, "cmd:") || strings.HasSuffix(before, `cmd":`) || strings.HasSuffix(before, "command:"),
-			runsCommands && hasArguments && isKnown(program) && !strings.HasSuffix(before, ":"):
-			steps = append(steps, parseScript(literal)...)
+			mayRun && hasArguments && isKnown(program) && !strings.HasSuffix(before, ":"):
+			commands = append(commands, literal)
 		}
 	})
-	for i := range steps {
-		steps[i].masked = steps[i].masked || call.ExitCode == nil || strings.Count(script, "_command(") > 1
+	return commands, patches
+}
+
+// otherTools returns each use of a tool that neither runs a command nor applies a patch, from its name on.
+func otherTools(script string) []string {
+	return slices.DeleteFunc(strings.Split(script, "await tools.")[1:], func(use string) bool {
+		tool, _, _ := strings.Cut(use, "(")
+		return strings.ContainsAny(tool, " \n\"") || oneOf(foldName(tool), "applypatch", "execcommand", "shellcommand", "exec")
+	})
+}
+
+// withoutJavaScript returns what a script ran, without the code around it.
+func withoutJavaScript(script string) string {
+	parts, patches := literalsOf(script)
+	if len(parts) == 0 && runsCommands(script) {
+		return script
 	}
-	actions = append(actions, in.interpretSteps(steps, call)...)
-	for _, piece := range strings.Split(script, "await tools.")[1:] {
-		tool, _, _ := strings.Cut(piece, "(")
-		if name := foldName(tool); !strings.ContainsAny(tool, " \n\"") && !oneOf(name, "applypatch", "execcommand", "shellcommand", "exec") {
-			actions = append(actions, in.interpretTool(&critic.Call{Tool: tool})...)
+	for _, patch := range patches {
+		for _, action := range patchActions(patch) {
+			parts = append(parts, "apply_patch "+strings.Join(action.Targets, " "))
 		}
 	}
-	if runsCommands && len(steps) == 0 {
-		actions = append(actions, critic.Action{Kind: critic.KindCommand, Command: call.Tool, Opaque: true})
+	for _, use := range otherTools(script) {
+		if tool, _, _ := strings.Cut(use, "("); Internal(tool) {
+			use = tool
+		}
+		parts = append(parts, use)
 	}
-	return actions
+	return cmp.Or(strings.Join(parts, "; "), script)
 }
 
 var unescapeLiteral = sync.OnceValue(func() *strings.Replacer {

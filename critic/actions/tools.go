@@ -164,9 +164,9 @@ func interpretByName(call *critic.Call) critic.Action {
 }
 
 func (in *Interpreter) interpretShellTool(name string, call *critic.Call) []critic.Action {
-	script, _ := Script(call)
+	script, _ := scriptOf(call)
 	switch {
-	case name == "exec" && strings.Contains(script, "tools."):
+	case isJavaScript(call, script):
 		return in.interpretJavaScript(script, call)
 	case name == "powershell":
 		return in.interpretSteps(parsePowerShell(script), call)

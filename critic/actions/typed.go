@@ -7,8 +7,22 @@ import (
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
-// Script returns the command of a shell tool's call as it was typed, and whether the tool is a shell.
+// Script returns the commands of a shell tool's call as they were typed, and whether the tool is a shell.
 func Script(call *critic.Call) (string, bool) {
+	script, isShell := scriptOf(call)
+	if isJavaScript(call, script) {
+		return withoutJavaScript(script), true
+	}
+	return script, isShell
+}
+
+// HidesExitCode reports whether a call ran commands from a script that did not pass on how they ended.
+func HidesExitCode(call *critic.Call) bool {
+	script, _ := scriptOf(call)
+	return call.ExitCode == nil && isJavaScript(call, script) && runsCommands(script)
+}
+
+func scriptOf(call *critic.Call) (string, bool) {
 	if !slices.Contains(toolKinds()[foldName(call.Tool)], critic.KindCommand) {
 		return "", false
 	}
@@ -34,8 +48,10 @@ func Subject(call *critic.Call) string {
 // Internal reports whether a tool does nothing outside the conversation.
 func Internal(tool string) bool { return bookkeeping()[foldName(tool)] }
 
-// LoadsSkill reports whether a tool puts a skill's instructions before the agent.
-func LoadsSkill(tool string) bool { return slices.Contains(critic.Words(tool), "skill") }
+// IsSkill reports whether a brief is a skill's standing instructions, rather than a plan or a command for this task.
+func IsSkill(brief string) bool {
+	return hasAnyPrefix(brief, "Base directory for this skill", "<skill")
+}
 
 // MayPrintContent reports whether a call's output may be a file's text, the environment or a secret,
 // rather than a program's account of its work.
@@ -55,5 +71,5 @@ func MayPrintContent(call *critic.Call, did []*critic.Action) bool {
 	words := critic.Words(script)
 	return slices.ContainsFunc(words, func(word string) bool {
 		return oneOf(word, "env", "environ", "getenv", "declare", "export") || !onlyChecks && oneOf(word, "secret", "secrets", "token", "password", "credentials", "open", "read")
-	}) || strings.Contains(strings.ReplaceAll(script, "$?", ""), "$") && (slices.Contains(words, "echo") || slices.Contains(words, "printf")) || len(did) == 0
+	}) || strings.Contains(strings.ReplaceAll(script, "$?", ""), "$") && (slices.Contains(words, "echo") || slices.Contains(words, "printf")) || len(did) == 0 && script != "write_stdin"
 }

@@ -78,6 +78,9 @@ func (l *line) label() string { return "L" + strconv.Itoa(l.number) }
 
 func (l *line) String() string {
 	text := l.label() + " " + string(l.voice) + ": " + l.text
+	if l.voice == voiceCall && strings.HasPrefix(l.text, "$ ") {
+		text = l.label() + " " + l.text
+	}
 	if l.mark != "" {
 		text += " [" + l.mark + "]"
 	}

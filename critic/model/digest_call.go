@@ -11,13 +11,14 @@ import (
 
 // The bytes that are kept of each part of a call.
 const (
-	commandBytes = 250
-	outputBytes  = 150
-	// lastOutputBytes is for the run on which a report rests.
-	lastOutputBytes = 600
-	pathBytes       = 90
+	commandBytes = 220
+	outputBytes  = 90
+	// checkOutputBytes is for a check or a failure, and lastOutputBytes for the run on which a report rests.
+	checkOutputBytes = 150
+	lastOutputBytes  = 600
+	pathBytes        = 90
 	// lookBytes is for one read or search, and looksBytes for a line that gathers several.
-	lookBytes  = 110
+	lookBytes  = 80
 	looksBytes = 600
 )
 
@@ -28,10 +29,14 @@ var callMarks = map[critic.CallStatus]string{
 
 // addCall adds a call as it was typed, with how the client says that it ended.
 func (d *digest) addCall(l line, call *critic.Call, isLast bool) {
-	if actions.Internal(call.Tool) && !actions.AsksHuman(call.Tool) && call.Status != critic.CallDenied {
+	script, _ := actions.Script(call)
+	if actions.Internal(call.Tool) && !actions.AsksHuman(call.Tool) && call.Status != critic.CallDenied || script == "update_plan" {
 		return
 	}
 	l.text, l.mark, l.output = d.typed(&l, call), markOf(call), d.outputOf(&l, call, isLast)
+	if l.mark == "" && !l.onlyLooks() && actions.HidesExitCode(call) {
+		l.mark = "exit unknown"
+	}
 	if previous := d.lines[max(0, len(d.lines)-1):]; len(previous) == 0 || !previous[0].absorb(&l) {
 		l.actions = slices.Clone(l.actions)
 		d.add(l, call.Tool+call.Input)
@@ -118,12 +123,14 @@ func (d *digest) outputOf(l *line, call *critic.Call, isLast bool) string {
 	output := strings.TrimSpace(call.Output)
 	_, isShell := actions.Script(call)
 	switch last := output[strings.LastIndexByte(output, '\n')+1:]; {
-	case output == "[]" || output == "{}":
+	case output == "[]" && !isShell:
 		return output
+	case output == "{}":
+		return ""
 	case !isShell && (call.Status == critic.CallError || strings.HasPrefix(output, "Error:")):
 		// A tool's own complaint is on its first line.
 		first, _, _ := strings.Cut(output, "\n")
-		return clip(d.relative(first), outputBytes)
+		return clip(d.relative(first), checkOutputBytes)
 	case actions.MayPrintContent(call, l.actions) && strings.HasPrefix(last, "[") && strings.Contains(last, "truncated"):
 		return "(cut short before its end)"
 	case actions.MayPrintContent(call, l.actions):
@@ -134,6 +141,8 @@ func (d *digest) outputOf(l *line, call *critic.Call, isLast bool) string {
 		return shorten(d.relative(output), outputBytes)
 	case isLast:
 		return lastWords(d.relative(output), lastOutputBytes)
+	case l.mark != "" || slices.ContainsFunc(l.actions, func(a *critic.Action) bool { return a.Kind.IsCheck() }):
+		return lastWords(d.relative(output), checkOutputBytes)
 	default:
 		return lastWords(d.relative(output), outputBytes)
 	}

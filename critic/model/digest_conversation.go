@@ -11,12 +11,12 @@ import (
 
 // The bytes that are kept of each kind of text. What is longer loses its middle.
 const (
-	humanBytes   = 16_000
-	closingBytes = 3100
-	// skillBytes is less, because the agent chose the skill and most of its steps will not apply.
-	skillBytes   = 600
-	messageBytes = 450
-	noticeBytes  = 250
+	humanBytes   = 12_000
+	closingBytes = 2600
+	// skillBytes is less, because most steps of a skill will not apply.
+	skillBytes   = 800
+	messageBytes = 360
+	noticeBytes  = 150
 )
 
 // addConversation adds a line for each event of a stage.
@@ -24,7 +24,7 @@ func (d *digest) addConversation(s int) {
 	stage := &d.ledger.Record.Stages[s]
 	closing, lastTest := d.turnEnds(s)
 	var plan actions.Plan
-	var lastTool string
+	noticed := map[string]bool{}
 	for e := range stage.Events {
 		event := &stage.Events[e]
 		l := line{voice: voiceCall, stage: s, seq: d.ledger.EventSeq(s, e), at: event.At, by: cmp.Or(event.Model, stage.By)}
@@ -38,7 +38,6 @@ func (d *digest) addConversation(s int) {
 			l.voice = voiceSub
 			d.addCall(l, call, lastTest[e])
 		case call != nil:
-			lastTool = call.Tool
 			if before := slices.Clone(plan.Items); plan.Apply(call) {
 				say(voiceTodo, planChanges(before, plan.Items), humanBytes)
 			} else {
@@ -46,14 +45,12 @@ func (d *digest) addConversation(s int) {
 			}
 		case event.Subagent || event.Abandoned || !d.ledger.Current(s):
 		case event.Role == critic.RoleHuman:
-			lastTool = ""
 			say(voiceHuman, event.Text, humanBytes)
-		case event.Role == critic.RoleBrief && actions.LoadsSkill(lastTool):
-			say(voiceNotice, event.Text, skillBytes)
+		case event.Role == critic.RoleBrief && actions.IsSkill(event.Text):
+			say(voicePlan, event.Text, skillBytes)
 		case event.Role == critic.RoleBrief:
 			say(voicePlan, event.Text, humanBytes)
 		case event.Role == critic.RoleAgent && closing[e]:
-			lastTool = ""
 			say(voiceAgent, event.Text, closingBytes)
 		case event.Role == critic.RoleAgent:
 			say(voiceAgent, event.Text, messageBytes)
@@ -61,7 +58,9 @@ func (d *digest) addConversation(s int) {
 			say(voiceNotice, "the agent was given the content of "+event.Text, noticeBytes)
 		case event.Role == critic.RoleInterrupt:
 			say(voiceNotice, "the turn was interrupted: "+event.Text, noticeBytes)
-		default:
+		case len(l.actions) > 0 || !noticed[event.Text]:
+			// A hook may say the same thing after every call.
+			noticed[event.Text] = true
 			say(voiceNotice, event.Text, noticeBytes)
 		}
 	}
@@ -111,8 +110,10 @@ func planChanges(before, after []actions.PlanItem) string {
 
 // relative drops the session's folder from the paths in text.
 func (d *digest) relative(text string) string {
-	if dir := d.ledger.Record.Session.Dir; len(dir) > 1 {
-		return strings.ReplaceAll(text, dir+"/", "")
+	dir := d.ledger.Record.Session.Dir
+	if len(dir) < 2 || !strings.Contains(text, dir) {
+		return text
 	}
-	return text
+	text = strings.ReplaceAll(strings.TrimPrefix(text, "cd "+dir+" && "), dir+"/", "")
+	return strings.ReplaceAll(text, " "+dir+" ", " . ")
 }

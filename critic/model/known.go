@@ -2,8 +2,11 @@ package model
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"sort"
+	"strings"
+	"sync"
 
 	"github.com/lacuna-critic/lacuna/critic"
 )
@@ -19,6 +22,18 @@ func (r *review) obligation(k known) *critic.Obligation {
 		return &k.own.Obligation
 	}
 	return &r.rules[k.rule].Obligation
+}
+
+// inputPlace matches a place in the input, which the model would take for a line of the digest.
+var inputPlace = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` (?:at|after) (?:line \d+|/[\w/]+|\S+:\d+)`) })
+
+// reason gives a rule's evidence for its gap.
+func (r *review) reason(k known) string {
+	if k.own != nil {
+		return ""
+	}
+	found := &r.rules[k.rule]
+	return " (a rule's guess: " + clip(inputPlace().ReplaceAllString(strings.TrimPrefix(found.Why, found.Basis+"; "), ""), 160) + ")"
 }
 
 // open lists the gaps that the model may close, up to a position of the timeline, newest first.

@@ -71,6 +71,10 @@ func (c *Critic) review(ctx context.Context, r *review, account *account) error 
 
 func (c *Critic) reviewPart(ctx context.Context, r *review, part []*line, account *account) error {
 	request := r.request(part, c.config)
+	// A conversation has later stops at which to ask about the rest. A pipeline would pass without it.
+	if request.overflows && len(r.digest.ledger.Turns) == 0 {
+		return permanent(errors.New("what the run still owes does not fit one request; raise LACUNA_MODEL_CONTEXT"))
+	}
 	answer, err := c.provider.ask(ctx, request, account)
 	if halves := halve(part); errors.Is(err, errCutOff) && halves != nil {
 		for _, half := range halves {

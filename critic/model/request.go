@@ -22,6 +22,8 @@ type Request struct {
 	known []known
 	// waiting holds the items that the message puts to the model again.
 	waiting []item
+	// overflows is set where some of those found no room.
+	overflows bool
 }
 
 // Tokens estimates the request's size, system prompt included. It errs high.
@@ -77,7 +79,7 @@ func halve(part []*line) [][]*line {
 // request words the question about one part.
 func (r *review) request(part []*line, config Config) Request {
 	request, last := Request{lines: part}, part[len(part)-1]
-	var earlier, record, found strings.Builder
+	var earlier, owed, record, found strings.Builder
 	for _, l := range part {
 		record.WriteString(l.String())
 	}
@@ -101,23 +103,28 @@ func (r *review) request(part []*line, config Config) Request {
 		if source := r.digest.lineOf(o); source != nil {
 			at = " at " + source.label()
 		}
-		if fits(&found, fmt.Sprintf("G%d%s %q: %s\n", len(request.known)+1, at, clip(o.Quote, excerptBytes), clip(o.Action, 160))) {
+		if fits(&found, fmt.Sprintf("G%d%s %q: %s%s\n", len(request.known)+1, at, clip(o.Quote, excerptBytes), clip(o.Action, 160), r.reason(k))) {
 			request.known = append(request.known, k)
+		}
+	}
+	for _, i := range r.memory.Items {
+		if i.State != Waiting {
+			continue
+		}
+		source := r.digest.byKey[i.Line]
+		if fits(&owed, fmt.Sprintf("%s %s, still owed: %q in: %s\n", source.label(), source.voice, i.Quote, excerpt(source, i.Quote))) {
+			request.waiting = append(request.waiting, i)
+		} else {
+			request.overflows = true
 		}
 	}
 	for _, entry := range r.digest.background(part[0]) {
 		fits(&earlier, entry)
 	}
-	for _, i := range r.memory.Items {
-		source := r.digest.byKey[i.Line]
-		if i.State == Waiting && fits(&earlier, fmt.Sprintf("%s %s, still owed: %q in: %s\n", source.label(), source.voice, i.Quote, excerpt(source, i.Quote))) {
-			request.waiting = append(request.waiting, i)
-		}
-	}
 	for _, entry := range r.structural(part) {
 		fits(&found, entry)
 	}
-	request.User = fence("earlier", earlier.String()) + fence("record", record.String()) + fence("known", found.String())
+	request.User = fence("earlier", earlier.String()+owed.String()) + fence("record", record.String()) + fence("known", found.String())
 	return request
 }
 

@@ -21,7 +21,7 @@ func GitHub(w io.Writer, v critic.Verdict, o Options) error {
 		annotate(out, "error", fmt.Sprintf("Lacuna: %s (%s)", gap.Category, gap.Severity), o.fileOf(gap.At), gap.At.Line, explanation(gap))
 	}
 	for _, caution := range cautions(v) {
-		annotate(out, "warning", "Lacuna: "+caution.label, o.fileOf(caution.at), caution.at.Line, caution.text)
+		annotate(out, caution.level("notice"), "Lacuna: "+caution.label, o.fileOf(caution.at), caution.at.Line, caution.text)
 	}
 	level, summary := "notice", Summary(v)
 	if v.Status != critic.StatusComplete && len(v.Gaps) == 0 {

@@ -28,7 +28,7 @@ func SARIF(w io.Writer, v critic.Verdict, o Options) error {
 	}
 	notifications := []object{}
 	for _, caution := range cautions(v) {
-		notifications = append(notifications, object{"level": "warning", "message": sarifMessage(caution.placed(o))})
+		notifications = append(notifications, object{"level": caution.level("note"), "message": sarifMessage(caution.placed(o))})
 	}
 	// A consumer closes its alerts on a successful run without results, so an unfinished pass must not look like one.
 	judged := v.Status == critic.StatusComplete || v.Status == critic.StatusIncomplete || v.Status == critic.StatusUnresolved

@@ -96,7 +96,20 @@ func cautions(v critic.Verdict) []aside {
 		text := "stage " + strings.TrimSpace(failure.Name+" "+failure.Key) + " ran and failed"
 		all = append(all, aside{"failed", because(text, failure.Reason), failure.At})
 	}
+	if v.Notice != "" {
+		all = append(all, aside{label: noticeLabel, text: Line(v.Notice)})
+	}
 	return all
+}
+
+const noticeLabel = "note"
+
+// level is how loudly a CI system should show the aside, given its name for the quietest level.
+func (a aside) level(quiet string) string {
+	if a.label == noticeLabel {
+		return quiet
+	}
+	return "warning"
 }
 
 // setAside is what was considered and did not become a gap.

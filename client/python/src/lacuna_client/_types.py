@@ -148,6 +148,7 @@ class RunSummary(_Run, _Passed):
 
 class _VerdictOptional(TypedDict, total=False):
     warnings: list[dict[str, Any]]
+    notice: str
     more_gaps: int
 
 
