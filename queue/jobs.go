@@ -35,7 +35,7 @@ func (l *Loop) newRiver() (*river.Client[*sql.Tx], error) {
 		},
 		// River drops the notification of a job that follows another within the cooldown, so only a poll finds that job.
 		FetchCooldown:     time.Millisecond,
-		FetchPollInterval: 50 * time.Millisecond,
+		FetchPollInterval: l.store.JobPollInterval(),
 		Middleware:        []rivertype.Middleware{river.WorkerMiddlewareFunc(l.storableErrors)},
 		RetryPolicy:       quickRetries{},
 		// With River's 30 s between rescues and 15 s to replace a dead leader, a

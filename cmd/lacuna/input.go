@@ -20,6 +20,9 @@ func readRun(stdin io.Reader, paths []string) (*critic.Record, error) {
 	if len(paths) > 0 && !slices.Contains(paths, stdinPath) {
 		return formats.ReadFiles(paths...)
 	}
+	if len(paths) <= 1 && !isTerminalStream(stdin) {
+		return formats.ReadStream("stdin", stdin)
+	}
 	inputs, err := loadInputs(stdin, paths)
 	if err != nil {
 		return nil, err

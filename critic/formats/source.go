@@ -20,7 +20,7 @@ import (
 
 // The limits on size, in bytes. Each applies after decompression.
 const (
-	// MaxFileSize bounds a file on disk.
+	// MaxFileSize bounds a file on disk, or a stream.
 	MaxFileSize = 2 << 30
 	// MaxDocumentSize bounds what must be held whole: a document, or one line of a transcript.
 	MaxDocumentSize = 256 << 20
@@ -51,6 +51,11 @@ func tooMany(v value, limit int, what string) error {
 
 type value = jsontree.Value
 
+// ReadStream reads one input, such as a pipe, as a run. A transcript is never held whole.
+func ReadStream(name string, stream io.Reader) (*critic.Record, error) {
+	return readRun([]*source{{name: name, stream: stream}})
+}
+
 // source is one file being read.
 type source struct {
 	run  *run
@@ -63,6 +68,8 @@ type source struct {
 	cutAt   int
 	onDisk  bool
 	claimed bool
+	// stream, if set, is the input, in place of a file or data.
+	stream io.Reader
 	// isBinary is set on a file that has no lines.
 	isBinary bool
 	// place, if set, is that of every value: the source is text inside another file.
@@ -116,6 +123,8 @@ func (s *source) open(read func() error) error {
 		}
 		defer file.Close() //nolint:errcheck // only read
 		raw, limit = file, MaxFileSize
+	} else if s.stream != nil {
+		raw, limit = s.stream, MaxFileSize
 	} else if !isCompressed(s.data) && !hasBOM(s.data) {
 		return read()
 	}

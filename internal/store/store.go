@@ -69,6 +69,15 @@ func (s *Store) Close() (err error) {
 // RiverDriver returns River's driver for this database.
 func (s *Store) RiverDriver() riverdriver.Driver[*sql.Tx] { return s.river }
 
+// JobPollInterval is how often River should look for jobs that it was not told of. On SQLite it reads
+// notifications in batches, so it misses few, and each look is a write that an idle laptop would feel.
+func (s *Store) JobPollInterval() time.Duration {
+	if s.forUpdate == "" {
+		return 500 * time.Millisecond
+	}
+	return 50 * time.Millisecond
+}
+
 // Ping reports whether the database answers.
 func (s *Store) Ping(ctx context.Context) error { return s.readers.PingContext(ctx) }
 
