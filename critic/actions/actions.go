@@ -69,7 +69,8 @@ func (in *Interpreter) inertIn(dir, path string) bool {
 	for _, glob := range in.ignore {
 		pattern, counts := strings.CutPrefix(glob, "!")
 		pattern = "**/" + strings.Trim(strings.TrimPrefix(pattern, "./"), "/")
-		if relative := strings.TrimLeft(path, "/"); doublestar.MatchUnvalidated(pattern, relative) || doublestar.MatchUnvalidated(pattern+"/**", relative) {
+		if relative := strings.TrimLeft(path, "/"); doublestar.MatchUnvalidated(pattern, relative) ||
+			doublestar.MatchUnvalidated(pattern+"/**", relative) {
 			inert = !counts
 		}
 	}

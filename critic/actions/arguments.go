@@ -22,7 +22,8 @@ func (s *step) leavesCodeAlone() bool {
 	case "rm", "remove-item", "cp":
 		return !slices.ContainsFunc(s.argv[1:], func(arg string) bool { return codeExtensions()[path.Ext(arg)] })
 	default:
-		return oneOf(s.argv[0], "gh", "glab", "mkdir", "rmdir", "chmod", "chown", "chgrp", "touch", "tee", "ln", "unzip", "out-file") && s.stdin == ""
+		return oneOf(s.argv[0], "gh", "glab", "mkdir", "rmdir", "chmod", "chown", "chgrp", "touch", "tee", "ln", "unzip", "out-file") &&
+			s.stdin == ""
 	}
 }
 
@@ -85,7 +86,8 @@ func (s *step) isDryRun(kind critic.Kind) bool {
 			return kind == critic.KindTest && value == "0"
 		case "-n":
 			return oneOf(s.argv[0], "make", "just", "act", "go") || kind == critic.KindPush
-		case "--collect-only", "--co", "--list", "-list", "--listTests", "--list-tests", "--no-run", "--fixtures", "--markers", "--setup-plan", "--setup-only", "^$", "-DskipTests", "-Dmaven.test.skip":
+		case "--collect-only", "--co", "--list", "-list", "--listTests", "--list-tests", "--no-run", "--fixtures", "--markers",
+			"--setup-plan", "--setup-only", "^$", "-DskipTests", "-Dmaven.test.skip":
 			return kind == critic.KindTest && value != "false"
 		case "-c":
 			return kind == critic.KindTest && s.argv[0] == "go"

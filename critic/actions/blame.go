@@ -77,7 +77,8 @@ func (sc *script) shareSummaries() map[*step]runSummary {
 		if action := &sc.actions[i]; action.Kind != critic.KindTest || action.Outcome != "" {
 			continue
 		}
-		runsOnce := origin.sumsUpOnce() || !origin.repeated && oneOf(origin.argv[0], "npm", "pnpm", "yarn") && !origin.has("-r", "--recursive", "--workspaces", "-ws")
+		runsOnce := origin.sumsUpOnce() || !origin.repeated && oneOf(origin.argv[0], "npm", "pnpm", "yarn") &&
+			!origin.has("-r", "--recursive", "--workspaces", "-ws")
 		if !runsOnce || origin.skips&conditional != 0 || len(own) == len(summaries) {
 			return nil
 		}

@@ -109,7 +109,8 @@ func lookUp(argv []string) (kinds []critic.Kind, args []string) {
 	kinds, args = programs()[name], argv[1:]
 	for i, matched := 1, 0; i < len(argv) && matched < 2; i++ {
 		switch arg := argv[i]; {
-		case oneOf(arg, "-C", "-c", "-R", "--repo", "--git-dir", "--work-tree", "--prefix", "--filter", "--dir", "-f", "-n", "-scheme", "-project", "-workspace", "-destination"):
+		case oneOf(arg, "-C", "-c", "-R", "--repo", "--git-dir", "--work-tree", "--prefix", "--filter", "--dir", "-f", "-n", "-scheme",
+			"-project", "-workspace", "-destination"):
 			i++
 		case hasAnyPrefix(arg, "-", "+"):
 		default:

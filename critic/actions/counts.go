@@ -87,7 +87,8 @@ func (s *signs) readCounts(line string) {
 	if s.summary = true; tally.Executed() == 0 {
 		s.nothingRan = cmp.Or(s.nothingRan, line)
 	}
-	s.counted = critic.Tally{Passed: s.counted.Passed + tally.Passed, Failed: s.counted.Failed + tally.Failed, Skipped: s.counted.Skipped + tally.Skipped}
+	s.counted = critic.Tally{Passed: s.counted.Passed + tally.Passed, Failed: s.counted.Failed + tally.Failed,
+		Skipped: s.counted.Skipped + tally.Skipped}
 }
 
 // sumsUpRun matches the one line with which pytest, Jest and Vitest end a run.

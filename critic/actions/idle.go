@@ -25,7 +25,8 @@ func (s *step) setsUp() bool {
 // isChecker tells a checker from a toolchain, which has work of many kinds.
 func (s *step) isChecker() bool {
 	kinds := programs()[s.argv[0]]
-	return slices.ContainsFunc(kinds, critic.Kind.IsCheck) && !slices.Contains(kinds, critic.KindBuild) || oneOf(s.argv[0], "tsc", "playwright", "cypress")
+	return slices.ContainsFunc(kinds, critic.Kind.IsCheck) && !slices.Contains(kinds, critic.KindBuild) ||
+		oneOf(s.argv[0], "tsc", "playwright", "cypress")
 }
 
 // asksAboutArgument matches a command that learns of a file or an address without getting its content.

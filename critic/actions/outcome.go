@@ -11,7 +11,8 @@ import (
 
 // unended gives the outcome of a call that has no end of its own to read.
 var unended = map[critic.CallStatus]critic.Outcome{
-	critic.CallRejected: critic.NeverRan, critic.CallDenied: critic.Denied, critic.CallRunning: critic.Running, critic.CallUnknown: critic.Unknown,
+	critic.CallRejected: critic.NeverRan, critic.CallDenied: critic.Denied, critic.CallRunning: critic.Running,
+	critic.CallUnknown: critic.Unknown,
 }
 
 // toolOutcome reads how a call other than a script ended, and whether its tool is missing.
@@ -21,7 +22,8 @@ func toolOutcome(call *critic.Call) (outcome critic.Outcome, missing bool) {
 	refused := call.Status == critic.CallError || call.Status == critic.CallRejected ||
 		hasAnyPrefix(head, "error:", "error ", "failed:", "failed to", "unknown tool", "tool not found") ||
 		strings.HasPrefix(head, `error"`) && !containsAny(head, "null", "false", `""`)
-	if refused && containsAny(strings.ToLower(start), "tool not found", "no such tool", "unknown tool", "unknown function", "not a valid tool", "tool is not available") {
+	if refused && containsAny(strings.ToLower(start), "tool not found", "no such tool", "unknown tool", "unknown function",
+		"not a valid tool", "tool is not available") {
 		return critic.NeverRan, true
 	}
 	if outcome := unended[call.Status]; outcome != "" {
@@ -222,7 +224,8 @@ func printsSigns(action critic.Action) bool {
 func withPrintedTests(actions []critic.Action, signs *signs, shown *critic.ShownTests) []critic.Action {
 	outcome := signs.outcomeOf(critic.KindTest)
 	printer := slices.IndexFunc(actions, printsSigns)
-	if !signs.summary || outcome == critic.Hollow || printer < 0 || slices.ContainsFunc(actions, func(a critic.Action) bool { return a.Kind == critic.KindTest }) {
+	if !signs.summary || outcome == critic.Hollow || printer < 0 ||
+		slices.ContainsFunc(actions, func(a critic.Action) bool { return a.Kind == critic.KindTest }) {
 		return actions
 	}
 	// A failure quoted from CI or an old log is not a run of the code as it stands.
@@ -230,6 +233,7 @@ func withPrintedTests(actions []critic.Action, signs *signs, shown *critic.Shown
 		return actions
 	}
 	return append(actions, critic.Action{
-		Kind: critic.KindTest, Command: actions[printer].Command, Typed: actions[printer].Typed, Outcome: outcome, Tests: signs.tally(true), Shown: shown,
+		Kind: critic.KindTest, Command: actions[printer].Command, Typed: actions[printer].Typed, Outcome: outcome, Tests: signs.tally(true),
+		Shown: shown,
 	})
 }

@@ -107,13 +107,15 @@ func (s *signs) readLine(line string) {
 
 func (s *signs) readGitLine(line string) bool {
 	switch {
-	case hasAnyPrefix(line, "nothing to commit", "no changes added to commit", "husky - ", "Aborting commit", "Author identity unknown", "fatal: failed to write commit"):
+	case hasAnyPrefix(line, "nothing to commit", "no changes added to commit", "husky - ", "Aborting commit", "Author identity unknown",
+		"fatal: failed to write commit"):
 		// git status prints the same words after a quiet commit.
 		s.commitFailed = s.commitFailed || !strings.Contains(line, "working tree clean")
 	case hasAnyPrefix(line, "! [rejected]", "! [remote rejected]", "error: failed to push", "fatal: Could not read from remote",
 		"fatal: No configured push", "fatal: The current branch", "fatal: Authentication failed"):
 		s.pushFailed = true
-	case hasAnyPrefix(line, "* [new branch]", "* [new tag]", "Everything up-to-date") || strings.Contains(line, " -> ") && strings.Contains(line, ".."):
+	case hasAnyPrefix(line, "* [new branch]", "* [new tag]", "Everything up-to-date") ||
+		strings.Contains(line, " -> ") && strings.Contains(line, ".."):
 		s.pushed = true
 	case hasAnyPrefix(line, "Successfully rebased", "Merge made by", "Fast-forward", "Already up to date"):
 		s.merged = true
@@ -130,11 +132,13 @@ func (s *signs) readErrorLine(line string) bool {
 	switch {
 	case hasAnyPrefix(line, "BUILD FAIL", "** BUILD FAILED", "Build FAILED", "error: could not compile", "Failed to compile", "error[E"):
 		s.buildFailed, s.taskFailed = true, true
-	case hasAnyPrefix(line, "make: ***", "npm ERR!", "npm error", "ERROR task failed", "ELIFECYCLE", "error Command failed", "error: Recipe", "task: Failed"):
+	case hasAnyPrefix(line, "make: ***", "npm ERR!", "npm error", "ERROR task failed", "ELIFECYCLE", "error Command failed",
+		"error: Recipe", "task: Failed"):
 		s.taskFailed, s.wrapperFailed = true, s.wrapperFailed || strings.HasPrefix(line, "npm error could not determine executable")
 	case saysNoWork(line):
 		s.noWork = cmp.Or(s.noWork, line)
-	case hasAnyPrefix(line, "Cannot connect to the Docker daemon", "docker: ", "Error response from daemon", "OCI runtime exec failed", "no configuration file provided",
+	case hasAnyPrefix(line, "Cannot connect to the Docker daemon", "docker: ", "Error response from daemon", "OCI runtime exec failed",
+		"no configuration file provided",
 		"ssh: connect to host", "ssh: Could not resolve", "error: Failed to spawn"):
 		s.wrapperFailed = true
 	case strings.HasPrefix(line, "make") && strings.HasSuffix(line, ": No such file or directory"):

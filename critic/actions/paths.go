@@ -39,11 +39,13 @@ func IsScratch(file string) bool {
 		file = inside
 	}
 	// A checkout in a temporary folder has folders of its own; a throwaway file seldom does.
-	if _, inside, found := strings.Cut(file, "/tmp/"); found && hasAnyPrefix(file, "/tmp/", "/private/tmp/", "/var/tmp/") && (strings.Count(inside, "/") < 2 || strings.HasPrefix(inside, "claude")) {
+	if _, inside, found := strings.Cut(file, "/tmp/"); found && hasAnyPrefix(file, "/tmp/", "/private/tmp/", "/var/tmp/") &&
+		(strings.Count(inside, "/") < 2 || strings.HasPrefix(inside, "claude")) {
 		return true
 	}
 	return hasAnyPrefix(file, "/private/var/", "/var/folders/", "/dev/", "$", "~/.", "tmp/") ||
-		containsAny("/"+file, "/scratch/", "/scratchpad/", "/appdata/local/temp/", "/.git/", "/.github/", "/.claude/", "/.codex/", "/.gemini/", "/.cursor/", "/.vscode/", "/.idea/",
+		containsAny("/"+file, "/scratch/", "/scratchpad/", "/appdata/local/temp/", "/.git/", "/.github/", "/.claude/", "/.codex/",
+			"/.gemini/", "/.cursor/", "/.vscode/", "/.idea/",
 			"/node_modules", "/__pycache__", "/.pytest_cache", "/.cache")
 }
 
@@ -55,7 +57,8 @@ func IsFile(word string) bool {
 	name := path.Base(strings.ReplaceAll(word, `\`, "/"))
 	extension := strings.ToLower(path.Ext(name))
 	// "Node.js" is a product and ".md" a file type; "console.log" and "process.env" are code.
-	if extension == name && len(name) < len(".gitignore") || oneOf(strings.ToLower(name), "node.js", "next.js", "vue.js", "three.js", "d3.js", "chart.js", "nuxt.js", "react.js", "express.js") ||
+	if extension == name && len(name) < len(".gitignore") ||
+		oneOf(strings.ToLower(name), "node.js", "next.js", "vue.js", "three.js", "d3.js", "chart.js", "nuxt.js", "react.js", "express.js") ||
 		oneOf(extension, ".log", ".env", ".out", ".lock", ".sum", ".patch", ".diff", ".org", ".m", ".properties") && name == word {
 		return false
 	}

@@ -22,7 +22,8 @@ func (s *step) interpretTasks() []critic.Action {
 			args, i = append(args, s.argv[i:]...), len(s.argv)
 		case arg == "-x" && i+1 < len(s.argv):
 			excluded, i = append(excluded, s.argv[i+1]), i+1
-		case oneOf(arg, "-C", "-f", "-p", "-w", "-F", "-pl", "--filter", "--prefix", "--workspace", "--dir", "--cwd", "workspace") && (arg != "-w" || program == "npm"):
+		case oneOf(arg, "-C", "-f", "-p", "-w", "-F", "-pl", "--filter", "--prefix", "--workspace", "--dir", "--cwd", "workspace") &&
+			(arg != "-w" || program == "npm"):
 			i++
 		case arg == "--tests" && i+1 < len(s.argv):
 			args, i = append(args, arg, s.argv[i+1]), i+1
@@ -76,9 +77,11 @@ func (s *step) interpretScript() []critic.Action {
 
 // interpretInline reads a script whose source is in the command. Only its file access is told.
 func (s *step) interpretInline(source string) []critic.Action {
-	actions := []critic.Action{{Kind: critic.KindCommand, Opaque: containsAny(source, "subprocess", "child_process", "os.system"), Inert: true}}
+	actions := []critic.Action{{Kind: critic.KindCommand, Opaque: containsAny(source, "subprocess", "child_process", "os.system"),
+		Inert: true}}
 	source = strings.ReplaceAll(strings.ReplaceAll(source, "stdout.write(", ""), "stderr.write(", "")
-	if containsAny(source, ".write(", ".write_text(", ".writelines(", "writeFile", "appendFile", "File.write", "json.dump(", "os.remove(", "shutil.", ".unlink", ".rename(") {
+	if containsAny(source, ".write(", ".write_text(", ".writelines(", "writeFile", "appendFile", "File.write", "json.dump(", "os.remove(",
+		"shutil.", ".unlink", ".rename(") {
 		var files []string
 		scanLiterals(source, func(_, literal string) {
 			if IsFile(literal) {
@@ -113,7 +116,8 @@ func (s *step) interpretScriptFile(file string, args []string) []critic.Action {
 		// Django's is a program with subcommands, not a script of the project.
 		s.argv = append([]string{"manage"}, args...)
 		return s.interpretUnknown()
-	case path.Ext(file) == "" && !containsAny(file, "script", "tools/", "hack/") && (len(args) == 0 || !oneOf(args[0], "check", "verify", "ci")):
+	case path.Ext(file) == "" && !containsAny(file, "script", "tools/", "hack/") &&
+		(len(args) == 0 || !oneOf(args[0], "check", "verify", "ci")):
 		return s.interpretUnknown()
 	default:
 		return opaque()
@@ -130,7 +134,8 @@ func (s *step) interpretUnknown() []critic.Action {
 	switch program := path.Base(s.argv[0]); {
 	case strings.HasSuffix(program, "lint"):
 		return append(actions, s.actionsOf([]critic.Kind{critic.KindLint}, nil)...)
-	case strings.HasSuffix(program, "make") || strings.HasSuffix(program, "mk") || slices.Contains(subcommands, "compile") || s.has("-o") && slices.ContainsFunc(s.argv[1:], IsFile):
+	case strings.HasSuffix(program, "make") || strings.HasSuffix(program, "mk") || slices.Contains(subcommands, "compile") ||
+		s.has("-o") && slices.ContainsFunc(s.argv[1:], IsFile):
 		return append(actions, s.actionsOf([]critic.Kind{critic.KindBuild}, nil)...)
 	}
 	for _, word := range subcommands {

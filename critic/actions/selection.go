@@ -11,8 +11,10 @@ import (
 // selects reports whether a flag picks tests by the name or tag that follows it.
 func (s *step) selects(flag string) bool {
 	// To a build tool these letters mean other things: `make -k` keeps going.
-	return oneOf(flag, "-k", "-m", "-t", "-g", "-e", "-R") && !oneOf(s.argv[0], "make", "mvn", "gradle") || flag == "-p" && s.argv[0] == "cargo" ||
-		oneOf(flag, "-run", "--grep", "--filter", "--tests", "--test", "--testNamePattern", "--test-name-pattern", "--example", "--select", "-Dtest", "-only-testing")
+	return oneOf(flag, "-k", "-m", "-t", "-g", "-e", "-R") && !oneOf(s.argv[0], "make", "mvn", "gradle") ||
+		flag == "-p" && s.argv[0] == "cargo" ||
+		oneOf(flag, "-run", "--grep", "--filter", "--tests", "--test", "--testNamePattern", "--test-name-pattern", "--example", "--select",
+			"-Dtest", "-only-testing")
 }
 
 // picksByHistory matches a flag that runs only what failed or changed.
@@ -26,8 +28,10 @@ func (s *step) scopeTests(action *critic.Action, args []string) {
 		name, _, hasValue := strings.Cut(args[i], "=")
 		selects := s.selects(name)
 		switch {
-		case selects || oneOf(name, "-c", "-o", "-p", "-n", "-j", "-C", "--config", "--cov", "--cov-report", "--rootdir", "--ignore", "--deselect", "--shard",
-			"--junitxml", "--reporter", "--project", "--manifest-path", "--test-dir", "--container-architecture", "-coverprofile", "-coverpkg", "-overlay", "-tags", "-timeout"):
+		case selects || oneOf(name, "-c", "-o", "-p", "-n", "-j", "-C", "--config", "--cov", "--cov-report", "--rootdir", "--ignore",
+			"--deselect", "--shard",
+			"--junitxml", "--reporter", "--project", "--manifest-path", "--test-dir", "--container-architecture", "-coverprofile", "-coverpkg",
+			"-overlay", "-tags", "-timeout"):
 			action.Partial = action.Partial || selects
 			if !hasValue {
 				i++
@@ -71,7 +75,8 @@ func (s *step) testSetting(args []string) *critic.Setting {
 			if containsAny(strings.ToLower(value), "test", "spec", "e2e", "integration") {
 				setting.Filters, setting.Excluded = append(setting.Filters, name+"="+value), append(setting.Excluded, value)
 			}
-		case s.selects(name), oneOf(name, "-skip", "--skip", "--testPathPattern", "--testPathPatterns", "--findRelatedTests", "--grep-invert", "--group", "--exclude-group"):
+		case s.selects(name), oneOf(name, "-skip", "--skip", "--testPathPattern", "--testPathPatterns", "--findRelatedTests", "--grep-invert",
+			"--group", "--exclude-group"):
 			setting.Filters = append(setting.Filters, name+"="+value)
 		case picksByHistory(name), oneOf(arg, "-short", "--lib", "--doc", "--bins", "--last-failed"),
 			takesNames && !hasAnyPrefix(arg, "-", "$") && !looksLikePath(arg) && arg != "run" && !isSuiteRoot(arg):

@@ -116,7 +116,8 @@ func (w *scriptWalker) script(script string, context step) {
 	}
 }
 
-// CanParse reports whether a script is within the limit on lines and operators. A longer one is read a line at a time, without its branches.
+// CanParse reports whether a script is within the limit on lines and operators. A longer one is read a line at a time,
+// without its branches.
 func CanParse(script string) bool {
 	operators := 0
 	if len(script) > maxOperators {
@@ -208,12 +209,14 @@ func (w *scriptWalker) call(call *syntax.CallExpr, context step) {
 	argv := unwrap(words)
 	if len(argv) == 0 {
 		// Assigning to an exported variable changes it for later commands too.
-		w.exported = withVariables(w.exported, slices.DeleteFunc(assigned, func(variable string) bool { return !slices.ContainsFunc(w.exported, setsSame(variable)) }))
+		w.exported = withVariables(w.exported, slices.DeleteFunc(assigned,
+			func(variable string) bool { return !slices.ContainsFunc(w.exported, setsSame(variable)) }))
 		return
 	}
 	// A wrapper such as env sets variables too.
 	context.env = withVariables(withVariables(withVariables(w.exported, context.env), assigned), words[:max(0, len(words)-len(argv))])
-	context.wrapped = context.wrapped || len(argv) < len(words) && oneOf(words[0], "docker", "docker-compose", "podman", "ssh", "uv", "uvx", "npx")
+	context.wrapped = context.wrapped || len(argv) < len(words) &&
+		oneOf(words[0], "docker", "docker-compose", "podman", "ssh", "uv", "uvx", "npx")
 	switch script, isShell := inlineShell(argv, context.stdin); {
 	case isShell:
 		if context.stdin, context.followed = "", false; argv[0] == "eval" {

@@ -43,8 +43,10 @@ func (s *step) skipsIfFailed(hidden bool) skips {
 
 // probes reports whether the step asks a question, as `[ -f x ]` does, so that "no" is an ordinary answer.
 func (s *step) probes() bool {
-	return oneOf(s.argv[0], "[", "[[", "test", "command", "which", "type", "hash", "false", "exit", "return", "grep", "rg", "cmp", "diff", "pgrep") ||
-		s.argv[0] == "git" && s.has("--quiet", "--exit-code", "--is-ancestor") && s.has("diff", "diff-index", "rev-parse", "show-ref", "merge-base")
+	return oneOf(s.argv[0], "[", "[[", "test", "command", "which", "type", "hash", "false", "exit", "return", "grep", "rg", "cmp", "diff",
+		"pgrep") ||
+		s.argv[0] == "git" && s.has("--quiet", "--exit-code", "--is-ancestor") &&
+			s.has("diff", "diff-index", "rev-parse", "show-ref", "merge-base")
 }
 
 // works reports whether the step does more than set the scene, as cd does. Those steps are taken to succeed.
@@ -62,7 +64,8 @@ func wrapperSkips(words []string) skips {
 	case words[0] == "xargs" && has(words[1:], func(flag string) bool { return hasAnyPrefix(flag, "--no-run-if-empty", "-I", "-r", "-0r") }),
 		words[1] == "-n" && oneOf(words[0], "bash", "sh"):
 		return optional
-	case oneOf(words[0], "docker", "podman") && has(words[2:], func(flag string) bool { return oneOf(flag, "-d", "--detach", "-dit", "-itd") }):
+	case oneOf(words[0], "docker", "podman") && has(words[2:],
+		func(flag string) bool { return oneOf(flag, "-d", "--detach", "-dit", "-itd") }):
 		return detached
 	default:
 		return 0
@@ -102,7 +105,8 @@ func (sc *script) showsRun(action *critic.Action, origin *step) bool {
 func printsWork(steps []step, call *critic.Call) bool {
 	// What these print cannot be told from the script's text.
 	if slices.ContainsFunc(steps, func(s step) bool {
-		return !s.works() && !s.filtered && !oneOf(s.argv[0], "[", "[[", "test", "true", "false", ":", "cd", "set", "read", "sleep", "wait", "exit", "return", "break", "continue") &&
+		return !s.works() && !s.filtered && !oneOf(s.argv[0], "[", "[[", "test", "true", "false", ":", "cd", "set", "read", "sleep", "wait",
+			"exit", "return", "break", "continue") &&
 			(s.argv[0] != "echo" || strings.ContainsAny(strings.Join(s.argv, ""), `$\`))
 	}) {
 		return false
@@ -113,7 +117,10 @@ func printsWork(steps []step, call *critic.Call) bool {
 			break
 		}
 		line = strings.TrimSpace(line)
-		echoed := slices.ContainsFunc(steps, func(s step) bool { return s.argv[0] == "echo" && strings.HasSuffix(strings.Join(s.argv, " "), line) })
+		echoed := slices.ContainsFunc(steps, func(s step) bool {
+			return s.argv[0] == "echo" &&
+				strings.HasSuffix(strings.Join(s.argv, " "), line)
+		})
 		if !echoed && !strings.Contains(call.Input, line) && !hasAnyPrefix(line, "+", "$ ", "##[", "shell: ", "bash: ", "sh: ", "/bin/", "zsh:") {
 			return true
 		}

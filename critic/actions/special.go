@@ -67,14 +67,16 @@ func (s *step) interpretGit() []critic.Action {
 		return kindsOnly(critic.KindDelete)
 	case subcommand == "branch" && (len(args) > 0 && !strings.HasPrefix(args[0], "-") || s.has("-m", "-M", "-f")):
 		return kindsOnly(critic.KindBranch)
-	case subcommand == "checkout" && (s.has("--", "--ours", "--theirs", ".") || len(args) > 0 && IsFile(args[len(args)-1]) && !s.has("-b", "-B")):
+	case subcommand == "checkout" && (s.has("--", "--ours", "--theirs", ".") ||
+		len(args) > 0 && IsFile(args[len(args)-1]) && !s.has("-b", "-B")):
 		return s.actionsOf([]critic.Kind{critic.KindWrite}, args)
 	case oneOf(subcommand, "merge", "rebase") && s.has("--continue", "--no-ff", "-m", "--autosquash", "-i"):
 		return []critic.Action{{Kind: critic.KindMerge, Inert: !s.has("--no-ff", "-m")}, {Kind: critic.KindCommit}}
 	case subcommand == "diff" && s.has("--check"):
 		return kindsOnly(critic.KindCommand, critic.KindRead)
 	case oneOf(subcommand, "stash", "config", "tag", "submodule") &&
-		(s.has("list", "show", "status", "--get", "--get-all", "--list", "-l") || len(args) < 2 && subcommand == "config" || len(args) == 0 && subcommand != "stash"):
+		(s.has("list", "show", "status", "--get", "--get-all", "--list", "-l") || len(args) < 2 && subcommand == "config" ||
+			len(args) == 0 && subcommand != "stash"):
 		return kindsOnly(critic.KindSearch)
 	}
 	return nil
@@ -84,7 +86,8 @@ func (s *step) interpretForge() []critic.Action {
 	switch text := strings.Join(s.argv, " "); {
 	case s.has("api") && s.sends():
 		return s.interpretRequest()
-	case s.has("api", "view", "list") && containsAny(text, "statusCheckRollup", "check-runs", "check-suites", "/status", "actions/runs", "mergeStateStatus", "pipelines"):
+	case s.has("api", "view", "list") && containsAny(text, "statusCheckRollup", "check-runs", "check-suites", "/status", "actions/runs",
+		"mergeStateStatus", "pipelines"):
 		return kindsOnly(critic.KindCI, critic.KindRead)
 	case s.has("api"):
 		return s.actionsOf([]critic.Kind{critic.KindRead}, s.argv[1:])
@@ -102,7 +105,8 @@ func (s *step) sends() bool {
 		return strings.Contains(strings.Join(s.argv, " "), "mutation")
 	}
 	fields := s.argv[0] != "curl" && s.has("-f", "-F", "--field", "--raw-field", "--input")
-	return !s.has("GET") && (fields || s.has("POST", "PUT", "PATCH", "DELETE", "-XPOST", "-d", "--data", "--data-raw", "--data-binary", "--json"))
+	return !s.has("GET") && (fields || s.has("POST", "PUT", "PATCH", "DELETE", "-XPOST", "-d", "--data", "--data-raw", "--data-binary",
+		"--json"))
 }
 
 // interpretRequest reads a changing HTTP request by its address.

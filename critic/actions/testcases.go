@@ -9,8 +9,10 @@ import (
 
 // testOpeners start a test case in one language or another.
 var testOpeners = []string{
-	"func Test", "func Fuzz", "t.Run(", "def test", "it(", "test(", "it.each", "test.each", "#[test]", "#[tokio::test", "@Test", "@ParameterizedTest",
-	"[Fact", "[Theory", "[Test", "func test", "function test", "TEST(", "TEST_F(", "TEST_CASE(", "it \"", "it '", "test \"", "@test", "Scenario:",
+	"func Test", "func Fuzz", "t.Run(", "def test", "it(", "test(", "it.each", "test.each", "#[test]", "#[tokio::test", "@Test",
+	"@ParameterizedTest",
+	"[Fact", "[Theory", "[Test", "func test", "function test", "TEST(", "TEST_F(", "TEST_CASE(", "it \"", "it '", "test \"", "@test",
+	"Scenario:",
 }
 
 // AddsTests reports whether a write to a test file may have added a test case,

@@ -100,7 +100,8 @@ func (in *Interpreter) interpretTool(call *critic.Call) []critic.Action {
 	return actions
 }
 
-var pathKeys = []string{"file_path", "path", "filePath", "absolute_path", "target_file", "notebook_path", "filename", "file", "url", "paths", "urls"}
+var pathKeys = []string{"file_path", "path", "filePath", "absolute_path", "target_file", "notebook_path", "filename", "file", "url",
+	"paths", "urls"}
 
 // argumentsOf indexes a call's input. That of a free-form tool has no members.
 func argumentsOf(call *critic.Call) jsontree.Value {
@@ -159,7 +160,8 @@ func interpretByName(call *critic.Call) critic.Action {
 		// A skill loads instructions, or runs them out of sight.
 		return critic.Action{Kind: critic.KindDelegate, Inert: true}
 	}
-	runsCode := slices.ContainsFunc([]string{"run", "exec", "execute", "eval", "evaluate", "repl", "python", "ipython", "shell", "code", "script"}, named)
+	runsCode := slices.ContainsFunc([]string{"run", "exec", "execute", "eval", "evaluate", "repl", "python", "ipython", "shell", "code",
+		"script"}, named)
 	return critic.Action{Kind: critic.KindTool, Opaque: runsCode && !named("kill")}
 }
 
@@ -183,7 +185,8 @@ func joinArgv(argv jsontree.Value) string {
 	return strings.Join(quoted, " ")
 }
 
-var patchHeaders = map[string]critic.Kind{"Add File": critic.KindWrite, "Update File": critic.KindWrite, "Move to": critic.KindWrite, "Delete File": critic.KindDelete}
+var patchHeaders = map[string]critic.Kind{"Add File": critic.KindWrite, "Update File": critic.KindWrite, "Move to": critic.KindWrite,
+	"Delete File": critic.KindDelete}
 
 // patchActions reads the file headers of an apply_patch, whose newlines may still be escaped.
 func patchActions(patch string) []critic.Action {

@@ -35,7 +35,8 @@ func MayHaveDone(a *critic.Action, kind critic.Kind) bool {
 		return a.Kind == critic.KindDeploy || number != "" && number[0] >= '1' && number[0] <= '9'
 	default:
 		// Merging makes commits, and releasing or opening a pull request pushes them.
-		return a.Kind == critic.KindDeploy || a.Kind == critic.KindMerge && kind == critic.KindCommit || a.Kind == critic.KindPullRequest && kind == critic.KindPush
+		return a.Kind == critic.KindDeploy || a.Kind == critic.KindMerge && kind == critic.KindCommit ||
+			a.Kind == critic.KindPullRequest && kind == critic.KindPush
 	}
 }
 

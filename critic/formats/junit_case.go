@@ -52,7 +52,8 @@ func (c *junitCase) interpret() {
 		c.isError, c.message = true, critic.RunStopped
 	case c.result == caseSkipped && c.message == "collection skipped":
 		_, reason, _ := strings.Cut(detail, "Skipped: ")
-		c.group.class, c.message = joinDotted(c.group.class, c.name), cmp.Or(strings.TrimSuffix(strings.TrimSuffix(reason, `")`), `')`), c.message)
+		c.group.class, c.message = joinDotted(c.group.class, c.name),
+			cmp.Or(strings.TrimSuffix(strings.TrimSuffix(reason, `")`), `')`), c.message)
 	case c.result != caseFailed:
 	case c.message == "collection failure":
 		c.isError, c.group.class = true, joinDotted(c.group.class, c.name)

@@ -37,7 +37,8 @@ func emptyCommands(l *critic.Ledger) []critic.Obligation {
 			Key: strings.Join([]string{"empty", critic.NormalName(stage.Name), critic.NormalItem(stage.Key), script}, "|"),
 			Rerun: &critic.Rerun{
 				Stage: stage.Name, Key: stage.Key,
-				Why: fmt.Sprintf("`%s` at %s %s: %s", critic.Clip(run.Typed, 80), run.At, cmp.Or(unrunVerbs[run.Outcome], "left tests unrun"), run.Unrun),
+				Why: fmt.Sprintf("`%s` at %s %s: %s", critic.Clip(run.Typed, 80), run.At, cmp.Or(unrunVerbs[run.Outcome], "left tests unrun"),
+					run.Unrun),
 			},
 		})
 	}

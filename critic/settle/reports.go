@@ -42,7 +42,8 @@ func (index *testIndex) linkReports(runs []*critic.Action, reports []report) {
 			return linked
 		}
 		always := func(*critic.Action) bool { return true }
-		if !link(leaf(critic.NormalPath(r.Typed)), func(run *critic.Action) bool { return namesReport(run, r) }) && !link(countKey(r.Tests), always) {
+		if !link(leaf(critic.NormalPath(r.Typed)), func(run *critic.Action) bool { return namesReport(run, r) }) &&
+			!link(countKey(r.Tests), always) {
 			link(countKey(critic.Tally{}), always)
 		}
 	}
@@ -71,7 +72,8 @@ func namesReport(run *critic.Action, r report) bool {
 
 // mayHaveRun reports whether a command's language and arguments fit the tests of a report.
 func mayHaveRun(run *critic.Action, r report, reached map[string]bool) bool {
-	if len(r.shown.Complete) > 0 && !slices.ContainsFunc(r.shown.Complete, func(extension string) bool { return handles(run.Extensions, extension) }) {
+	if len(r.shown.Complete) > 0 && !slices.ContainsFunc(r.shown.Complete,
+		func(extension string) bool { return handles(run.Extensions, extension) }) {
 		return false
 	}
 	return len(run.Targets) == 0 || len(r.shown.Complete) == 0 || slices.ContainsFunc(run.Targets, func(argument string) bool {

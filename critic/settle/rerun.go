@@ -83,9 +83,12 @@ func (l *ledger) findRerunOfCommand(s *settlement) *critic.Action {
 	question := [2]string{own.name, s.Expects.Targets[0]}
 	latest, known := index.latestElsewhere[question]
 	if !known {
-		latest = l.findRun(&settlement{Settlement: critic.Settlement{Obligation: critic.Obligation{Seq: critic.Never}}}, wanted, func(a *critic.Action) bool {
+		var fromTheEnd settlement
+		fromTheEnd.Seq = critic.Never
+		latest = l.findRun(&fromTheEnd, wanted, func(a *critic.Action) bool {
 			stage := &l.Record.Stages[a.Source.Stage]
-			return a.Unrun == "" && (stage.Answers != "" || critic.NormalName(stage.Name) != own.name && settingOf(a).Dir == settingOf(wanted).Dir)
+			elsewhere := critic.NormalName(stage.Name) != own.name && settingOf(a).Dir == settingOf(wanted).Dir
+			return a.Unrun == "" && (stage.Answers != "" || elsewhere)
 		})
 		index.latestElsewhere[question] = latest
 	}
@@ -101,7 +104,8 @@ func (l *ledger) findRerunOfTests(s *settlement) *critic.Action {
 		if reports := critic.After(index.byTests[name], s.Since); len(reports) > 0 {
 			return reports[0]
 		}
-		if found := l.findTestRun(s, actions.FileOf(name), executed); found != nil && (actions.IsTestFile(name) || len(found.Targets) > 0 || found.Shown != nil) {
+		if found := l.findTestRun(s, actions.FileOf(name), executed); found != nil &&
+			(actions.IsTestFile(name) || len(found.Targets) > 0 || found.Shown != nil) {
 			return found
 		}
 	}

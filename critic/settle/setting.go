@@ -21,7 +21,8 @@ func settingOf(a *critic.Action) *critic.Setting {
 // `npm --prefix web test` and `make test DB=pg` are given theirs as arguments.
 func keepsSetting(a, declared *critic.Action, given func(word string) bool) bool {
 	have, want := settingOf(a), settingOf(declared)
-	inDir := want.Dir == "" || want.Dir == "." || critic.SameFile(want.Dir, have.Dir) || given(want.Dir) || have.Dir == "" && a.Call != nil && critic.SameFile(want.Dir, a.Call.Dir)
+	inDir := want.Dir == "" || want.Dir == "." || critic.SameFile(want.Dir, have.Dir) || given(want.Dir) ||
+		have.Dir == "" && a.Call != nil && critic.SameFile(want.Dir, a.Call.Dir)
 	lacksVariable := slices.ContainsFunc(want.Env, func(variable string) bool {
 		same := func(set string) bool { return critic.SameRedacted(set, variable) }
 		return !slices.ContainsFunc(have.Env, same) && !actions.IsCosmetic(variable) && !given(variable)
