@@ -130,7 +130,7 @@ func TestRefusals(t *testing.T) {
 		{`{"resourceSpans": [{"scopeSpans": [{"spans": [{"name": "GET /"}]}]}]}`, "no span has GenAI"},
 		{"<html></html>", "<html> is not a JUnit report"},
 		{"<testsuite>\n<testcase>", "line 2: unexpected EOF"},
-		{`<!DOCTYPE t [<!ENTITY x SYSTEM "secret.txt">]><testsuite name="&x;"/>`, "invalid character entity"},
+		{`<!DOCTYPE t [<!ENTITY x SYSTEM "secret.txt">]><testsuite name="&x;"/>`, "declares an entity"},
 		{"<testsuite>" + strings.Repeat("<a>", 1000), "levels deep"},
 		{`{"context": ` + strings.Repeat("[", 100_000), "levels deep"},
 		{"context: " + strings.Repeat("[", 500) + strings.Repeat("]", 500), "levels deep"},

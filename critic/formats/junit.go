@@ -1,26 +1,14 @@
 package formats
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/xml"
-	"errors"
 	"fmt"
-	"io"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/lacuna-critic/lacuna/critic"
-	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
 )
-
-// controlReference matches a reference to a control character, which XML
-// forbids and reporters write for coloured output.
-var controlReference = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`&#(x0*1?[0-9a-fA-F]|0*[12]?[0-9]|0*3[01]);`)
-})
 
 // junitElement is an element that has not been closed yet.
 type junitElement struct {
@@ -31,7 +19,8 @@ type junitElement struct {
 
 type junitReader struct {
 	*testRun
-	open []junitElement
+	isReport bool
+	open     []junitElement
 	// current is the open test case, and inOutcome is set inside the child that says how it ended.
 	current   *junitCase
 	inOutcome bool
@@ -39,42 +28,24 @@ type junitReader struct {
 
 // readJUnit counts elements, since the totals in attributes are often wrong or absent.
 func readJUnit(src *source, text []byte) (*critic.Record, error) {
-	text = controlReference().ReplaceAll(bytes.Map(withoutControls, text), []byte(" "))
-	decoder := xml.NewDecoder(bytes.NewReader(text))
-	// Only names and reasons are kept, so a byte of another encoding may become U+FFFD.
-	decoder.CharsetReader = func(_ string, in io.Reader) (io.Reader, error) { return in, nil }
 	r := &junitReader{testRun: newTestRun()}
-	for isReport := false; ; {
-		token, err := decoder.Token()
-		switch {
-		case errors.Is(err, io.EOF) && isReport:
-			return r.record("junit", src), nil
-		case errors.Is(err, io.EOF):
-			return nil, errUnknown
-		case err != nil:
-			return nil, err
-		}
-		switch token := token.(type) {
-		case xml.StartElement:
-			if isReport = true; len(r.open) == 0 && !strings.HasPrefix(token.Name.Local, "testsuite") {
-				return nil, fmt.Errorf("XML whose root is <%.40s> is not a JUnit report", token.Name.Local)
-			}
-			if len(r.open) == jsontree.MaxDepth {
-				line, _ := decoder.InputPos()
-				return nil, fmt.Errorf("line %d: %w", line, jsontree.ErrTooDeep)
-			}
-			r.start(token)
-		case xml.CharData:
-			if r.inOutcome && r.current.detail == "" {
-				r.current.detail = string(bytes.TrimSpace(token))
-			}
-		case xml.EndElement:
-			r.end()
-		}
+	if err := walkXML(text, r); err != nil {
+		return nil, err
 	}
+	if !r.isReport {
+		return nil, errUnknown
+	}
+	return r.record("junit", src), nil
 }
 
-func (r *junitReader) start(element xml.StartElement) {
+func (r *junitReader) wantsText() bool { return r.inOutcome && r.current.detail == "" }
+
+func (r *junitReader) text(text string) { r.current.detail = strings.TrimSpace(text) }
+
+func (r *junitReader) start(element xml.StartElement) error {
+	if r.isReport = true; len(r.open) == 0 && !strings.HasPrefix(element.Name.Local, "testsuite") {
+		return fmt.Errorf("XML whose root is <%.40s> is not a JUnit report", element.Name.Local)
+	}
 	switch element.Name.Local {
 	case "testsuite", "testsuites":
 		r.report.Time = cmp.Or(r.report.Time, shortReason(attribute(element, "timestamp")))
@@ -92,6 +63,7 @@ func (r *junitReader) start(element xml.StartElement) {
 		r.inOutcome = r.current != nil && !ranAndFailedAsExpected(element) && r.current.endAs(caseSkipped, element)
 	}
 	r.open = append(r.open, junitElement{StartElement: element})
+	return nil
 }
 
 func (r *junitReader) end() {
