@@ -1,6 +1,7 @@
 package critic
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 )
@@ -11,6 +12,9 @@ type Declared struct {
 	Sources      []Text              `json:"sources,omitempty"`
 	Targets      map[string]Coverage `json:"targets,omitempty"`
 	Checks       []Text              `json:"checks,omitempty"`
+	// Files and When are read from a checkout, by --repo.
+	Files []OwedFile `json:"files,omitempty"`
+	When  []When     `json:"when,omitempty"`
 }
 
 // Capability is a stage that must run, with the targets that it alone must cover.
@@ -35,7 +39,7 @@ type Coverage struct {
 
 // IsZero reports whether nothing is declared.
 func (d Declared) IsZero() bool {
-	return len(d.Capabilities)+len(d.Sources)+len(d.Targets)+len(d.Checks) == 0
+	return len(d.Capabilities)+len(d.Sources)+len(d.Targets)+len(d.Checks)+len(d.Files)+len(d.When) == 0
 }
 
 // Merge returns everything that d or other declares. Counts keep their maximum,
@@ -58,6 +62,8 @@ func (d Declared) Merge(other Declared) Declared {
 		Sources:      distinct(slices.Concat(d.Sources, other.Sources), func(t Text) string { return NormalPath(t.Value) }),
 		Targets:      mergeTargets(d.Targets, other.Targets),
 		Checks:       distinct(slices.Concat(d.Checks, other.Checks), func(t Text) string { return t.Value }),
+		Files:        distinct(slices.Concat(d.Files, other.Files), func(f OwedFile) string { return f.Path }),
+		When:         distinct(slices.Concat(d.When, other.When), func(w When) string { return fmt.Sprint(w.Changed, w.Run, w.Change, w.Last != nil) }),
 	}
 }
 

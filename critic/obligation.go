@@ -47,6 +47,8 @@ type Expects struct {
 	Passing bool `json:"passing,omitempty"`
 	// Whole demands the entire suite or the entire file.
 	Whole bool `json:"whole,omitempty"`
+	// OnDisk demands that a look at the checkout found each target done.
+	OnDisk bool `json:"on_disk,omitempty"`
 }
 
 // Obligation is a place in the record that owes an action. It is a gap only
@@ -75,6 +77,10 @@ type Obligation struct {
 	Turn int `json:"turn,omitempty"`
 	// Excuse is why the obligation is no gap even if nothing discharges it.
 	Excuse string `json:"excuse,omitempty"`
+	// Doubt, with Expects.OnDisk, is why the checkout cannot show whether it was met.
+	Doubt string `json:"doubt,omitempty"`
+	// Literal is set where the project asked for this very action, so no other call may stand for it.
+	Literal bool `json:"literal,omitempty"`
 	// Prose is set where a rule read the obligation from free text, so the model may clear it.
 	Prose bool `json:"prose,omitempty"`
 	// Some is set on a claim about only some of the tests, which a failure

@@ -82,7 +82,9 @@ type Stage struct {
 	Tools []string `json:"tools,omitempty"`
 	// Needs names the stages that must run before this one.
 	Needs []string `json:"needs,omitempty"`
-	At    Place    `json:"at,omitzero"`
+	// Found holds what a look at the checkout showed: the test files that executed, and the files that were written.
+	Found map[Kind][]string `json:"found,omitempty"`
+	At    Place             `json:"at,omitzero"`
 }
 
 // Text is a string of the record, with its place.

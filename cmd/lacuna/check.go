@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -19,6 +20,7 @@ type checkFlags struct {
 	waivers      []string
 	dryRun       bool
 	failOnFailed bool
+	repo         repoFlags
 }
 
 func newCheckCommand() *cobra.Command {
@@ -31,11 +33,13 @@ what the run owed and did not do. It needs no server and runs nothing in the rec
 
 Exit code: 0 complete, 1 not complete, 2 could not judge.`,
 		Example: `  lacuna check run.json
+  lacuna check --repo . reports/*.xml
   lacuna check run.yaml junit.xml --format github --report sarif=lacuna.sarif
   lacuna check jobs.json --baseline earlier-runs/`,
 		RunE: flags.check,
 	}
 	flags.output.addFlags(cmd)
+	flags.repo.addFlags(cmd)
 	cmd.Flags().StringVar(&flags.baseline, "baseline", "", "hold the run to the pipeline's earlier runs in `DIR`, a file or folder each")
 	cmd.Flags().StringArrayVar(&flags.waivers, "waive", nil, "excuse what a gap lacks, as `FINGERPRINT=REASON` (repeatable)")
 	cmd.Flags().BoolVar(&flags.failOnFailed, "fail-on-failed", false, failOnFailedHelp)
@@ -51,11 +55,11 @@ func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	judge, err := rulesCritic(".")
+	judge, err := rulesCritic(cmp.Or(f.repo.dir, "."))
 	if err != nil {
 		return err
 	}
-	record, err := readRun(cmd.InOrStdin(), paths)
+	record, err := f.repo.readRun(cmd, paths)
 	if err != nil {
 		return err
 	}

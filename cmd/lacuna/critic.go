@@ -12,24 +12,29 @@ import (
 
 // rulesCritic returns the rules as the nearest .lacuna.yaml at or above dir sets them.
 func rulesCritic(dir string) (*critic.Critic, error) {
-	path := configFile(dir)
-	if path == "" {
-		return rules.New(rules.Config{}), nil
+	config, _, err := loadConfig(dir)
+	return rules.New(config), err
+}
+
+// loadConfig reads the nearest .lacuna.yaml at or above dir. Its path is "" if there is none.
+func loadConfig(dir string) (config rules.Config, path string, err error) {
+	if path = configFile(dir); path == "" {
+		return config, "", nil
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return config, path, err
 	}
 	defer func() { _ = file.Close() }()
 	data, err := io.ReadAll(io.LimitReader(file, rules.MaxConfigSize+1))
 	if err != nil {
-		return nil, err
+		return config, path, err
 	}
-	config, err := rules.ParseConfig(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	if config, err = rules.ParseConfig(data); err != nil {
+		return config, path, fmt.Errorf("%s: %w", path, err)
 	}
-	return rules.New(config), nil
+	config.Dir = filepath.Dir(path)
+	return config, path, nil
 }
 
 // configFile returns the path of the nearest .lacuna.yaml at or above dir, or "".

@@ -19,6 +19,7 @@ func init() { commands = append(commands, newGateCommand) }
 
 type gateFlags struct {
 	output  verdictOutput
+	repo    repoFlags
 	worker  execWorker
 	options client.GateOptions
 	runID   string
@@ -42,6 +43,7 @@ Exit code: 0 complete, 1 not complete, 2 could not judge.`,
 		RunE: f.gate,
 	}
 	f.output.addFlags(cmd)
+	f.repo.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.worker.command, "exec", "", "the shell `COMMAND` that does the work for one gap")
 	flags.DurationVar(&f.worker.timeout, "timeout", 0, "stop a COMMAND that takes longer than this (default: no limit)")
@@ -71,13 +73,9 @@ func (f *gateFlags) gate(cmd *cobra.Command, paths []string) error {
 	if f.runID != "" {
 		return f.gateRun(cmd, paths)
 	}
-	inputs, err := loadInputs(cmd.InOrStdin(), withSubagentFiles(paths))
+	files, handle, err := f.runAndHandler(cmd, paths)
 	if err != nil {
 		return err
-	}
-	var files client.Files
-	for _, input := range inputs {
-		files = append(files, client.File{Name: input.Name, Data: input.Data})
 	}
 
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -89,7 +87,7 @@ func (f *gateFlags) gate(cmd *cobra.Command, paths []string) error {
 	defer disconnect()
 
 	f.worker.log, f.options.OnFailure = cmd.ErrOrStderr(), f.worker.logFailure
-	verdict, err := server.Gate(ctx, files, f.worker.handle, f.options)
+	verdict, err := server.Gate(ctx, files, handle, f.options)
 	if verdict == nil {
 		return err
 	}

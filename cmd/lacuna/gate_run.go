@@ -17,8 +17,8 @@ import (
 // gateRun gates a run that the server already has.
 func (f *gateFlags) gateRun(cmd *cobra.Command, paths []string) error {
 	switch {
-	case len(paths) > 0 || f.options.RunOptions != client.RunOptions{}:
-		return errors.New("--run takes the run as it is: leave out files, and flags that set its id, pipeline, limits or requirements")
+	case len(paths) > 0 || f.repo.given(cmd) || f.options.RunOptions != client.RunOptions{}:
+		return errors.New("--run takes the run as it is: leave out files, --repo, and flags that set its id, pipeline, limits or requirements")
 	case setting("LACUNA_URL") == "":
 		return errors.New("--run needs the server that has the run: set LACUNA_URL")
 	}

@@ -34,6 +34,15 @@ type execWorker struct {
 }
 
 func (w *execWorker) handle(ctx context.Context, gap client.Dispatch) (client.Input, error) {
+	printed, err := w.run(ctx, gap)
+	if err == nil && len(bytes.TrimSpace(printed)) == 0 {
+		err = errors.New(`the command printed nothing; it must print its work, such as {"stages": [...]}`)
+	}
+	return client.File{Data: printed}, err
+}
+
+// run returns what the command printed for a gap. env is added to its environment.
+func (w *execWorker) run(ctx context.Context, gap client.Dispatch, env ...string) ([]byte, error) {
 	again := ""
 	if gap.Attempt > 1 {
 		again = fmt.Sprintf(" (attempt %d)", gap.Attempt)
@@ -53,7 +62,7 @@ func (w *execWorker) handle(ctx context.Context, gap client.Dispatch) (client.In
 	cmd := shellCommand(ctx, w.command)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = bytes.NewReader(append(input, '\n')), &output, w.log, workerGrace
 	// With the gate's token, a worker could waive the gap that it was given.
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "LACUNA_TOKEN") })
+	cmd.Env = slices.DeleteFunc(append(os.Environ(), env...), func(v string) bool { return strings.HasPrefix(v, "LACUNA_TOKEN") })
 	cmd.Env = append(cmd.Env, "TRACEPARENT="+gap.Traceparent)
 
 	switch err := cmd.Run(); {
@@ -63,15 +72,13 @@ func (w *execWorker) handle(ctx context.Context, gap client.Dispatch) (client.In
 		return nil, output.overflow
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
 		return nil, fmt.Errorf("the command failed: %w", err)
-	case len(bytes.TrimSpace(output.data)) == 0:
-		return nil, errors.New(`the command printed nothing; it must print its work, such as {"stages": [...]}`)
 	}
 	// PowerShell writes UTF-16. Broken text is replaced, never refused.
 	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), output.data)
 	if stated := gjson.GetManyBytes(text, "error", "stages"); stated[0].Str != "" && !stated[1].Exists() && json.Valid(text) {
 		return nil, errors.New(stated[0].Str)
 	}
-	return client.File{Data: output.data}, nil
+	return output.data, nil
 }
 
 func (w *execWorker) logFailure(gap client.Dispatch, err error) {

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -36,6 +37,10 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	goCache, err := exec.Command("go", "env", "GOCACHE").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
 		Cmds:                scriptCommands,
@@ -45,6 +50,7 @@ func TestScripts(t *testing.T) {
 			home := filepath.Join(env.WorkDir, "home")
 			env.Setenv("HOME", home)
 			env.Setenv("LACUNA_DATA", filepath.Join(env.WorkDir, "data"))
+			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
 			env.Setenv("REPO", repo)
 			env.Setenv("RECORDS", filepath.Join(repo, "testdata", "records"))
 			return os.MkdirAll(home, 0o700)

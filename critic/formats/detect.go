@@ -47,6 +47,7 @@ func documentFormats() []documentFormat {
 	return []documentFormat{
 		{isGitLabConfigWithStages, readGitLabConfig},
 		{isSurelyRunRecord, readRunRecord},
+		{isCheckout, readCheckout},
 		{isOpenCode, readOpenCode},
 		{isATIF, readATIF},
 		{isSWEAgent, readSWEAgent},

@@ -23,6 +23,43 @@ type Config struct {
 	Ignore words `yaml:"ignore"`
 	// Disable names the rules to switch off.
 	Disable words `yaml:"disable"`
+	// Declared and Tests are read only with the checkout, by --repo.
+	Declared yaml.Node   `yaml:"declared"`
+	Tests    testsConfig `yaml:"tests"`
+	// When is the project's definition of done.
+	When []whenConfig `yaml:"when"`
+	// Dir is the folder of the file, from which the globs of When start.
+	Dir string `yaml:"-"`
+}
+
+type testsConfig struct {
+	// Except holds globs of test files that need not run.
+	Except words `yaml:"except"`
+}
+
+type whenConfig struct {
+	Changed placedWords `yaml:"changed"`
+	Run     words       `yaml:"run"`
+	Change  words       `yaml:"change"`
+}
+
+// Definition returns the entries of When, with their places in a file of this name.
+func (c Config) Definition(file string) []critic.When {
+	entries := make([]critic.When, len(c.When))
+	for i, when := range c.When {
+		entries[i] = critic.When{Changed: when.Changed.words, Run: when.Run, Change: when.Change, At: critic.Place{File: file, Line: when.Changed.line}}
+	}
+	return entries
+}
+
+type placedWords struct {
+	words
+	line int
+}
+
+func (p *placedWords) UnmarshalYAML(node *yaml.Node) error {
+	p.line = node.Line
+	return p.words.UnmarshalYAML(node)
 }
 
 // words is a YAML list that may be written as its only item.
@@ -40,7 +77,9 @@ func (w *words) UnmarshalYAML(node *yaml.Node) error {
 const MaxConfigSize = 64 << 10
 
 // plainYAMLError takes Go's terms out of the parser's messages.
-var plainYAMLError = strings.NewReplacer("yaml: ", "", "unmarshal errors:\n  ", "", "\n ", ";", "not found in type rules.Config", "is unknown")
+var plainYAMLError = strings.NewReplacer("yaml: ", "", "unmarshal errors:\n  ", "", "\n ", ";", "not found in type rules.Config", "is unknown",
+	"not found in type rules.testsConfig", "is unknown", "not found in type rules.whenConfig", "is unknown",
+	"[]rules.whenConfig", "a list", "rules.whenConfig", "{changed, run, change}", "rules.testsConfig", "{except}")
 
 var checkKinds = []critic.Kind{critic.KindTest, critic.KindBuild, critic.KindLint, critic.KindTypecheck, critic.KindFormat}
 
@@ -66,6 +105,18 @@ func ParseConfig(data []byte) (Config, error) {
 	for _, glob := range config.Ignore {
 		if !doublestar.ValidatePattern(strings.TrimPrefix(glob, "!")) {
 			return config, fmt.Errorf("ignore: %q is not a valid glob", glob)
+		}
+	}
+	globs := slices.Clone(config.Tests.Except)
+	for i, when := range config.When {
+		if len(when.Changed.words) == 0 || len(when.Run)+len(when.Change) == 0 || slices.Contains(when.Run, "") {
+			return config, fmt.Errorf("when: entry %d needs changed, and run or change, as in {changed: [src/**], run: [make test]}", i+1)
+		}
+		globs = slices.Concat(globs, when.Changed.words, when.Change)
+	}
+	for _, glob := range globs {
+		if glob == "" || glob[0] == '!' || !doublestar.ValidatePattern(glob) {
+			return config, fmt.Errorf("%q is not a valid glob; only ignore takes one that starts with !", glob)
 		}
 	}
 	for i, name := range config.Disable {

@@ -20,6 +20,9 @@ var All = []*critic.Rule{
 	{Name: "report-empty", Propose: emptyReports},
 	{Name: "command-empty", Propose: emptyCommands},
 	{Name: "shard-missing", Propose: missingShards},
+	{Name: "test-file", Propose: testFiles},
+	{Name: "artifact-declared", Propose: declaredArtifacts},
+	{Name: whenRule, Propose: definitionOfDone(nil, "")},
 	{Name: critic.HistoryRule, Propose: history},
 	{Name: "pass-claimed", Propose: passClaims},
 	{Name: "action-claimed", Propose: actionClaims},
@@ -42,5 +45,8 @@ func Explain(name string) (string, bool) {
 // New returns a critic that runs the rules as config says.
 func New(config Config) *critic.Critic {
 	enabled := slices.DeleteFunc(slices.Clone(All), func(rule *critic.Rule) bool { return slices.Contains(config.Disable, rule.Name) })
+	if at := slices.IndexFunc(enabled, func(rule *critic.Rule) bool { return rule.Name == whenRule }); at >= 0 {
+		enabled[at] = &critic.Rule{Name: whenRule, Propose: definitionOfDone(config.Definition(""), config.Dir)}
+	}
 	return &critic.Critic{Interpreter: actions.New(config.checkKinds(), config.Ignore), Rules: enabled, Settle: settle.Obligation}
 }

@@ -92,7 +92,7 @@ func (l *ledger) findRun(s *settlement, wanted *critic.Action, allowed func(*cri
 		}
 		ended := a.Ran() && (a.Took() || !s.Expects.Passing) || a.Outcome == critic.Hollow && wanted.Outcome == critic.Hollow
 		// Arguments or conditions added to a declared check must not narrow it.
-		narrowed := declared && (a.Partial && !wanted.Partial || a.Optional && !wanted.Optional ||
+		narrowed := (declared || s.Literal) && (a.Partial && !wanted.Partial || declared && a.Optional && !wanted.Optional ||
 			!keepsSetting(a, wanted, func(word string) bool {
 				return strings.Contains(word, "$") || has(critic.NormalPath(critic.Untagged(word)))
 			}))

@@ -22,8 +22,8 @@ func (l *ledger) excuseOrDoubt(s *settlement) {
 		return
 	}
 	s.ToolMissing = tried != nil && tried.Missing
-	// What a pipeline declared or reported gets no benefit of the doubt.
-	if s.Turn == 0 && (!s.Prose || s.Expects.Kind == critic.KindCover) {
+	// What a project or a pipeline declared or reported gets no benefit of the doubt.
+	if s.Literal || s.Turn == 0 && (!s.Prose || s.Expects.Kind == critic.KindCover) {
 		return
 	}
 	others := critic.After(l.Actions, max(s.Since, s.editedAt-1, s.contradictedAt))

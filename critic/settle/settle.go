@@ -14,6 +14,9 @@ func Obligation(record *critic.Ledger, o critic.Obligation) critic.Settlement {
 	switch kind := o.Expects.Kind; {
 	case o.Rerun != nil:
 		l.settleRerun(s)
+	case o.Expects.OnDisk:
+		l.settleOnDisk(s)
+		return s.Settlement
 	case kind == critic.KindStage:
 		l.settleStage(s)
 	case kind == critic.KindCover:

@@ -1,6 +1,7 @@
 package settle
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -24,7 +25,7 @@ func (l *ledger) settleTargets(s *settlement) {
 func (l *ledger) findTarget(s *settlement, target string) *critic.Action {
 	switch o, kind := &s.Obligation, s.Expects.Kind; kind {
 	case critic.KindRead, critic.KindWrite, critic.KindDelete:
-		return l.findPath(o, kind, target)
+		return cmp.Or(l.foundOnDisk(kind, target), l.findPath(o, kind, target))
 	case critic.KindCommand:
 		return l.findCommand(s, target)
 	case critic.KindTest:

@@ -1,14 +1,11 @@
 package steps
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"os"
 	"os/exec"
 	"os/signal"
-	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -137,34 +134,4 @@ func (r *relay) finish() {
 	// Windows has no deadlines on pipes, so there the step lasts until its output is closed.
 	_ = r.out.SetReadDeadline(time.Now().Add(quiet))
 	<-r.done
-}
-
-// Runners print their verdict last, so more is kept of the end.
-const keptHead, keptTail = 2 << 10, 8 << 10
-
-// keptOutput holds the start and the end of what both streams printed.
-type keptOutput struct {
-	mu         sync.Mutex
-	head, tail []byte
-	cut        bool
-}
-
-func (k *keptOutput) add(p []byte) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	n := min(len(p), keptHead-len(k.head))
-	k.head, k.tail = append(k.head, p[:n]...), append(k.tail, p[n:]...)
-	if len(k.tail) > keptTail {
-		k.tail, k.cut = append(k.tail[:0], k.tail[len(k.tail)-keptTail:]...), true
-	}
-}
-
-// String drops the lines that a cut went through, since half a secret would escape redaction.
-func (k *keptOutput) String() string {
-	text := string(k.head) + string(k.tail)
-	if k.cut {
-		_, tail, _ := bytes.Cut(k.tail, []byte("\n"))
-		text = string(k.head[:bytes.LastIndexByte(k.head, '\n')+1]) + "[…]\n" + string(tail)
-	}
-	return strings.ToValidUTF8(text, "\uFFFD")
 }

@@ -16,6 +16,8 @@ import (
 
 // Run is what the records show of the run that is now being judged.
 type Run struct {
+	// Path is the record that its steps append to.
+	Path string
 	// Records hold its steps. Other lines are blank, so that line numbers stay true.
 	Records []File
 	// Steps counts its steps, and Earlier those that earlier runs left.
@@ -27,9 +29,9 @@ type Run struct {
 	// CallerStart is when the script or terminal that asks for the verdict was started, or zero.
 	CallerStart time.Time
 
-	check    entry
-	path     string
-	lastStep time.Time
+	check               entry
+	paths               []string
+	firstStep, lastStep time.Time
 }
 
 // File is the name and content of a record.
@@ -47,16 +49,17 @@ type recorded struct {
 // Current reads the records of dir's repository. outdated says whether the code has changed since a time.
 func Current(dir string, outdated func(time.Time) bool) (*Run, error) {
 	now := time.Now()
-	run := &Run{path: Path(dir), check: entry{Kind: kindCheck, Started: now, Ended: now, RunID: runID(), Caller: findCaller()}}
+	run := &Run{Path: Path(dir), check: entry{Kind: kindCheck, Started: now, Ended: now, RunID: runID(), Caller: findCaller()}}
 	run.CallerStart = run.check.Caller.Started
-	paths := []string{run.path}
+	paths := []string{run.Path}
 	if os.Getenv("LACUNA_RECORD") == "" {
-		folder := filepath.Dir(run.path)
+		folder := filepath.Dir(run.Path)
 		paths, _ = doublestar.Glob(os.DirFS(folder), "**/*.jsonl")
 		for i := range paths {
 			paths[i] = filepath.Join(folder, paths[i])
 		}
 	}
+	run.paths = paths
 	var entries []recorded
 	lines := make([][][]byte, len(paths))
 	for i, path := range paths {
@@ -126,18 +129,20 @@ func (r *Run) choose(entries []recorded, outdated func(time.Time) bool) (chosen 
 				earlierEnd = later(earlierEnd, e.Ended)
 			}
 		case e.Kind == kindStep:
-			chosen, r.lastStep = append(chosen, *e), e.Started
+			chosen = append(chosen, *e)
 			start, earliestReport = earlier(start, e.scriptStart()), earlier(earliestReport, e.Caller.Started)
 		}
 	}
-	r.Steps = len(chosen)
+	if r.Steps = len(chosen); r.Steps > 0 {
+		r.firstStep, r.lastStep = chosen[0].Started, chosen[r.Steps-1].Started
+	}
 	if r.Steps == 0 || r.check.RunID != "" {
 		// A run with an id may have begun on another machine. Only GitLab says when.
 		start, _ = time.Parse(time.RFC3339, os.Getenv("CI_PIPELINE_CREATED_AT"))
 		earliestReport = start
 	} else {
 		// A step that an earlier run left running must not outdate this run's files.
-		earlierEnd = earlier(earlierEnd, chosen[0].Started)
+		earlierEnd = earlier(earlierEnd, r.firstStep)
 	}
 	r.Start, r.EarliestReport = later(start, earlierEnd), later(earliestReport, earlierEnd)
 	return chosen
@@ -186,6 +191,20 @@ func (e *entry) scriptStart() time.Time {
 	return e.Started
 }
 
+// Includes reports whether the run was surely under way at a time.
+func (r *Run) Includes(t time.Time) bool {
+	return r.Steps > 0 && !t.Before(r.firstStep) || !t.Before(r.check.scriptStart())
+}
+
+// HasRead reports whether a file is one of the records.
+func (r *Run) HasRead(path string) bool {
+	return slices.ContainsFunc(r.paths, func(record string) bool {
+		a, _ := filepath.Abs(record)
+		b, _ := filepath.Abs(path)
+		return a == b
+	})
+}
+
 // Judged notes in the record that the run has had a verdict, so that the next run can tell its own
 // work from this one's. newest is when the last report or artifact was written.
 func (r *Run) Judged(newest time.Time) error {
@@ -193,7 +212,7 @@ func (r *Run) Judged(newest time.Time) error {
 	if r.Steps == 0 && r.check.RunID == "" && !ranHere {
 		return nil
 	}
-	record, err := Begin(r.path)
+	record, err := Begin(r.Path)
 	if err != nil {
 		return err
 	}

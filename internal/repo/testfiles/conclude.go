@@ -1,0 +1,162 @@
+package testfiles
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/sourcegraph/conc/iter"
+)
+
+// State is what the reports show of a file of tests.
+type State int
+
+// The states of a file.
+const (
+	// Passed and Failed files had a test execute.
+	Passed State = iota
+	Failed
+	// NotRun is a file that reports of its language do not show executing, and Unreported one whose language has no report.
+	NotRun
+	Unreported
+	// Broken is a file whose report says itself that it could not be run.
+	Broken
+	// Excused is a file for another platform.
+	Excused
+	// Unknown is a file that a report may have run without saying so.
+	Unknown
+)
+
+// Result is the state of one file of tests.
+type Result struct {
+	Path, Language string
+	State          State
+	// Why is the likely cause, or the excuse.
+	Why string
+	// Tests names the tests of a file that did not run, where they can be read.
+	Tests []string
+}
+
+// Match returns the state of every file of tests, and advice on reports that do not say which files ran.
+func (in *Inventory) Match(reports []Report) (results []Result, advice []string) {
+	m := newMatcher(in, reports)
+	for i := range reports {
+		m.match(&reports[i])
+	}
+	isShared, foldersRun := m.sharedTests(), map[string]bool{}
+	for f, e := range m.evidence {
+		foldersRun[path.Dir(f.path)] = foldersRun[path.Dir(f.path)] || e.executed
+	}
+	isAbsent := make([]bool, len(in.files))
+	iter.ForEachIdx(in.files, func(i int, _ **file) {
+		f := in.files[i]
+		e := m.evidence[f]
+		isAbsent[i] = !f.leftOut && (e == nil || !e.executed) && (e != nil && len(e.skips) > 0 || f.language.holdsTests(f, f.code()))
+	})
+	for i, f := range in.files {
+		result, e := Result{Path: f.path, Language: f.language.name}, cmp.Or(m.evidence[f], &evidence{})
+		switch {
+		case !f.leftOut && e.failed:
+			result.State = Failed
+		case !f.leftOut && e.executed:
+		case isAbsent[i] && (len(e.skips) > 0 || !isShared(f)):
+			result.State, result.Why = m.explain(f, e, foldersRun[path.Dir(f.path)])
+			result.Tests = f.tests()
+		default:
+			continue
+		}
+		results = append(results, result)
+		unclear := m.byTitle
+		if result.State == Unknown {
+			unclear = cmp.Or(m.nameless, m.byTitle)
+		} else if f.language.name != "JavaScript" {
+			continue
+		}
+		if note := unclear + " does not say which files ran. For a report that does: " + f.language.howToReport; unclear != "" && !slices.Contains(advice, note) {
+			advice = append(advice, note)
+		}
+	}
+	return results, advice
+}
+
+func (m *matcher) explain(f *file, e *evidence, folderRan bool) (State, string) {
+	l, cause := f.language, ""
+	if excuse := m.platformExcuse(f, e); excuse != "" {
+		return Excused, excuse
+	}
+	if l.cause != nil {
+		cause = l.cause(m, f)
+	}
+	switch {
+	case e.outdatedIn != "":
+		return NotRun, "it has changed since " + e.outdatedIn + " was written"
+	case e.broken:
+		return Broken, ""
+	case len(e.skips) > 0:
+		return NotRun, strings.TrimSuffix("every test in it was skipped: "+cmp.Or(e.skips...), ": ")
+	case e.namesakeIn != "":
+		return NotRun, e.namesakeIn + " could mean another file of this name; write each project's report inside its own folder"
+	case l.mayBeNameless && m.nameless != "" && !m.reported[l.name]:
+		return Unknown, m.nameless + " does not say which files ran"
+	case l.name == "JavaScript" && m.byTitle != "" && !m.hasOwnTitle(f):
+		return Unknown, m.byTitle + " gives only titles, and this file has none of its own"
+	case !m.reported[l.name]:
+		return Unreported, l.howToReport
+	case cause != "":
+		return NotRun, cause
+	case folderRan:
+		return NotRun, "other files of its folder ran, so a filter or a lost shard may have left it out"
+	default:
+		return NotRun, fmt.Sprintf("nothing in %s/ ran", path.Dir(f.path))
+	}
+}
+
+// sharedTests returns a test for files that only lend their tests to others, as a base class or a shared suite does.
+func (m *matcher) sharedTests() func(*file) bool {
+	type use struct {
+		language *language
+		stem     string
+	}
+	used := sync.OnceValue(func() map[use]bool {
+		var users []*file
+		for f, e := range m.evidence {
+			if e.executed && f.language.uses != nil {
+				users = append(users, f)
+			}
+		}
+		stems, used := make([][]string, len(users)), map[use]bool{}
+		iter.ForEachIdx(users, func(i int, _ **file) { stems[i] = users[i].language.uses(users[i].source()) })
+		for i, f := range users {
+			for _, stem := range stems[i] {
+				used[use{f.language, stem}] = true
+			}
+		}
+		return used
+	})
+	executed := sync.OnceValue(func() map[string]bool {
+		names := map[string]bool{}
+		for _, report := range m.reports {
+			for _, g := range report.Groups {
+				for _, name := range slices.Concat(g.Passed, g.Failed) {
+					for rest, more := name, true; more; _, rest, more = strings.Cut(rest, " ") {
+						names[rest], names[bareName(rest)] = true, true
+					}
+				}
+			}
+		}
+		return names
+	})
+	return func(f *file) bool {
+		if f.language.uses == nil || !m.reported[f.language.name] {
+			return false
+		}
+		seen := 0
+		for _, name := range f.tests() {
+			seen += score(executed()[name])
+		}
+		return 2*seen >= len(f.tests()) && (f.stem() == "__init__" || used()[use{f.language, f.stem()}])
+	}
+}

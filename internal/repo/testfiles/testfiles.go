@@ -1,0 +1,153 @@
+// Package testfiles finds the files of a checkout that hold tests, and says
+// which of them the test reports show executing.
+package testfiles
+
+import (
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/sourcegraph/conc/iter"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// maxSource is how much of a file is read. Its first test comes long before that.
+const maxSource = 4 << 20
+
+// Inventory is the files of a checkout that may hold tests.
+type Inventory struct {
+	// root is absolute, with forward slashes.
+	root  string
+	files []*file
+}
+
+// file is a source file that may hold tests.
+type file struct {
+	// path is relative to the root, with forward slashes.
+	path     string
+	language *language
+	// leftOut is set on examples, fixtures and exceptions. They are listed only so that their results go to no namesake.
+	leftOut  bool
+	modified time.Time
+	source   func() string
+	tests    func() []string
+}
+
+// Find picks from a checkout's paths those that may hold tests. Those that match a glob of except are never owed.
+func Find(root string, paths, except []string) *Inventory {
+	inventory := &Inventory{root: filepath.ToSlash(root)}
+	languageOf := map[string]*language{}
+	for _, l := range languages() {
+		for _, extension := range l.extensions {
+			languageOf[extension] = l
+		}
+	}
+	folder, folderSuggests := "", false
+	for _, name := range paths {
+		dir, base := path.Split(name)
+		if dir != folder {
+			folder, folderSuggests = dir, suggestsTests(dir)
+		}
+		l := languageOf[path.Ext(base)]
+		if l == nil || !l.testsAnywhere && !folderSuggests && !suggestsTests(base) || strings.Contains("/"+name, "/node_modules/") {
+			continue
+		}
+		isException := slices.ContainsFunc(except, func(glob string) bool { return critic.MatchesGlob(glob, name) })
+		f := &file{path: name, language: l, leftOut: isException || inForeignFolder(name, l)}
+		f.source = sync.OnceValue(func() string { return inventory.read(name) })
+		f.tests = sync.OnceValue(func() []string { return l.tests(f.source()) })
+		inventory.files = append(inventory.files, f)
+	}
+	iter.ForEach(inventory.files, func(f **file) {
+		if info, err := os.Stat(filepath.Join(root, (*f).path)); err == nil {
+			(*f).modified = info.ModTime()
+		}
+	})
+	return inventory
+}
+
+// TestsOf names the tests that a file declares.
+func (in *Inventory) TestsOf(name string) []string {
+	if at := slices.IndexFunc(in.files, func(f *file) bool { return f.path == name }); at >= 0 {
+		return in.files[at].tests()
+	}
+	return nil
+}
+
+// readTests reads files on every core.
+func readTests(files []*file) { iter.ForEach(files, func(f **file) { (*f).tests() }) }
+
+// read returns the text of a file, or "" for one that is gone or is no regular file.
+func (in *Inventory) read(name string) string {
+	name = filepath.Join(in.root, name)
+	info, err := os.Lstat(name)
+	if err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	opened, err := os.Open(name)
+	if err != nil {
+		return ""
+	}
+	defer opened.Close() //nolint:errcheck // only read
+	data := make([]byte, min(info.Size(), maxSource))
+	n, _ := io.ReadFull(opened, data)
+	return strings.TrimPrefix(string(data[:n]), "\ufeff")
+}
+
+// nearest returns a function that finds the closest folder at or above a given one with a file of this name, and that file's text.
+func (in *Inventory) nearest(name string) func(dir string) (folder, text string) {
+	known := map[string][2]string{}
+	var find func(dir string) (string, string)
+	find = func(dir string) (string, string) {
+		found, cached := known[dir]
+		if !cached {
+			found = [2]string{dir, in.read(path.Join(dir, name))}
+			if absolute := path.Join(in.root, dir); found[1] == "" && absolute != path.Dir(absolute) {
+				found[0], found[1] = find(path.Join(dir, ".."))
+			}
+			known[dir] = found
+		}
+		return found[0], found[1]
+	}
+	return find
+}
+
+// suggestsTests spares the reading of most of a checkout.
+func suggestsTests(name string) bool {
+	for _, word := range []string{"test", "Test", "spec", "Spec", "e2e", "integration", "IT.", "/it/", ".cy.", ".bats"} {
+		if strings.Contains(name, word) {
+			return true
+		}
+	}
+	return false
+}
+
+// foreignFolders hold code that is not the project's own tests, whatever it looks like.
+var foreignFolders = []string{
+	"vendor", "vendored", "third_party", "third-party", "thirdparty", "site-packages", "venv", "bower_components",
+	"testdata", "test-data", "test_data", "fixture", "fixtures", "test-fixtures", "testfixtures", "mocks", "snapshots",
+	"example", "examples", "sample", "samples", "demo", "demos", "benches", "benchmarks",
+}
+
+func inForeignFolder(name string, l *language) bool {
+	for folder := range strings.SplitSeq(path.Dir(name), "/") {
+		if slices.Contains(l.packageRoots, folder) {
+			return false // What follows is a package's name, such as com/example.
+		}
+		isHidden, isTemplate := len(folder) > 1 && folder[0] == '.', strings.Contains(folder, "{{")
+		if isHidden || isTemplate || slices.Contains(l.outputFolders, folder) || slices.Contains(foreignFolders, strings.ToLower(strings.Trim(folder, "_"))) {
+			return true
+		}
+	}
+	return false
+}
+
+func (f *file) base() string { return path.Base(f.path) }
+
+func (f *file) stem() string { return strings.TrimSuffix(f.base(), path.Ext(f.path)) }

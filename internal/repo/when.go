@@ -1,0 +1,73 @@
+package repo
+
+import (
+	"errors"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/lacuna-critic/lacuna/critic"
+)
+
+// changesFor lists the files that this run is about, for one entry of when: those of the branch or,
+// on the base branch itself, the uncommitted ones if any of them count, or else the last commit's.
+func (c *Checkout) changesFor(when *critic.When, branchPoint string) ([]string, error) {
+	uncommitted := slices.Sorted(maps.Keys(c.uncommitted()))
+	switch {
+	case c.commitTime().IsZero():
+		// With no history, every file is new.
+		files, err := c.files()
+		return files.all, err
+	case branchPoint != "":
+		return c.changedSince(branchPoint)
+	case slices.ContainsFunc(uncommitted, when.Concerns):
+		return uncommitted, nil
+	}
+	changed, err := c.lastCommitChanges()
+	if errors.Is(err, errShallow) && len(when.Change) == 0 {
+		// To owe the commands whatever changed errs on the safe side.
+		files, err := c.files()
+		return files.all, err
+	}
+	return changed, err
+}
+
+// addWhen declares each entry of when with the last change that brings it into force, and finds the files that changed too.
+func (c *Checkout) addWhen(found *findings) error {
+	if len(c.options.When) == 0 {
+		return nil
+	}
+	branchPoint, err := c.branchPoint()
+	if err != nil {
+		return err
+	}
+	for _, when := range c.options.When {
+		changed, err := c.changesFor(&when, branchPoint)
+		if err != nil {
+			return err
+		}
+		for _, name := range changed {
+			if !when.Concerns(name) {
+				continue
+			}
+			at := c.changeTime(name)
+			// Deleting a file changes its folder.
+			for folder := name; at.IsZero() && folder != "."; {
+				folder = path.Dir(folder)
+				if at = modified(c.onDisk(folder)); !c.uncommitted()[name] {
+					at = c.commitTime()
+				}
+			}
+			if when.Last == nil || at.After(when.Last.Time) {
+				when.Last = &critic.Change{Path: name, Time: at}
+			}
+		}
+		for _, glob := range when.Change {
+			if slices.ContainsFunc(changed, func(name string) bool { return critic.MatchesGlob(glob, name) && !modified(c.onDisk(name)).IsZero() }) {
+				found.add(critic.KindWrite, glob)
+			}
+		}
+		found.Declared.When = append(found.Declared.When, when)
+	}
+	return nil
+}
