@@ -6,8 +6,15 @@ branding:
 
 inputs:
   files:
-    description: The run's records, transcripts or reports, a path or glob on each line. They are read as one run.
-    required: true
+    description: The run's records, transcripts or reports, a path or glob on each line. With none, reports are sought in the usual places.
+  repo:
+    description: The checkout whose test files, .lacuna.yaml and recorded steps the run is held to. With "", only the files are judged.
+    default: "."
+  base:
+    description: The commit that `when` counts changes from. By default, the branch's base.
+  install-only:
+    description: With true, put lacuna on PATH for `lacuna run` in later steps, and check nothing.
+    default: "false"
   baseline:
     description: A folder of the pipeline's earlier runs, to hold this one to.
   waive:
@@ -44,25 +51,24 @@ runs:
         path: ${{ runner.temp }}/lacuna-bin
         key: ${{ steps.source.outputs.key }}
     - if: steps.cache.outputs.cache-hit != 'true'
-      uses: actions/setup-go@v6
-      with:
-        go-version-file: ${{ github.action_path }}/go.mod
-        cache: false
-    - if: steps.cache.outputs.cache-hit != 'true'
       shell: bash
-      env:
-        CGO_ENABLED: "0"
-      run: go build -C "$GITHUB_ACTION_PATH" -trimpath -o "$RUNNER_TEMP/lacuna-bin/" ./cmd/lacuna
+      run: bash "$GITHUB_ACTION_PATH/deploy/action/build.sh" "$RUNNER_TEMP/lacuna-bin"
     # Saved now, because a job that this action fails would not save it at its end.
     - if: steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/lacuna-bin
         key: ${{ steps.source.outputs.key }}
+    - if: inputs.install-only == 'true'
+      shell: bash
+      run: echo "$RUNNER_TEMP/lacuna-bin" >> "$GITHUB_PATH"
     - id: check
+      if: inputs.install-only != 'true'
       shell: bash
       env:
         INPUT_FILES: ${{ inputs.files }}
+        INPUT_REPO: ${{ inputs.repo }}
+        INPUT_BASE: ${{ inputs.base }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_WAIVE: ${{ inputs.waive }}
         INPUT_SARIF: ${{ inputs.sarif }}

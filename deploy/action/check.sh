@@ -6,6 +6,8 @@ shopt -s globstar 2>/dev/null || true
 
 out=$(mktemp -d "$RUNNER_TEMP/lacuna.XXXXXX")
 args=(--format github --report "markdown=$out/summary.md" --report "json=$out/verdict.json")
+[[ -z ${INPUT_REPO:-} ]] || args+=(--repo "$INPUT_REPO")
+[[ -z ${INPUT_BASE:-} ]] || args+=(--base "$INPUT_BASE")
 [[ -z ${INPUT_BASELINE:-} ]] || args+=(--baseline "$INPUT_BASELINE")
 [[ -z ${INPUT_SARIF:-} ]] || args+=(--report "sarif=$INPUT_SARIF")
 [[ -z ${INPUT_JUNIT:-} ]] || args+=(--report "junit=$INPUT_JUNIT")
