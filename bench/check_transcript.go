@@ -11,10 +11,10 @@ import (
 
 func init() {
 	rows = append(rows,
-		row{"check-size", "check on one transcript of real sessions, of 24 MB and of 240 MB", func(ctx context.Context, b *bench) ([]result, error) {
+		row{"check-size", "check on 24 MB and 240 MB of real sessions, as one file", func(ctx context.Context, b *bench) ([]result, error) {
 			return transcriptGrowth(ctx, b, b.joinSessions, 3)
 		}},
-		row{"check-turns", "check on one transcript of short turns, of 24 MB and of 240 MB", func(ctx context.Context, b *bench) ([]result, error) {
+		row{"check-turns", "check on 24 MB and 240 MB of short turns, as one file", func(ctx context.Context, b *bench) ([]result, error) {
 			return transcriptGrowth(ctx, b, writeShortTurns, 0)
 		}})
 }

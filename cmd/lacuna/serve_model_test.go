@@ -46,7 +46,8 @@ func TestAProjectsDailyTokens(t *testing.T) {
 		// Deleting a run gives nothing back.
 		server.Want(204, "DELETE /v1/runs/first", "")
 		refused := server.Want(200, "POST /v1/runs?wait=1m", saying("Two."))
-		if refused.Text("status") != "error" || !strings.Contains(refused.Text("reason"), "LACUNA_MODEL_DAILY_TOKENS") || len(model.Requests()) != 1 {
+		namesSetting := strings.Contains(refused.Text("reason"), "LACUNA_MODEL_DAILY_TOKENS")
+		if refused.Text("status") != "error" || !namesSetting || len(model.Requests()) != 1 {
 			t.Errorf("after %d requests: %s", len(model.Requests()), refused.Raw)
 		}
 		if other := inOtherProject(t, db, server).Want(200, "POST /v1/runs?wait=1m", saying("Three.")); other.Text("status") != "complete" {

@@ -58,8 +58,12 @@ func appendJSON(out []byte, key string, v value, rewrite func(key string, v valu
 		return closeWith(out, '}')
 	case jsontree.Array:
 		out = append(out, '[')
+		name := key
 		for item := range v.Items() {
-			out = append(appendJSON(out, key, item, rewrite), ',')
+			out, name = append(appendJSON(out, name, item, rewrite), ','), key
+			if item.IsString() && startsWith(item.Word(), "-") {
+				name = item.Text() // In a list of arguments, a flag names the next.
+			}
 		}
 		return closeWith(out, ']')
 	case jsontree.String:

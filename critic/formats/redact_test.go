@@ -54,6 +54,20 @@ func TestAValueIsJudgedByTheNameBesideIt(t *testing.T) {
 	}
 }
 
+func TestAFlagInAListNamesTheNextArgument(t *testing.T) {
+	input := inputOfText(`{"argv": ["deploy", "--password", "letmein", "production"]}`)
+	if critic.Untagged(input) != `{"argv":["deploy","--password","[REDACTED]","production"]}` {
+		t.Error(input)
+	}
+}
+
+func TestRandomIDsAndTargetsAreKept(t *testing.T) {
+	record := mustRead(t, Input{Data: []byte(`{"id": "` + random + `", "declared": {"targets": {"customer": ["` + random + `"]}}}`)})
+	if kept := outline(record); strings.Count(kept, random) != 2 {
+		t.Error(kept)
+	}
+}
+
 // sanitizeEvents names its fields, so this fails when an event gains one that it leaves out.
 func TestEveryTextOfAnEventIsRedacted(t *testing.T) {
 	event := critic.Event{Call: &critic.Call{}}

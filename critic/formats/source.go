@@ -116,16 +116,17 @@ func (s *source) atTime(v, timestamp value) critic.Place {
 func (s *source) open(read func() error) error {
 	var raw io.Reader = bytes.NewReader(s.data)
 	limit := int64(MaxExpandedSize)
-	if s.onDisk {
+	switch {
+	case s.onDisk:
 		file, err := os.Open(s.name)
 		if err != nil {
 			return err
 		}
 		defer file.Close() //nolint:errcheck // only read
 		raw, limit = file, MaxFileSize
-	} else if s.stream != nil {
+	case s.stream != nil:
 		raw, limit = s.stream, MaxFileSize
-	} else if !isCompressed(s.data) && !hasBOM(s.data) {
+	case !isCompressed(s.data) && !hasBOM(s.data):
 		return read()
 	}
 	in := bufio.NewReaderSize(raw, 16)

@@ -7,6 +7,10 @@ const shortestRandomWord = 16
 // randomWords finds the secrets that nothing announces, such as a script's argument: whole words that mix
 // upper case, lower case and digits at random. Hashes are in one case, and most ids have a prefix or are part of a path.
 func randomWords(text string) (found []span) {
+	// A text of one word is a field, such as a run's id or a target, which others must be able to name.
+	if !strings.ContainsAny(text, " \t\n") {
+		return nil
+	}
 	// A word that is long enough fills one of these blocks, and most text fills none.
 	const block = shortestRandomWord / 2
 	for i := 0; i+block <= len(text); i += block {
@@ -39,7 +43,7 @@ func followsID(text string, start int) bool {
 
 func standsAlone(text string, start, end int) bool {
 	before, after := text[max(0, start-1):start], strings.TrimPrefix(text[end:min(len(text), end+2)], ".")
-	return strings.Contains(" \t\n\"'`=:(,>", before) && strings.Contains(" \t\r\n\"'`\\),;&<@", after[:min(len(after), 1)])
+	return strings.Trim(before, " \t\n\"'`=:(,>") == "" && strings.Trim(after[:min(len(after), 1)], " \t\r\n\"'`\\),;&<@") == ""
 }
 
 func isRandomWord(word string) bool {
