@@ -94,7 +94,7 @@ func TestTracesThatNameARunAddUp(t *testing.T) {
 
 func TestAMisspeltDeclarationInASpanIsRejected(t *testing.T) {
 	tr := tracer{testenv.Serve(t, testenv.SQLite(t))}
-	answer := tr.send(otlpExport(traceID(1), 1, "lacuna.stage", "a", "lacuna.declared", "capabilites: [b]"))
+	answer := tr.send(otlpExport(traceID(1), 1, "lacuna.stage", "a", "lacuna.declared", "capability: [b]"))
 	run := tr.Want(200, "GET /v1/runs/"+traceID(1)+"?wait=10s", "")
 	if !strings.Contains(answer.Text("partialSuccess.errorMessage"), `did you mean "capabilities"`) || run.Text("status") != "waiting" {
 		t.Errorf("the answer is %s, and the run %s", answer.Raw, run.Raw)

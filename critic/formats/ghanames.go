@@ -97,9 +97,9 @@ func (p *jobPool) claimComputed(job *workflowJob) {
 	job.stages = p.takeAll(job.knownStart())
 	if job.isCaller {
 		job.stages = append(job.stages, p.takeAll(job.name+" / ")...)
+		guessSkips(job.stages, job.stages, "only the called workflow")
 		for _, stage := range job.stages {
 			if caller, _, found := strings.Cut(stage.Name, " / "); found {
-				guessSkips([]*critic.Stage{stage}, job.stages, "only the called workflow")
 				fileUnderCaller(stage, caller)
 			}
 		}

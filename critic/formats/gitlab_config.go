@@ -10,8 +10,8 @@ import (
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
-// maxExtends bounds the templates that one job inherits from. GitLab allows eleven levels.
-const maxExtends = 100
+// maxTemplates bounds what one job extends, directly or not. GitLab allows eleven levels.
+const maxTemplates = 100
 
 // gitlabDefinition is a job of .gitlab-ci.yml.
 type gitlabDefinition struct {
@@ -65,12 +65,19 @@ func readGitLabConfig(src *source, document value) (*critic.Record, error) {
 			pipeline.stageOrder = slices.Insert(pipeline.stageOrder, 1, "build", "test", "deploy")
 		}
 	}
-	members, copies := maps.Collect(document.Members()), 0
+	members, copies, tokens := maps.Collect(document.Members()), 0, 0
 	for name, job := range document.Members() {
 		if isGitLabKeyword(name) || startsWith(name, ".") || !job.IsObject() {
 			continue
 		}
-		pipeline.definitions[name] = readGitLabDefinition(name, job, members)
+		layers := layersOf(job, members)
+		for _, layer := range layers {
+			tokens += layer.Tokens()
+		}
+		if tokens > 5*maxRecordTokens {
+			return nil, tooMany(job, 5*maxRecordTokens, "keys and values in jobs and what they extend")
+		}
+		pipeline.definitions[name] = readGitLabDefinition(name, layers)
 		pipeline.definitions[name].at = src.at(job)
 		if copies += max(1, len(pipeline.definitions[name].names)); copies > maxGitLabJobs {
 			return nil, tooMany(job, maxGitLabJobs, "jobs")
@@ -79,15 +86,22 @@ func readGitLabConfig(src *source, document value) (*critic.Record, error) {
 	return &critic.Record{Format: "gitlab-ci"}, nil
 }
 
-func readGitLabDefinition(name string, job value, members map[string]value) *gitlabDefinition {
-	// layers holds the job and then its templates, each before those that it overrides.
-	layers, definition := []value{job}, &gitlabDefinition{}
-	for i := 0; i < len(layers) && len(layers) < maxExtends; i++ {
-		for _, template := range scalars(layers[i].Get("extends")) {
-			definition.isPartial = definition.isPartial || !members[template].Exists()
-			layers = slices.Insert(layers, i+1, members[template])
+// layersOf returns a job and then its templates, each before those that it overrides.
+func layersOf(job value, members map[string]value) []value {
+	layers := []value{job}
+	for i := 0; i < len(layers); i++ {
+		for template := range layers[i].Get("extends").Each() {
+			if len(layers) > maxTemplates {
+				return append(layers, value{}) // the rest count as missing
+			}
+			layers = slices.Insert(layers, i+1, members[template.Text()])
 		}
 	}
+	return layers
+}
+
+func readGitLabDefinition(name string, layers []value) *gitlabDefinition {
+	definition := &gitlabDefinition{isPartial: slices.ContainsFunc(layers, func(layer value) bool { return !layer.Exists() })}
 	get := func(key string) value {
 		if i := slices.IndexFunc(layers, func(layer value) bool { return layer.Has(key) }); i >= 0 {
 			return layers[i].Get(key)

@@ -25,6 +25,8 @@ type task struct {
 	relaysFailure bool
 
 	explained bool
+	// notRun names its stages that are gaps.
+	notRun []string
 	// blocker is the stage whose failure or absence holds back the tasks that need this one.
 	blocker *critic.Stage
 	// excused is one of its stages that was skipped for a true reason.
@@ -45,19 +47,16 @@ func (t *task) explain() {
 	for _, need := range t.needs {
 		need.explain()
 		blocker, excused = cmp.Or(blocker, need.blocker), cmp.Or(excused, need.excused)
-		for i := 0; need.blocker != nil && i < len(need.stages) && len(waitsFor) < mostNeeds; i++ {
-			if need.stages[i].Status == critic.StageNotRun {
-				waitsFor = append(waitsFor, need.stages[i].Name)
-			}
-		}
+		waitsFor = append(waitsFor, need.notRun[:min(len(need.notRun), mostNeeds-len(waitsFor))]...)
 	}
-	waitsFor = slices.Compact(waitsFor)
 	for _, stage := range t.stages {
 		if stage.Status == critic.StageSkipped {
 			stage.Status, stage.Reason = t.judgeSkip(stage.Reason, blocker, excused)
 		}
-		if stage.Status == critic.StageNotRun && stage.Needs == nil {
-			stage.Needs = slices.Clone(waitsFor)
+		if stage.Status == critic.StageNotRun {
+			if t.notRun = append(t.notRun, stage.Name); stage.Needs == nil {
+				stage.Needs = slices.Clone(waitsFor)
+			}
 		}
 		if stage.Status == critic.StageSkipped {
 			t.excused = stage
@@ -65,6 +64,7 @@ func (t *task) explain() {
 			t.blocker = cmp.Or(t.blocker, stage)
 		}
 	}
+	t.notRun = slices.Compact(t.notRun)
 	if t.relaysFailure && t.excused == nil {
 		t.blocker = cmp.Or(t.blocker, blocker)
 	}

@@ -13,11 +13,12 @@ func (l *ledger) settleStage(s *settlement) {
 	var absent, excuses []string
 	for _, name := range s.Expects.Targets {
 		stages, before := l.stagesListedAs(name), len(absent)
-		if len(stages) == 0 {
+		switch {
+		case len(stages) == 0:
 			absent = append(absent, "no stage is named "+name)
-		} else if len(s.Expects.Keys) == 0 {
+		case len(s.Expects.Keys) == 0:
 			stages = owing(l.Ledger, stages)
-		} else {
+		default:
 			stages = nil
 			for _, key := range s.Expects.Keys {
 				found, listed := critic.Shared(l.Ledger, indexShards)[shard{critic.NormalName(name), critic.NormalItem(key)}]

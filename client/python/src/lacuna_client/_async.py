@@ -44,7 +44,8 @@ class AsyncClient:
         parallel: int = 1,
     ) -> Verdict:
         """Run the whole loop, as Client.gate does, handling up to `parallel` gaps at once."""
-        verdict = await self._send(_calls.post(record, run_id, pipeline, limits, require_model, fail_on_failed, claim=True))
+        posting = _calls.post(record, run_id, pipeline, limits, require_model, fail_on_failed, claim=True)
+        verdict = await self._send(posting)
         seconds = (limits or {}).get("lease", _calls.GATE_LEASE)
         return await self._gate(verdict, handler, seconds, parallel, _calls.LOOPING)
 
