@@ -34,7 +34,8 @@ func (tr tracer) work(traceparent, stage, status string) {
 	tr.T.Helper()
 	context := strings.Split(traceparent, "-")
 	export := otlpExport(context[1], 2, "lacuna.stage", stage)
-	tr.send(strings.Replace(export, `"parentSpanId": "0000000000000001"`, fmt.Sprintf(`"parentSpanId": %q, "status": {"code": %q}`, context[2], status), 1))
+	fields := fmt.Sprintf(`"parentSpanId": %q, "status": {"code": %q}`, context[2], status)
+	tr.send(strings.Replace(export, `"parentSpanId": "0000000000000001"`, fields, 1))
 }
 
 func (tr tracer) claim(run string) testenv.Answer {
@@ -61,7 +62,8 @@ func TestAWorkersTraceIsItsResult(t *testing.T) {
 		tr.work(traceparent, "d", "STATUS_CODE_OK")
 		run := tr.settled(traceID(1))
 		receipt := tr.Want(202, "POST /v1/gaps/"+again.Text("gaps.0.id")+"/result", `{"attempt": 2, "stages": []}`)
-		if runs := tr.Want(200, "GET /v1/runs", ""); run.Text("status") != "complete" || runs.Text("runs.#") != "1" || receipt.Text("duplicate") != "true" {
+		runs := tr.Want(200, "GET /v1/runs", "")
+		if run.Text("status") != "complete" || runs.Text("runs.#") != "1" || receipt.Text("duplicate") != "true" {
 			t.Errorf("the run is %s, the runs %s, and an empty result got %s", run.Raw, runs.Raw, receipt.Raw)
 		}
 
@@ -75,7 +77,7 @@ func TestAWorkersTraceIsItsResult(t *testing.T) {
 func TestTracesThatNameARunAddUp(t *testing.T) {
 	testenv.EachDatabase(t, func(t *testing.T, db testenv.Database) {
 		tr := tracer{testenv.Serve(t, db)}
-		tr.sendRun(traceID(1), "a b", "lacuna.run_id", "nightly", "lacuna.declared", `{"capabilities": ["a", "b", "c", "d"], "targets": {"day": [1]}}`)
+		tr.sendRun(traceID(1), "a b", "lacuna.run_id", "nightly", "lacuna.declared", "{"+owesFour+", targets: {day: [1]}}")
 		tr.sendRun(traceID(2), "c", "lacuna.run_id", "nightly")
 		tr.send(otlpExport(traceID(2), 7, "lacuna.stage", "late", "lacuna.covered", "day: [1]"))
 		if got := tr.claim("nightly").Text("gaps.#.action"); got != `["Run d"]` {

@@ -77,7 +77,16 @@ func (f *gateFlags) gate(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	return f.withServer(cmd, paths, func(ctx context.Context, server *client.Client) (*critic.Verdict, error) {
+		return server.Gate(ctx, files, handle, f.options)
+	})
+}
 
+// gateLoop takes a run as far as it goes.
+type gateLoop func(context.Context, *client.Client) (*critic.Verdict, error)
+
+// withServer connects, runs the loop, and prints the verdict.
+func (f *gateFlags) withServer(cmd *cobra.Command, paths []string, loop gateLoop) error {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	server, disconnect, err := gateServer(ctx)
@@ -87,15 +96,11 @@ func (f *gateFlags) gate(cmd *cobra.Command, paths []string) error {
 	defer disconnect()
 
 	f.worker.log, f.options.OnFailure = cmd.ErrOrStderr(), f.worker.logFailure
-	verdict, err := server.Gate(ctx, files, handle, f.options)
+	verdict, err := loop(ctx, server)
 	if verdict == nil {
 		return err
 	}
-	return f.report(cmd, verdict, paths)
-}
-
-func (f *gateFlags) report(cmd *cobra.Command, verdict *critic.Verdict, paths []string) error {
-	err := f.output.write(cmd.OutOrStdout(), *verdict, paths)
+	err = f.output.write(cmd.OutOrStdout(), *verdict, paths)
 	if verdict.Status == critic.StatusError {
 		return fmt.Errorf("could not judge the run: %s", verdict.Reason)
 	}

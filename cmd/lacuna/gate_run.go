@@ -1,12 +1,10 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -22,23 +20,15 @@ func (f *gateFlags) gateRun(cmd *cobra.Command, paths []string) error {
 	case setting("LACUNA_URL") == "":
 		return errors.New("--run needs the server that has the run: set LACUNA_URL")
 	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	defer stop()
-	server, disconnect, err := gateServer(ctx)
-	if err != nil {
-		return err
-	}
-	defer disconnect()
-
-	var verdict *critic.Verdict
-	if strings.TrimSpace(f.worker.command) == "" {
-		verdict, err = server.Settle(ctx, f.runID)
-	} else {
-		f.worker.log, f.options.OnFailure = cmd.ErrOrStderr(), f.worker.logFailure
-		verdict, err = server.GateRun(ctx, f.runID, f.worker.handle, f.options)
-	}
-	if verdict == nil {
-		return fmt.Errorf("run %q: %w", f.runID, err)
-	}
-	return f.report(cmd, verdict, nil)
+	return f.withServer(cmd, nil, func(ctx context.Context, server *client.Client) (verdict *critic.Verdict, err error) {
+		if strings.TrimSpace(f.worker.command) == "" {
+			verdict, err = server.Settle(ctx, f.runID)
+		} else {
+			verdict, err = server.GateRun(ctx, f.runID, f.worker.handle, f.options)
+		}
+		if err != nil {
+			err = fmt.Errorf("run %q: %w", f.runID, err)
+		}
+		return verdict, err
+	})
 }

@@ -164,8 +164,9 @@ func (c criterion) names(result *dbtNode) bool {
 		last = strings.TrimSuffix(path.Base(c.value), path.Ext(c.value))
 	}
 	name := result.name()
-	return slices.Contains([]string{"fqn", "path", "file"}, c.method) && (matchesGlob(last, name) || strings.ReplaceAll(name, ".", "_") == last ||
-		name == c.value || strings.HasPrefix(name, last+".") || result.isTest() && strings.Contains(result.id, last))
+	return slices.Contains([]string{"fqn", "path", "file"}, c.method) &&
+		(matchesGlob(last, name) || strings.ReplaceAll(name, ".", "_") == last || name == c.value ||
+			strings.HasPrefix(name, last+".") || result.isTest() && strings.Contains(result.id, last))
 }
 
 // matches is true of every node for a method that is not read here.

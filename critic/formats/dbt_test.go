@@ -46,7 +46,8 @@ func TestDbtSelectorsThatSelectedNothing(t *testing.T) {
 }
 
 func TestDbtNameIsCoveredOnceEveryPackageHasRunIt(t *testing.T) {
-	stages := mustRead(t, Input{Data: []byte(dbtManifest)}, dbtResults("run", "", "model.shop.orders"), dbtResults("run", "", "model.other.orders")).Stages
+	first, second := dbtResults("run", "", "model.shop.orders"), dbtResults("run", "", "model.other.orders")
+	stages := mustRead(t, Input{Data: []byte(dbtManifest)}, first, second).Stages
 	if got := fmt.Sprint(stages[0].Covered["model"].Items, stages[1].Covered["model"].Items); got != "[] [orders]" {
 		t.Errorf("the two commands cover %s", got)
 	}

@@ -165,7 +165,8 @@ func (p *gitlabPipeline) jobsByStage() (stages [][]*gitlabJob) {
 		}
 	}
 	jobs := slices.SortedFunc(maps.Values(p.listed), func(a, b *gitlabJob) int {
-		return cmp.Or(cmp.Compare(rank[a.stage], rank[b.stage]), cmp.Compare(a.stage, b.stage), cmp.Compare(a.id, b.id), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(rank[a.stage], rank[b.stage]), cmp.Compare(a.stage, b.stage),
+			cmp.Compare(a.id, b.id), cmp.Compare(a.Name, b.Name))
 	})
 	for i, job := range jobs {
 		if i == 0 || job.stage != jobs[i-1].stage {

@@ -123,7 +123,8 @@ func readGitLabDefinition(name string, layers []value) *gitlabDefinition {
 			definition.needs = append(definition.needs, cmp.Or(need.Get("job"), need).Text())
 		}
 	}
-	if names := parallelNames(name, get("parallel")); !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, "$") }) {
+	names := parallelNames(name, get("parallel"))
+	if !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, "$") }) {
 		definition.names = names
 	}
 	return definition

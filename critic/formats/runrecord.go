@@ -19,9 +19,11 @@ var (
 	declaredKeys   = []string{"capabilities", "sources", "targets", "checks"}
 	capabilityKeys = []string{"name", "targets", "needs"}
 	coverageKeys   = []string{"items", "count"}
-	stageKeys      = []string{"name", "key", "status", "reason", "summary", "by", "needs", "read", "wrote", "artifacts", "ran", "covered", "claims", "messages"}
-	commandKeys    = []string{"command", "exit_code", "output"}
-	claimKeys      = []string{"text", "evidence"}
+	stageKeys      = []string{
+		"name", "key", "status", "reason", "summary", "by", "needs", "read", "wrote", "artifacts", "ran", "covered", "claims", "messages",
+	}
+	commandKeys = []string{"command", "exit_code", "output"}
+	claimKeys   = []string{"text", "evidence"}
 )
 
 // isSurelyRunRecord outranks any other format that a record's extra keys may resemble.
