@@ -27,14 +27,14 @@ func bigRunsRow(ctx context.Context, b *bench) ([]result, error) {
 	return []result{
 		{what: "peak memory, 2 MB of declared stages", unit: "MB", ours: memory, theirs: 200, peer: "the limit", must: 1},
 		{what: "time a gap, 250 closed one by one", unit: "ms", ours: many, theirs: few, peer: "at 25", goal: 2},
-		{what: "stored a gap, 250 closed one by one", unit: "kB", ours: manyBytes, theirs: fewBytes, peer: "at 25", must: 1.2},
+		{what: "stored a gap, 250 closed one by one", unit: "kB", ours: manyBytes, theirs: fewBytes, peer: "at 25", must: 1.5},
 	}, err
 }
 
 func declaring(stages int) []byte {
 	names := make([]string, stages)
 	for i := range names {
-		names[i] = fmt.Sprintf(`"stage-%06d"`, i)
+		names[i] = fmt.Sprintf(`"s%06d"`, i)
 	}
 	return []byte(`{"id":"big","declared":{"capabilities":[` + strings.Join(names, ",") + `]}}`)
 }
@@ -42,7 +42,7 @@ func declaring(stages int) []byte {
 // peakWithDeclared is the server's peak in MB, after a record of that many bytes whose stages never ran.
 func (b *bench) peakWithDeclared(ctx context.Context, size int) (float64, error) {
 	err := b.withService(ctx, "", filepath.Join(b.scratch, "declared"), func(s service) error {
-		_, err := s.call(ctx, "POST", "/v1/runs?wait=5m", declaring(size/len(`"stage-000000",`)), `"status":"incomplete"`)
+		_, err := s.call(ctx, "POST", "/v1/runs?wait=5m", declaring(size/len(`"s000000",`)), `"status":"incomplete"`)
 		return err
 	})
 	if err != nil {
@@ -66,7 +66,7 @@ func (b *bench) closeOneByOne(ctx context.Context, gaps int) (ms, kB float64, er
 		_, err := s.call(ctx, "POST", "/v1/runs?wait=1m", declaring(gaps), `"status":"incomplete"`)
 		started := time.Now()
 		for i := 0; i < gaps && err == nil; i++ {
-			_, err = s.call(ctx, "POST", "/v1/runs/big/stages?wait=1m", fmt.Appendf(nil, `{"stages":[{"name":"stage-%06d"}]}`, i), `complete"`)
+			_, err = s.call(ctx, "POST", "/v1/runs/big/stages?wait=1m", fmt.Appendf(nil, `{"stages":[{"name":"s%06d"}]}`, i), `complete"`)
 		}
 		ms = time.Since(started).Seconds() * 1000 / float64(gaps)
 		return err

@@ -23,6 +23,8 @@ var ErrNothingToJudge = errors.New("the record has no stage, declaration or mess
 type Rule struct {
 	Name    string
 	Propose func(*Ledger) []Obligation
+	// Stream stands in for Propose where a few bytes of a record can owe something, so that a list would dwarf the record.
+	Stream func(l *Ledger, owe func(Obligation))
 }
 
 // Model judges the prose of a record.
@@ -114,19 +116,26 @@ func (c *Critic) Pass(ctx context.Context, record *Record, prior Prior) (*Result
 func (c *Critic) runRules(result *Result, prior *Prior) {
 	room := cmp.Or(prior.MostOpen, math.MaxInt)
 	for _, rule := range c.Rules {
-		owed := rule.Propose(result.Ledger)
-		result.Settled = slices.Grow(result.Settled, min(len(owed), max(room, 0)))
-		for _, o := range owed {
+		owe := func(o Obligation) {
 			o.Rule = rule.Name
 			settled := c.settle(result.Ledger, o)
 			if settled.State == Open && !prior.waives(&settled) {
 				// One that has opened must stay, or its gap would seem to have closed.
 				if room--; room < 0 && !prior.hasOpened(&settled) {
 					result.Verdict.MoreGaps++
-					continue
+					return
 				}
 			}
 			result.Settled = append(result.Settled, settled)
+		}
+		if rule.Stream != nil {
+			rule.Stream(result.Ledger, owe)
+			continue
+		}
+		owed := rule.Propose(result.Ledger)
+		result.Settled = slices.Grow(result.Settled, min(len(owed), max(room, 0)))
+		for _, o := range owed {
+			owe(o)
 		}
 	}
 	result.Verdict.Critics = append(result.Verdict.Critics, RulesCritic)

@@ -73,9 +73,7 @@ func (c *change) keepContext(ctx context.Context, t *tracking) error {
 		return nil
 	}
 	last, err := c.Account(ctx, c.run, t.pass.Pass-1)
-	if err == nil {
-		t.pass.EarlierAccount, err = account.About(last, t.pass.Closed)
-	}
+	t.pass.EarlierAccount = account.About(last, t.pass.Closed)
 	return err
 }
 

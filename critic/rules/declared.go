@@ -8,10 +8,9 @@ import (
 )
 
 // declaredStages owes a run for each declared capability, and each listed stage or shard that did not run.
-func declaredStages(l *critic.Ledger) []critic.Obligation {
-	owed := make([]critic.Obligation, 0, len(l.Record.Declared.Capabilities))
+func declaredStages(l *critic.Ledger, owe func(critic.Obligation)) {
 	seen := map[string]bool{}
-	owe := func(name string, at critic.Place) {
+	oweStage := func(name string, at critic.Place) {
 		if seen[critic.NormalName(name)] {
 			return
 		}
@@ -20,7 +19,7 @@ func declaredStages(l *critic.Ledger) []critic.Obligation {
 			Category: critic.CapabilityNeverRan, Severity: critic.High, Quote: name, At: at,
 			Expects: critic.Expects{Kind: critic.KindStage, Targets: []string{name}},
 		}
-		before, placeholder, anyRan := len(owed), false, false
+		idleShards, placeholder, anyRan := false, false, false
 		for _, s := range l.StagesNamed(name) {
 			switch stage := &l.Record.Stages[s]; {
 			case !isIdle(stage):
@@ -29,50 +28,45 @@ func declaredStages(l *critic.Ledger) []critic.Obligation {
 				o.At, o.By, placeholder = stage.At, stage.By, true
 			default:
 				shard := o
-				shard.At, shard.By, shard.Expects.Keys = stage.At, stage.By, []string{stage.Key}
-				owed = append(owed, shard)
+				shard.At, shard.By, shard.Expects.Keys, idleShards = stage.At, stage.By, []string{stage.Key}, true
+				owe(shard)
 			}
 		}
 		// Idle shards speak for their stage, unless it is listed as idle itself.
-		if len(owed) == before || placeholder && !anyRan {
-			owed = append(owed, o)
+		if !idleShards || placeholder && !anyRan {
+			owe(o)
 		}
 	}
 	for _, capability := range l.Record.Declared.Capabilities {
-		owe(capability.Name, capability.At)
+		oweStage(capability.Name, capability.At)
 	}
 	for s := range l.Record.Stages {
 		if stage := &l.Record.Stages[s]; l.Current(s) && isIdle(stage) {
-			owe(stage.Name, stage.At)
+			oweStage(stage.Name, stage.At)
 		}
 	}
-	return owed
 }
 
 func isIdle(stage *critic.Stage) bool {
 	return stage.Status == critic.StageNotRun || stage.Status == critic.StageSkipped
 }
 
-func declaredSources(l *critic.Ledger) []critic.Obligation {
-	var owed []critic.Obligation
+func declaredSources(l *critic.Ledger, owe func(critic.Obligation)) {
 	for _, source := range l.Record.Declared.Sources {
-		owed = append(owed, critic.Obligation{
+		owe(critic.Obligation{
 			Category: critic.SourceListedNotRead, Severity: critic.Medium, Quote: source.Value, At: source.At, Basis: "listed in declared.sources",
 			Expects: critic.Expects{Kind: critic.KindRead, Targets: []string{source.Value}},
 		})
 	}
-	return owed
 }
 
-func declaredChecks(l *critic.Ledger) []critic.Obligation {
-	var owed []critic.Obligation
+func declaredChecks(l *critic.Ledger, owe func(critic.Obligation)) {
 	for _, check := range l.Record.Declared.Checks {
-		owed = append(owed, critic.Obligation{
+		owe(critic.Obligation{
 			Category: critic.AuthoredNotExecuted, Severity: critic.High, Quote: check.Value, At: check.At, Basis: "listed in declared.checks",
 			Expects: critic.Expects{Kind: critic.KindCommand, Targets: []string{check.Value}},
 		})
 	}
-	return owed
 }
 
 func declaredTargets(l *critic.Ledger) []critic.Obligation {

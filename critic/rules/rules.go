@@ -13,10 +13,10 @@ import (
 
 // All lists every rule, in the order that the reference page uses.
 var All = []*critic.Rule{
-	{Name: "stage-declared", Propose: declaredStages},
-	{Name: "source-declared", Propose: declaredSources},
+	{Name: "stage-declared", Stream: declaredStages},
+	{Name: "source-declared", Stream: declaredSources},
 	{Name: "targets-declared", Propose: declaredTargets},
-	{Name: "check-declared", Propose: declaredChecks},
+	{Name: "check-declared", Stream: declaredChecks},
 	{Name: "report-empty", Propose: emptyReports},
 	{Name: "command-empty", Propose: emptyCommands},
 	{Name: "shard-missing", Propose: missingShards},

@@ -10,6 +10,8 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
@@ -77,22 +79,21 @@ type Stage struct {
 
 // Of returns a pass's account, encoded for the store.
 func Of(result *critic.Result) []byte {
-	ledger := result.Ledger
-	record, lines := result.Record, Lines(result.Record)
+	ledger, record := result.Ledger, result.Record
 	account := Account{
 		Format: record.Format, OwedCount: len(result.Settled), StageCount: len(record.Stages),
-		Owed: owedOf(result), Excerpts: excerpts(lines, result.Verdict.Gaps[:min(len(result.Verdict.Gaps), maxRows)]),
+		Owed: owedOf(result), Excerpts: excerpts(record, result.Verdict.Gaps[:min(len(result.Verdict.Gaps), maxRows)]),
 	}
-	for i := 0; i < len(lines) && len(account.Stages) < maxRows; i++ {
-		if s := len(account.Stages); lines[i].Label == labelStage {
+	eachLine(record, func(line Line) {
+		if s := len(account.Stages); line.Label == labelStage && s < maxRows {
 			stage := &record.Stages[s]
 			account.Stages = append(account.Stages, Stage{
 				Name: critic.Clip(stage.Name, brief), Key: critic.Clip(stage.Key, brief), Status: stage.Status, By: critic.Clip(stage.By, brief),
-				Note: critic.Clip(cmp.Or(stage.Reason, stage.Summary.Value), brief), Replaced: !ledger.Current(s), Line: i,
+				Note: critic.Clip(cmp.Or(stage.Reason, stage.Summary.Value), brief), Replaced: !ledger.Current(s), Line: line.Index,
 				Read: len(stage.Read), Wrote: len(stage.Wrote) + len(stage.Artifacts), Ran: len(stage.Ran), Events: len(stage.Events),
 			})
 		}
-	}
+	})
 	encoded, _ := json.Marshal(account) // Strings, numbers and lists of them always encode.
 	return encoded
 }
@@ -107,19 +108,21 @@ func Decode(encoded []byte) (*Account, error) {
 }
 
 // About cuts an encoded account down to what it says of some gaps.
-func About(encoded []byte, gaps []string) ([]byte, error) {
-	whole, err := Decode(encoded)
-	if err != nil {
-		return nil, err
-	}
-	part := Account{Excerpts: map[string][]Line{}}
-	for _, id := range gaps {
-		if excerpt := whole.Excerpts[id]; excerpt != nil {
-			part.Excerpts[id] = excerpt
+func About(encoded []byte, gaps []string) []byte {
+	excerpts, owed := map[string]json.RawMessage{}, []json.RawMessage{}
+	gjson.GetBytes(encoded, "excerpts").ForEach(func(id, lines gjson.Result) bool {
+		if slices.Contains(gaps, id.Str) {
+			excerpts[id.Str] = json.RawMessage(lines.Raw)
+		}
+		return true
+	})
+	for _, row := range gjson.GetBytes(encoded, "owed.#(total>0)#").Array() {
+		if slices.Contains(gaps, row.Get("gap").Str) {
+			owed = append(owed, json.RawMessage(row.Raw))
 		}
 	}
-	part.Owed = slices.DeleteFunc(whole.Owed, func(owed Owed) bool { return owed.Total == 0 || !slices.Contains(gaps, owed.Gap) })
-	return json.Marshal(part)
+	part, _ := json.Marshal(map[string]any{"excerpts": excerpts, "owed": owed}) // It was cut from JSON.
+	return part
 }
 
 func owedOf(result *critic.Result) (owed []Owed) {

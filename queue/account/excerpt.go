@@ -1,7 +1,6 @@
 package account
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -17,27 +16,41 @@ const (
 	nearText  = 240
 )
 
-func excerpts(lines []Line, gaps []critic.Gap) map[string][]Line {
+// excerpts holds only the lines that it needs, since a record's listing is larger than the record.
+func excerpts(record *critic.Record, gaps []critic.Gap) map[string][]Line {
 	if len(gaps) == 0 {
 		return nil
 	}
-	standing := map[critic.Place][]int{}
+	// One place can hold several lines, as a message does that has both text and calls.
+	standing := map[critic.Place][]Line{}
 	for i := range gaps {
 		for _, at := range placesOf(&gaps[i]) {
 			standing[at] = nil
 		}
 	}
-	for i := range lines {
-		if found, wanted := standing[lines[i].At]; wanted {
-			standing[lines[i].At] = append(found, i)
+	eachLine(record, func(line Line) {
+		if found, wanted := standing[line.At]; wanted {
+			standing[line.At] = append(found, line)
+		}
+	})
+	owing, wantedBy := make([]map[int]bool, len(gaps)), map[int][]int{}
+	for i := range gaps {
+		owing[i] = linesAround(&gaps[i], standing)
+		for index := range owing[i] {
+			wantedBy[index] = append(wantedBy[index], i)
 		}
 	}
 	byGap := map[string][]Line{}
-	for i := range gaps {
-		if excerpt := excerptOf(&gaps[i], lines, standing); excerpt != nil {
-			byGap[gaps[i].ID] = excerpt
+	eachLine(record, func(line Line) {
+		for _, i := range wantedBy[line.Index] {
+			kept := line.Brief("", nearText)
+			if owing[i][line.Index] {
+				kept = line.Brief(gaps[i].Quote, owingText)
+			}
+			kept.Owes = owing[i][line.Index]
+			byGap[gaps[i].ID] = append(byGap[gaps[i].ID], kept)
 		}
-	}
+	})
 	return byGap
 }
 
@@ -46,28 +59,20 @@ func placesOf(gap *critic.Gap) []critic.Place {
 	return append([]critic.Place{gap.At}, gap.Related[:min(len(gap.Related), maxRelated)]...)
 }
 
-func excerptOf(gap *critic.Gap, lines []Line, standing map[critic.Place][]int) (excerpt []Line) {
+// linesAround returns the indexes of a gap's excerpt, each with whether that line owes it.
+func linesAround(gap *critic.Gap, standing map[critic.Place][]Line) map[int]bool {
 	owes := map[int]bool{}
 	for n, at := range placesOf(gap) {
-		// One place can hold several lines, as a message does that has both text and calls.
 		candidates := standing[at]
-		quoted := slices.IndexFunc(candidates, func(i int) bool { return strings.Contains(lines[i].Text, gap.Quote) })
+		quoted := slices.IndexFunc(candidates, func(line Line) bool { return strings.Contains(line.Text, gap.Quote) })
 		if len(candidates) == 0 || quoted < 0 && at == (critic.Place{}) {
 			continue
 		}
-		line := candidates[max(quoted, 0)]
-		for near := max(0, line-reach); n == 0 && near <= min(len(lines)-1, line+reach); near++ {
+		index := candidates[max(quoted, 0)].Index
+		for near := index - reach; n == 0 && near <= index+reach; near++ {
 			owes[near] = false
 		}
-		owes[line] = true
+		owes[index] = true
 	}
-	for _, i := range slices.Sorted(maps.Keys(owes)) {
-		line := lines[i].Brief("", nearText)
-		if owes[i] {
-			line = lines[i].Brief(gap.Quote, owingText)
-		}
-		line.Owes = owes[i]
-		excerpt = append(excerpt, line)
-	}
-	return excerpt
+	return owes
 }

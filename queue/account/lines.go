@@ -31,12 +31,13 @@ type Line struct {
 }
 
 // Lines lays a record out in reading order. The texts are the record's own, whole.
-func Lines(record *critic.Record) []Line {
-	count := 0
-	for i := range record.Stages {
-		count += len(record.Stages[i].Events) + 4
-	}
-	l := make(listing, 0, count)
+func Lines(record *critic.Record) (lines []Line) {
+	eachLine(record, func(line Line) { lines = append(lines, line) })
+	return lines
+}
+
+func eachLine(record *critic.Record, visit func(Line)) {
+	l := listing{visit: visit}
 	if record.Goal != "" {
 		l.add(Line{Label: "goal", Text: record.Goal})
 	}
@@ -53,14 +54,18 @@ func Lines(record *critic.Record) []Line {
 	if record.Context != "" {
 		l.add(Line{Label: "context", Text: record.Context})
 	}
-	return l
 }
 
-type listing []Line
+// listing numbers the lines on their way to visit.
+type listing struct {
+	visit func(Line)
+	count int
+}
 
 func (l *listing) add(line Line) {
-	line.Index = len(*l)
-	*l = append(*l, line)
+	line.Index = l.count
+	l.count++
+	l.visit(line)
 }
 
 func (l *listing) addTexts(label string, texts []critic.Text) {
