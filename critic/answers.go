@@ -53,7 +53,7 @@ func withSoundWork(record *Record, interpreter Interpreter) (*Ledger, []setback)
 	return l, setbacks
 }
 
-func (a *Action) failed() bool { return a.Outcome == Failed }
+func (a *Action) failed() bool { return a.Outcome == Failed || a.Outcome == NeverRan }
 
 // judgeWork says why a worker's stage counts for nothing. Where it counts, why is empty.
 func judgeWork(stage *Stage, done []*Action, lastEdit *Action) setback {
@@ -66,8 +66,8 @@ func judgeWork(stage *Stage, done []*Action, lastEdit *Action) setback {
 	if stage.Status == StageFailed {
 		return fail(cmp.Or(stage.Reason, stage.Summary.Value, "no reason is given"))
 	}
-	if failure := standingFailure(stage, done); failure != nil {
-		return fail(fmt.Sprintf("`%s` failed", Clip(failure.Command, 80)))
+	if command := standingFailure(stage, done); command != "" {
+		return fail(fmt.Sprintf("`%s` failed", Clip(command, 80)))
 	}
 	if slices.ContainsFunc(done, func(a *Action) bool { return a.Kind.IsCheck() && a.Seq < lastEdit.Seq }) {
 		return setback{stage: stage, why: fmt.Sprintf("is stale: it was dispatched before the edit at %s", lastEdit.At)}
@@ -77,7 +77,10 @@ func judgeWork(stage *Stage, done []*Action, lastEdit *Action) setback {
 
 // standingFailure returns the command that a stage ended on if it failed, or a failed check that did not pass later.
 // Any other command may fail on the way, as a search does that finds nothing.
-func standingFailure(stage *Stage, done []*Action) *Action {
+func standingFailure(stage *Stage, done []*Action) string {
+	if last := len(stage.Ran) - 1; last >= 0 && stage.Ran[last].ExitCode != nil && *stage.Ran[last].ExitCode != 0 {
+		return stage.Ran[last].Command
+	}
 	passed, passedWhole := map[string]bool{}, map[Kind]bool{}
 	for _, a := range slices.Backward(done) {
 		switch {
@@ -87,10 +90,10 @@ func standingFailure(stage *Stage, done []*Action) *Action {
 			passed[a.Command], passedWhole[a.Kind] = true, passedWhole[a.Kind] || whole
 		case !a.failed():
 		case a.Kind.IsCheck() && !passed[a.Command] && !passedWhole[a.Kind], a.Source.Field == FieldRan && a.Source.Index == len(stage.Ran)-1:
-			return a
+			return a.Command
 		}
 	}
-	return nil
+	return ""
 }
 
 func editsOf(stage *Stage, done []*Action) Stage {

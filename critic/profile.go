@@ -93,7 +93,8 @@ func (l *Ledger) uncountedStages() map[habitID]bool {
 	uncounted, counted := map[habitID]bool{}, map[habitID]bool{}
 	l.eachListed(func(stage *Stage, action *Action) {
 		id := habitID{kind: KindStage, stage: NormalName(stage.Name), name: NormalItem(stage.Key)}
-		counted[id] = counted[id] || action.Tests.Executed() > 0
+		// A worker must show its tests.
+		counted[id] = counted[id] || action.Tests.Executed() > 0 || stage.Answers != ""
 		uncounted[id] = !counted[id] && (uncounted[id] || stage.Status != StageSuccess || action.Kind == KindTest && action.Ran())
 	})
 	return uncounted

@@ -32,6 +32,8 @@ func TestWorkForAGapMustSucceedAndBeFresh(t *testing.T) {
 		stageThatRan("unit", "pytest", "1 failed, 2 passed in 0.1s", 1),
 		stageThatRan("unit", "pytest || true", "1 failed, 2 passed in 0.1s", 0),
 		stageThatRan("unit", "./unit.sh", "", 3),
+		stageThatRan("unit", "pytest", "sh: pytest: command not found", 127),
+		stageThatRan("unit", "exit 4", "", 4),
 		with(passing, object{"status": "failed"}),
 		with(passing, object{"error": "the device hung"}),
 		{"name": "unit", "status": "skipped", "reason": "not needed"},
