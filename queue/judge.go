@@ -62,6 +62,7 @@ func (l *Loop) judge(ctx context.Context, run *store.Run, in *inputs) (_ *judgem
 			return nil, err
 		}
 		defer l.recordBytes.Release(size)
+		shedGarbage(int(size))
 		if in, err = l.readInputs(ctx, run); err != nil {
 			return nil, err
 		}

@@ -66,6 +66,54 @@ func TestRetentionTakesOnlySettledRuns(t *testing.T) {
 	})
 }
 
+func TestRetentionKeepsOnlyTheHistoryThatIsUsed(t *testing.T) {
+	t.Parallel()
+	testenv.EachDatabase(t, func(t *testing.T, db testenv.Database) {
+		kept := db.Open(t)
+		loop := startLoop(t, queue.Config{Store: kept})
+		for i := range critic.BaselineRuns + 2 {
+			submit(t, loop, "p", fmt.Sprint(i), &critic.Record{Pipeline: "web", Stages: stages("plan")}, queue.Submission{})
+			awaitStatus(t, loop, "p", fmt.Sprint(i), critic.StatusComplete)
+		}
+		before := func(seq int64, want int) {
+			t.Helper()
+			if profiles, err := kept.Baseline(t.Context(), &store.Run{Project: "p", Pipeline: "web", Seq: seq}); len(profiles) != want || err != nil {
+				t.Errorf("there are %d profiles before run %d, want %d: %v", len(profiles), seq, want, err)
+			}
+		}
+		if _, err := kept.Prune(t.Context(), store.Now()); err != nil {
+			t.Fatal(err)
+		}
+		before(100, critic.BaselineRuns)
+		before(3, 0)
+		if err := kept.DeletePipeline(t.Context(), "p", "web"); err != nil {
+			t.Fatal(err)
+		}
+		before(100, 0)
+	})
+}
+
+func TestGapsPastThoseTrackedStillBlockAndUseNoRound(t *testing.T) {
+	t.Parallel()
+	loop := startLoop(t, queue.Config{Store: testenv.SQLite(t).Open(t)})
+	names := make([]string, 10_002)
+	for i := range names {
+		names[i] = fmt.Sprint("s", i)
+	}
+	submit(t, loop, "p", "r", declaring(names...), queue.Submission{Limits: store.Limits{MaxRounds: 1}})
+	verdict := awaitStatus(t, loop, "p", "r", critic.StatusIncomplete)
+	tracked := len(verdict.Gaps)
+	if verdict.MoreGaps == 0 || tracked+verdict.MoreGaps != len(names) {
+		t.Fatalf("it has %d gaps and %d more", tracked, verdict.MoreGaps)
+	}
+	if _, err := loop.AddStages(t.Context(), "p", "r", &critic.Record{Stages: stages(names[:tracked]...)}, queue.Submission{}); err != nil {
+		t.Fatal(err)
+	}
+	if verdict = awaitStatus(t, loop, "p", "r", critic.StatusIncomplete); len(verdict.Gaps)+verdict.MoreGaps != len(names)-tracked {
+		t.Errorf("it has %d gaps and %d more", len(verdict.Gaps), verdict.MoreGaps)
+	}
+}
+
 func TestAQuietRunIsReviewedUnasked(t *testing.T) {
 	t.Parallel()
 	testenv.EachDatabase(t, func(t *testing.T, db testenv.Database) {

@@ -7,8 +7,11 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/internal/store"
@@ -27,7 +30,16 @@ type content struct {
 
 func newPart(kind store.PartKind, record *critic.Record, by string) (*store.Part, error) {
 	encoded, err := json.Marshal(record)
+	shedGarbage(len(encoded))
 	return &store.Part{Kind: kind, Hash: digest(encoded), By: by, Content: encoded}, err
+}
+
+// shedGarbage runs between the steps of handling a large record. Reading it, storing it and
+// judging it each leave garbage of several times its size, which the next step's memory would add to.
+func shedGarbage(recordBytes int) {
+	if recordBytes > 8<<20 {
+		debug.FreeOSMemory()
+	}
 }
 
 func digest(data []byte) string {
@@ -37,6 +49,10 @@ func digest(data []byte) string {
 
 func decode(part *store.Part) (*content, error) {
 	var c content
+	// Growing a long list by steps would allocate several times its size.
+	if count := gjson.GetBytes(part.Content, "declared.capabilities.#").Int(); count > 0 {
+		c.Declared.Capabilities = make([]critic.Capability, 0, count)
+	}
 	if err := json.Unmarshal(part.Content, &c); err != nil {
 		return nil, fmt.Errorf("revision %d: %w", part.Revision, err)
 	}

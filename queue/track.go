@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -120,7 +121,7 @@ func (t *tracking) close(gap *store.Gap, excuses []*store.Excuse) {
 func standingWaiver(gap *store.Gap, excuses []*store.Excuse) (waiver *store.Waiver) {
 	for _, absence := range gap.Missing() {
 		i := slices.IndexFunc(excuses, func(e *store.Excuse) bool {
-			return e.Fingerprint == gap.Fingerprint || slices.Contains(critic.SplitFingerprint(e.Fingerprint), absence.Fingerprint)
+			return e.Fingerprint == gap.Fingerprint || strings.Contains(e.Fingerprint, absence.Fingerprint)
 		})
 		if i < 0 {
 			return nil

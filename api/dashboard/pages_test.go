@@ -48,6 +48,27 @@ func TestARunFromGapsToComplete(t *testing.T) {
 	})
 }
 
+func TestAWaiverSaysWhatItCovers(t *testing.T) {
+	s := serve(t, testenv.SQLite(t))
+	run := func(locales string) string {
+		return s.post(`{"pipeline":"web","stages":[{"name":"t","covered":{"locale":[` + locales + `]}}]}`).Text("gaps.0.id")
+	}
+	for range 5 {
+		run(`"de","fr","ja"`)
+	}
+	run(`"de","fr"`)
+	gap, v := "/gaps/"+run(`"de"`), s.signIn(s.Token)
+	form := v.get(200, gap).shows("covers only: Cover locale fr; Cover locale ja.", "Retire this habit")
+	v.await("/trends", "Cover locale ja web Last seen just now 2 runs")
+	v.submit(409, gap+"/waive", "reason", "dropped", "fingerprint", "an earlier one").shows("no longer lacks")
+	v.do(gap+"/waive", "reason", "dropped", "scope", "pipeline", "fingerprint", form.find(`name="fingerprint" value="([^"]+)"`)).
+		shows("dropped The waiver covers only: Cover locale fr; Cover locale ja.")
+	v.get(200, "/settings/pipeline?name=web").shows("Cover locale fr dropped", "Cover locale ja dropped")
+	if again := run(`"de"`); again != "" {
+		t.Errorf("the retired habit is the gap %s", again)
+	}
+}
+
 func TestRetry(t *testing.T) {
 	s := serve(t, testenv.SQLite(t))
 	gap := s.Want(200, "POST /v1/runs?wait=60s&id=r&max_rounds=1", `{"declared":{"capabilities":["a"]}}`).Text("gaps.0.id")

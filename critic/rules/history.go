@@ -84,7 +84,10 @@ func isAlsoDeclared(l *critic.Ledger, h *critic.Habit) bool {
 	declared := l.Record.Declared
 	switch h.Kind {
 	case critic.KindStage:
-		return h.Name == "" && slices.ContainsFunc(declared.Capabilities, func(c critic.Capability) bool {
+		if h.Name != "" {
+			return isShardOfDeclaredTarget(l, h)
+		}
+		return slices.ContainsFunc(declared.Capabilities, func(c critic.Capability) bool {
 			return critic.NormalName(c.Name) == critic.NormalName(h.Stage)
 		})
 	case critic.KindRead:
@@ -96,11 +99,27 @@ func isAlsoDeclared(l *critic.Ledger, h *critic.Habit) bool {
 	default:
 		// A run that names its own targets has said which ones it owes. A capability speaks only for those that it names.
 		_, ofRun := coverageOf(declared.Targets, h.Dimension)
-		return ofRun || slices.ContainsFunc(declared.Capabilities, func(c critic.Capability) bool {
-			coverage, _ := coverageOf(c.Targets, h.Dimension)
-			return slices.ContainsFunc(coverage.Items, func(item string) bool { return critic.NormalItem(item) == critic.NormalItem(h.Name) })
-		})
+		return ofRun || isDeclaredTarget(declared, h)
 	}
+}
+
+// isShardOfDeclaredTarget reports whether a shard is named for a declared target that it usually covers, and that is missing with it.
+func isShardOfDeclaredTarget(l *critic.Ledger, shard *critic.Habit) bool {
+	return slices.ContainsFunc(l.History().Lapsed, func(target *critic.Habit) bool {
+		return target.Kind == critic.KindCover && target.Stage == shard.Stage && strings.EqualFold(target.Name, shard.Name) &&
+			isDeclaredTarget(l.Record.Declared, target) &&
+			!slices.ContainsFunc(l.Record.Stages, func(s critic.Stage) bool { return s.Answers == "" && namesTarget(s.Covered, target) })
+	})
+}
+
+func isDeclaredTarget(declared critic.Declared, h *critic.Habit) bool {
+	return namesTarget(declared.Targets, h) ||
+		slices.ContainsFunc(declared.Capabilities, func(c critic.Capability) bool { return namesTarget(c.Targets, h) })
+}
+
+func namesTarget(targets map[string]critic.Coverage, h *critic.Habit) bool {
+	coverage, _ := coverageOf(targets, h.Dimension)
+	return slices.ContainsFunc(coverage.Items, func(item string) bool { return critic.NormalItem(item) == critic.NormalItem(h.Name) })
 }
 
 func coverageOf(targets map[string]critic.Coverage, dimension string) (critic.Coverage, bool) {

@@ -127,6 +127,13 @@ def test_single_calls(lacuna, tmp_path):
     assert lacuna.get(run_id, wait=30)["status"] == "complete"
 
 
+def test_a_failed_stage_can_keep_the_gate_shut(lacuna):
+    record = {"stages": [{"name": "test", "status": "failed"}]}
+    assert lacuna.gate(record, run_stage)["failed"][0]["name"] == "test"
+    with pytest.raises(NotCompleteError, match="the stage test failed"):
+        lacuna.gate(record, run_stage, fail_on_failed=True)
+
+
 def test_a_refusal_names_its_cause(lacuna):
     with pytest.raises(APIError, match="capabilites"):
         lacuna.gate({"declared": {"capabilites": ["build"]}}, run_stage)
