@@ -107,10 +107,11 @@ func copyFirstRun(ctx context.Context, config store.Config, from, to int) error 
 		SELECT id || n, n + 1, project, 'copy-' || n, pipeline, category, rule, fingerprint, owed_by, CASE n % 5 WHEN 0 THEN state ELSE 'closed' END,
 			route, revision, attempt, round, opened_pass, closed_pass, opened_at, CASE WHEN n % 5 > 0 THEN opened_at END,
 			CASE n % 5 WHEN 0 THEN opened_at + n END, lease, '', '', waiver, body FROM copies CROSS JOIN gaps WHERE run_seq = 1 ORDER BY n`,
+		`INSERT INTO absences SELECT project, fingerprint, seq, run_seq FROM gaps WHERE true ON CONFLICT DO NOTHING`,
 	}
 	if config.URL != "" {
 		// Autovacuum would have done this as the tables grew.
-		statements = append(statements, `ANALYZE runs, gaps`)
+		statements = append(statements, `ANALYZE runs, gaps, absences`)
 	}
 	return kept.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		for _, statement := range statements {

@@ -12,7 +12,7 @@ import (
 const maxHandoff = 128 << 10
 
 // handoff spares a first post's pass from reading back what was just written,
-// and its caller from reading back the verdict. It is only a short cut: any
+// and the caller of any post from reading back the verdict. It is only a short cut: any
 // other replica, or a second try, works from the database.
 type handoff struct {
 	run *store.Run
@@ -36,10 +36,13 @@ func (h *handoffs) of(job int64) *handoff {
 	return nil
 }
 
-// handOff gathers a first pass's inputs, if this process is likely to run
+// handOff prepares a handoff, with a first pass's inputs, if this process is likely to run
 // it soon. Beside a model's time, the reads that it saves are nothing.
 func (c *change) handOff(ctx context.Context, record *critic.Record) (err error) {
-	if !c.needsPass || c.run.Seq != 0 || c.run.Loop.Size > maxHandoff || !c.loop.working.Load() || c.loop.config.Critic.Model != nil {
+	if !c.needsPass || c.run.Loop.Size > maxHandoff || !c.loop.working.Load() || c.loop.config.Critic.Model != nil {
+		return nil
+	}
+	if c.handoff = new(handoff); c.run.Seq != 0 {
 		return nil
 	}
 	in := &inputs{record: record}
@@ -49,7 +52,6 @@ func (c *change) handOff(ctx context.Context, record *critic.Record) (err error)
 	if !in.settings.NoHistory {
 		in.baseline, err = shared(c, "baseline", c.run.Pipeline, func() ([]*store.Profile, error) { return c.Baseline(ctx, c.run) })
 	}
-	c.handoff = &handoff{}
 	c.handoff.inputs.Store(in)
 	return err
 }

@@ -139,7 +139,7 @@ func (l *Loop) AddStages(ctx context.Context, project, id string, record *critic
 			return err
 		}
 		c.reviewAs(how)
-		return nil
+		return c.handOff(ctx, record)
 	})
 }
 

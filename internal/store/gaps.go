@@ -220,15 +220,18 @@ func (tx *Tx) SaveGaps(ctx context.Context, gaps ...*Gap) error {
 
 // listAbsences files gaps under each thing that they have lacked, so that its recurrence can be counted.
 func (tx *Tx) listAbsences(ctx context.Context, gaps []*Gap) error {
-	var rows []*[2]string
+	var rows []*[3]string
 	for _, gap := range gaps {
 		for i := 0; gap.NewAbsences && i < len(gap.Missing()); i++ {
-			rows = append(rows, &[2]string{gap.ID, Text(gap.Missing()[i].Fingerprint, 200)})
+			rows = append(rows, &[3]string{gap.Project, gap.ID, Text(gap.Missing()[i].Fingerprint, 200)})
 		}
 	}
-	return insertAll(ctx, tx.db, `WITH listed (gap_id, fingerprint) AS (`, rows, func(row *[2]string) []any { return []any{row[0], row[1]} }, `)
+	values := func(row *[3]string) []any { return []any{row[0], row[1], row[2]} }
+	// Unlike a join, these are planned as index look-ups however small the table once was.
+	return insertAll(ctx, tx.db, `WITH listed (project, gap_id, fingerprint) AS (`, rows, values, `)
 		INSERT INTO absences (project, fingerprint, gap_seq, run_seq)
-		SELECT project, listed.fingerprint, seq, run_seq FROM listed JOIN gaps ON id = gap_id WHERE true ON CONFLICT DO NOTHING`)
+		SELECT project, fingerprint, (SELECT seq FROM gaps WHERE id = gap_id), (SELECT run_seq FROM gaps WHERE id = gap_id)
+		FROM listed WHERE true ON CONFLICT DO NOTHING`)
 }
 
 // DeleteGap removes a provisional gap that came to nothing.
