@@ -97,7 +97,8 @@ func TestAbsences(t *testing.T) {
 			}
 			var dispatch client.Dispatch
 			dispatch.ID = gap
-			if err := lacuna.Report(t.Context(), dispatch, client.Files{{Name: "a", Data: []byte(ran("a"))}, {Name: "b", Data: []byte(ran("b"))}}); err != nil {
+			files := client.Files{{Name: "a", Data: []byte(ran("a"))}, {Name: "b", Data: []byte(ran("b"))}}
+			if err := lacuna.Report(t.Context(), dispatch, files); err != nil {
 				t.Fatal(err)
 			}
 			has(t, p.reviewed(), "status=complete")

@@ -112,20 +112,20 @@ func (s *Settlement) absence() Absence {
 }
 
 const (
-	// mostJoined is how many fingerprints fit in the 200 characters that the service allows one.
-	mostJoined = 8
+	// MostJoined is how many fingerprints fit in the 200 characters that the service allows one.
+	MostJoined = 8
 	// setPrefix starts the fingerprint of more absences than that.
 	setPrefix = "set"
 )
 
-// FingerprintOf names a gap by its absences. Up to mostJoined are joined, so that
+// FingerprintOf names a gap by its absences. Up to MostJoined are joined, so that
 // a waiver of the gap is one of each. More get a digest, which matches only the very same set.
 func FingerprintOf(absences []Absence) string {
 	fingerprints := make([]string, len(absences))
 	for i, absence := range absences {
 		fingerprints[i] = absence.Fingerprint
 	}
-	if slices.Sort(fingerprints); len(fingerprints) > mostJoined {
+	if slices.Sort(fingerprints); len(fingerprints) > MostJoined {
 		return setPrefix + digest(fingerprints...)
 	}
 	return strings.Join(fingerprints, "-")

@@ -44,10 +44,12 @@ type habitID struct {
 
 func (h *Habit) id() habitID {
 	id := habitID{h.Kind, NormalName(h.Stage), NormalItem(h.Name), NormalDimension(h.Dimension)}
-	if h.Kind == KindRead {
+	switch h.Kind {
+	case KindRead:
 		id.name = NormalPath(h.Name)
-	} else if h.Kind == KindCommand {
+	case KindCommand:
 		id.name = h.Name
+	default:
 	}
 	id.name = Untagged(id.name)
 	return id

@@ -47,7 +47,8 @@ func (p *Prior) waiverOf(absence Absence) string {
 
 // hasOpened reports whether the run has had a gap for something that a settlement owes, or for its whole stage.
 func (p *Prior) hasOpened(s *Settlement) bool {
-	return len(p.Opened) > 0 && (p.Opened[s.Fingerprint()] || slices.ContainsFunc(s.Absences(), func(a Absence) bool { return p.Opened[a.Fingerprint] }))
+	opened := func(a Absence) bool { return p.Opened[a.Fingerprint] }
+	return len(p.Opened) > 0 && (p.Opened[s.Fingerprint()] || slices.ContainsFunc(s.Absences(), opened))
 }
 
 // waives reports whether all that a settlement owes is waived.

@@ -180,7 +180,8 @@ func (f GapFilter) where(project string) (w where) {
 		w.equal("fingerprint", f.Fingerprint)
 	} else if f.Fingerprint != "" {
 		parts := critic.SplitFingerprint(f.Fingerprint)
-		for _, part := range parts[:min(len(parts), 8)] {
+		// No gap joins more, and each costs the query a look-up.
+		for _, part := range parts[:min(len(parts), critic.MostJoined)] {
 			w.add("seq IN (SELECT gap_seq FROM absences WHERE project = ? AND fingerprint = ?)", project, part)
 		}
 	}
