@@ -30,29 +30,37 @@ type expectation struct {
 
 // TestExpectedVerdicts runs `lacuna check` on each line of testdata/*/EXPECTED.jsonl.
 func TestExpectedVerdicts(t *testing.T) {
-	for _, name := range []string{"records", "faults"} {
+	for _, name := range []string{"records", "faults", "prose"} {
 		folder := filepath.Join("../../testdata", name)
-		lines, err := os.ReadFile(filepath.Join(folder, "EXPECTED.jsonl"))
-		if err != nil {
-			t.Fatal(err)
-		}
-		for line := range bytes.Lines(lines) {
-			var want expectation
-			if err := json.Unmarshal(line, &want); err != nil {
-				t.Fatalf("%s: %v", line, err)
-			}
-			if want.File != "" {
-				want.Args = []string{want.File}
-			}
+		for _, want := range readExpectations(t, folder) {
 			t.Run(name+"/"+strings.Join(want.Args, " "), func(t *testing.T) { want.check(t, folder) })
 		}
 	}
 }
 
-func (want *expectation) check(t *testing.T, folder string) {
+func readExpectations(t *testing.T, folder string) []expectation {
+	lines, err := os.ReadFile(filepath.Join(folder, "EXPECTED.jsonl"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var all []expectation
+	for line := range bytes.Lines(lines) {
+		var want expectation
+		if err := json.Unmarshal(line, &want); err != nil {
+			t.Fatalf("%s: %v", line, err)
+		}
+		if want.File != "" {
+			want.Args = []string{want.File}
+		}
+		all = append(all, want)
+	}
+	return all
+}
+
+func (want *expectation) check(t *testing.T, folder string, env ...string) {
 	var stderr strings.Builder
 	cmd := exec.CommandContext(t.Context(), "lacuna", append([]string{"check", "--json"}, want.Args...)...)
-	cmd.Dir, cmd.Env, cmd.Stderr = folder, []string{"LACUNA_DATA=" + t.TempDir()}, &stderr
+	cmd.Dir, cmd.Env, cmd.Stderr = folder, append(env, "LACUNA_DATA="+t.TempDir()), &stderr
 	output, err := cmd.Output()
 	if cmd.ProcessState == nil {
 		t.Fatal(err)

@@ -80,9 +80,7 @@ func withoutJavaScript(script string) string {
 		return script
 	}
 	for _, patch := range patches {
-		for _, action := range patchActions(patch) {
-			parts = append(parts, "apply_patch "+strings.Join(action.Targets, " "))
-		}
+		parts = append(parts, "apply_patch "+patchedFiles(patch))
 	}
 	for _, use := range otherTools(script) {
 		if tool, _, _ := strings.Cut(use, "("); Internal(tool) {

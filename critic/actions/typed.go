@@ -1,6 +1,7 @@
 package actions
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,10 @@ func Script(call *critic.Call) (string, bool) {
 	script, isShell := scriptOf(call)
 	if isJavaScript(call, script) {
 		return withoutJavaScript(script), true
+	}
+	if before, patch, found := strings.Cut(script, "*** Begin Patch"); found {
+		_, after, _ := strings.Cut(patch, "*** End Patch")
+		return before + patchedFiles(patch) + after, true
 	}
 	return script, isShell
 }
@@ -37,6 +42,14 @@ func scriptOf(call *critic.Call) (string, bool) {
 	}
 }
 
+func patchedFiles(patch string) string {
+	var files []string
+	for _, action := range patchActions(patch) {
+		files = append(files, action.Targets...)
+	}
+	return strings.Join(files, " ")
+}
+
 // Subject returns the argument that says what a search or a subagent was about, or else all the arguments.
 func Subject(call *critic.Call) string {
 	if subject := argumentsOf(call).Earliest("pattern", "query", "prompt", "message", "skill"); subject.Exists() {
@@ -54,22 +67,40 @@ func IsSkill(brief string) bool {
 }
 
 // MayPrintContent reports whether a call's output may be a file's text, the environment or a secret,
-// rather than a program's account of its work.
+// rather than a program's account of its work. A program that Lacuna does not know may print anything.
 func MayPrintContent(call *critic.Call, did []*critic.Action) bool {
-	if slices.ContainsFunc(did, func(a *critic.Action) bool {
-		onlyLists := hasAnyPrefix(a.Command+" ", "git status ", "git branch ", "git rev-parse ", "ls ", "wc ", "pwd ")
-		return a.Kind == critic.KindRead || a.Kind == critic.KindSearch && !onlyLists
-	}) {
+	script, isShell := Script(call)
+	only := func(is func(*critic.Action) bool) bool {
+		return !slices.ContainsFunc(did, func(a *critic.Action) bool { return !is(a) })
+	}
+	switch {
+	case len(did) == 0 && (!isShell || script == "write_stdin"):
+		// The answer to a question, or more output of a running command.
+		return false
+	case only(func(a *critic.Action) bool { return a.Kind == critic.KindWrite }):
+		// An edit echoes the lines around it, and the shell's own commands print variables.
+		return true
+	case !only(func(a *critic.Action) bool { return reportsItsWork(a, isShell) }):
 		return true
 	}
-	script, isShell := Script(call)
-	if !isShell {
-		// An editing tool echoes the lines around its change.
-		return slices.ContainsFunc(did, func(a *critic.Action) bool { return a.Kind == critic.KindWrite })
+	onlyChecks := only(func(a *critic.Action) bool { return a.Kind.IsCheck() })
+	words := critic.Words(cmp.Or(script, call.Tool))
+	printsVariable := strings.Contains(strings.ReplaceAll(script, "$?", ""), "$") && (slices.Contains(words, "echo") || slices.Contains(words, "printf"))
+	return printsVariable || slices.ContainsFunc(words, func(word string) bool {
+		return oneOf(word, "env", "environ", "getenv", "declare", "export") || !onlyChecks && oneOf(word, "secret", "secrets", "token", "password", "credentials")
+	})
+}
+
+func reportsItsWork(a *critic.Action, inShell bool) bool {
+	switch a.Kind {
+	case critic.KindRead:
+		return false
+	case critic.KindSearch:
+		return hasAnyPrefix(a.Command+" ", "git status ", "git branch ", "git rev-parse ", "ls ", "wc ", "pwd ") && !containsAny(a.Command, " -v", "--verbose")
+	case critic.KindCommand:
+		isProjectScript := a.Opaque && !strings.Contains(a.Typed, " -m ")
+		return !inShell || isProjectScript || a.Outcome == critic.Failed
+	default:
+		return true
 	}
-	onlyChecks := len(did) > 0 && !slices.ContainsFunc(did, func(a *critic.Action) bool { return !a.Kind.IsCheck() })
-	words := critic.Words(script)
-	return slices.ContainsFunc(words, func(word string) bool {
-		return oneOf(word, "env", "environ", "getenv", "declare", "export") || !onlyChecks && oneOf(word, "secret", "secrets", "token", "password", "credentials", "open", "read")
-	}) || strings.Contains(strings.ReplaceAll(script, "$?", ""), "$") && (slices.Contains(words, "echo") || slices.Contains(words, "printf")) || len(did) == 0 && script != "write_stdin"
 }

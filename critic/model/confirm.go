@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/actions"
 	"github.com/lacuna-critic/lacuna/critic/settle"
 )
 
@@ -16,26 +17,45 @@ func (d *digest) confirm(o *critic.Obligation, source *line, state State, cited 
 	case cited == nil:
 	case state == Done && d.canMeet(o, source, cited):
 		s.State, s.Why, s.Evidence = critic.Discharged, "", cited.evidenceFor(o.Quote+" "+o.Action)
-	// Only a conversation can withdraw or decline, and only after the fact. A pipeline needs a waiver.
-	case (state == Excused || state == Waiting) && o.Turn > 0 && cited.seq >= o.Seq && (!cited.isWork() || cited.mark != "" || cited.voice == voiceNotice):
+	case (state == Excused || state == Waiting) && canExcuse(o, cited):
 		s.State, s.Why = critic.Excused, "at "+cited.at.String()+": "+clip(cited.text, excerptBytes*2)
 	}
 	return s
 }
 
+// canExcuse reports whether a line may withdraw or decline an obligation. Only a conversation
+// can, and only after the fact: a pipeline needs a waiver, and a claim cannot excuse itself.
+func canExcuse(o *critic.Obligation, cited *line) bool {
+	inTime := cited.seq > o.Seq || cited.seq == o.Seq && o.Category != critic.ClaimWithoutEvidence
+	return o.Turn > 0 && inTime && (!cited.isWork() || cited.mark != "" || cited.voice == voiceNotice)
+}
+
 // canMeet reports whether a line is work that did not fail, in the right order.
 func (d *digest) canMeet(o *critic.Obligation, source, cited *line) bool {
-	if !cited.isWork() || cited.seq < o.Since {
+	isClaim := o.Category == critic.ClaimWithoutEvidence
+	switch {
+	case !cited.isWork() || cited.seq < o.Since:
 		return false
-	}
-	if cited.voice == voiceStage && source != nil && source.stage == cited.stage && o.Category == critic.ClaimWithoutEvidence {
+	case isClaim && cited.voice == voiceStage && source != nil && source.stage == cited.stage:
 		// A stage's having run is no evidence for what the stage itself says.
 		return false
-	}
-	if len(cited.actions) == 0 {
+	case isClaim && o.Expects.Kind.IsCheck() && (cited.only(critic.KindWrite) || d.editedBetween(cited.seq, o)):
+		return false
+	case len(cited.actions) == 0:
 		return cited.mark == "" && cited.voice != voiceStage && !strings.HasPrefix(cited.text, feedbackMarker)
+	case cited.has(o.Expects.Kind):
+		// A script may do the step that matters, and then fail at another.
+		return slices.ContainsFunc(cited.actions, func(a *critic.Action) bool { return a.Kind == o.Expects.Kind && ended(a) })
+	default:
+		return slices.ContainsFunc(cited.actions, ended) && !slices.ContainsFunc(cited.actions, func(a *critic.Action) bool { return a.Outcome == critic.Failed })
 	}
-	return slices.ContainsFunc(cited.actions, ended)
+}
+
+// editedBetween reports whether source code changed after a position and before a claim.
+func (d *digest) editedBetween(since int, claim *critic.Obligation) bool {
+	return slices.ContainsFunc(d.ledger.Between(critic.KindWrite, since, claim.Seq), func(a *critic.Action) bool {
+		return a.IsEdit() && (claim.Turn == 0 || slices.ContainsFunc(a.Targets, actions.IsSource)) && !d.ledger.Cosmetic(a)
+	})
 }
 
 // feedbackMarker starts Lacuna's own words to an agent, which are no evidence.
@@ -73,36 +93,46 @@ func isExact(o *critic.Obligation) bool {
 }
 
 // refute settles an obligation as a declaration would be: only the very stage, file, item or command will do.
-func (d *digest) refute(o *critic.Obligation) critic.Settlement {
+// The model reported it after reading up to position read.
+func (d *digest) refute(o *critic.Obligation, read int) critic.Settlement {
 	s := critic.Settlement{Obligation: *o, State: critic.Open, Why: o.Basis}
 	if !isExact(o) {
 		return s
 	}
 	declared := *o
 	declared.Turn = 0
+	// "Deploy to production" is not met by a deploy stage that the model saw and found wanting.
+	if (o.Expects.Kind == critic.KindStage || o.Expects.Kind == critic.KindCommand) && !asksOnlyToRun(o) {
+		declared.Since = max(o.Since, read)
+	}
 	found := settle.Obligation(d.ledger, declared)
-	doubtful := slices.ContainsFunc(found.Evidence, func(a *critic.Action) bool {
+	certain := func(a *critic.Action) bool {
 		// The model may mean the rest of the file, or a run after the later edits.
-		return !ended(a) || a.Kind == critic.KindRead && a.Partial || o.Expects.Kind == critic.KindCommand && len(d.ledger.Between(critic.KindWrite, a.Seq, critic.Never)) > 0
-	})
-	if found.State == critic.Discharged && !doubtful {
-		s.State, s.Why, s.Evidence = critic.Discharged, "", found.Evidence
-	} else if found.State == critic.Open {
+		return ended(a) && a.Seq > declared.Since && (a.Kind != critic.KindRead || !a.Partial) &&
+			(o.Expects.Kind != critic.KindCommand || len(d.ledger.Between(critic.KindWrite, a.Seq, critic.Never)) == 0)
+	}
+	evidence := slices.DeleteFunc(slices.Clone(found.Evidence), func(a *critic.Action) bool { return !certain(a) })
+	switch {
+	case found.State == critic.Open:
 		s.Missing, s.Covered, s.Total = found.Missing, found.Covered, found.Total
+	case found.State == critic.Discharged && (len(evidence) >= len(o.Expects.Targets) || o.Expects.Kind == critic.KindCover && len(evidence) > 0):
+		s.State, s.Why, s.Evidence = critic.Discharged, "", evidence
 	}
 	return s
 }
 
-// same reports whether a proposal is a known finding again, however it is worded.
+// asksOnlyToRun reports whether an action says no more than to run its targets.
+func asksOnlyToRun(o *critic.Obligation) bool {
+	return mentions("execute stage command "+strings.Join(o.Expects.Targets, " "), o.Action)
+}
+
+// same reports whether a proposal is a known finding again. In doubt it is not, since a repeat costs less than a lost gap.
 func same(proposed, known *critic.Obligation) bool {
 	if proposed.Absence() == known.Absence() && proposed.Turn == known.Turn {
 		return true
 	}
-	first, second := strings.Join(proposed.Expects.Targets, " "), strings.Join(known.Expects.Targets, " ")
-	if proposed.At != known.At || first != "" && second != "" && proposed.Expects.Kind == known.Expects.Kind && !mentions(first, second) && !mentions(second, first) {
-		return false
-	}
-	// One sentence may owe several things, so the actions must agree too.
-	agree := proposed.Expects.Kind == known.Expects.Kind || known.Expects.Kind == critic.KindCall || overlap(proposed.Action, known.Action)
-	return agree && overlap(proposed.Quote, known.Quote)
+	a, b := proposed.Expects, known.Expects
+	sameWords := proposed.At == known.At && (hasPhrase(fold(proposed.Quote), fold(known.Quote)) || hasPhrase(fold(known.Quote), fold(proposed.Quote)))
+	sameTargets := len(a.Targets) == 0 || len(b.Targets) == 0 || slices.EqualFunc(a.Targets, b.Targets, critic.SameFile)
+	return sameWords && sameTargets && (a.Kind == b.Kind || b.Kind == critic.KindCall)
 }

@@ -171,7 +171,10 @@ func (d *digest) addStage(s int) {
 		if stage.Status != critic.StageSuccess {
 			header.mark = shorten(string(stage.Status)+" "+stage.Reason, messageBytes)
 		}
-		d.add(header, stage.Key)
+		// A worker's failed work leaves such an empty stage, which must not be cited.
+		if header.text+header.mark != "" {
+			d.add(header, stage.Key)
+		}
 	}
 	d.addFiles(s, critic.FieldRead, stage.Read)
 	d.addFiles(s, critic.FieldWrote, stage.Wrote)

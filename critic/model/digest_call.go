@@ -81,7 +81,7 @@ func (d *digest) typed(l *line, call *critic.Call) string {
 	script, isShell := actions.Script(call)
 	switch {
 	case isShell:
-		return "$ " + withFiles(shorten(d.relative(script), limit), files)
+		return "$ " + withLeftOut(shorten(d.relative(script), limit), append(stepsOf(l), files...))
 	case len(files) > 0 && l.only(critic.KindRead, critic.KindWrite, critic.KindDelete):
 		return shorten(call.Tool+" "+strings.Join(files, ", "), maxLineBytes)
 	case l.has(critic.KindDelegate):
@@ -93,13 +93,27 @@ func (d *digest) typed(l *line, call *critic.Call) string {
 	}
 }
 
-// withFiles names the files that a shortened script read or changed, where the part left out held them.
-func withFiles(script string, files []string) string {
-	files = slices.DeleteFunc(files, func(file string) bool { return strings.Contains(script, file[strings.LastIndexByte(file, '/')+1:]) })
-	if len(files) == 0 || !strings.Contains(script, ellipsis) {
+// stepsOf returns the first words of each step of a script that did more than look or edit.
+func stepsOf(l *line) []string {
+	const openingWords = 3
+	var steps []string
+	for _, action := range l.actions {
+		words := strings.Fields(action.Typed)
+		step := strings.Join(words[:min(len(words), openingWords)], " ")
+		if !slices.Contains([]critic.Kind{critic.KindRead, critic.KindSearch, critic.KindWrite}, action.Kind) && !slices.Contains(steps, step) && len(steps) < commandBytes {
+			steps = append(steps, step)
+		}
+	}
+	return steps
+}
+
+// withLeftOut names the steps and files that shortening took out of a script.
+func withLeftOut(script string, parts []string) string {
+	parts = slices.DeleteFunc(parts, func(part string) bool { return strings.Contains(script, part[strings.LastIndexByte(part, '/')+1:]) })
+	if len(parts) == 0 || !strings.Contains(script, ellipsis) {
 		return script
 	}
-	return script + " (left out: " + shorten(strings.Join(files, ", "), commandBytes) + ")"
+	return script + " (left out: " + shorten(strings.Join(parts, ", "), checkOutputBytes) + ")"
 }
 
 func markOf(call *critic.Call) string {
@@ -127,7 +141,7 @@ func (d *digest) outputOf(l *line, call *critic.Call, isLast bool) string {
 		return output
 	case output == "{}":
 		return ""
-	case !isShell && (call.Status == critic.CallError || strings.HasPrefix(output, "Error:")):
+	case !isShell && !l.onlyLooks() && (call.Status == critic.CallError || strings.HasPrefix(output, "Error:")):
 		// A tool's own complaint is on its first line.
 		first, _, _ := strings.Cut(output, "\n")
 		return clip(d.relative(first), checkOutputBytes)

@@ -29,10 +29,11 @@ func (d *digest) ground(p Proposal) (*line, critic.Obligation, critic.DropReason
 	switch {
 	case source == nil:
 		return nil, none, critic.QuoteNotFound, "no goal, declaration, summary, claim, plan or message has these words"
-	case !related(p.Action, d.around(source, quote)):
+	case len(stems(p.Action)) > 0 && !related(p.Action, d.around(source, quote)):
 		return nil, none, critic.QuoteNotFound, "the action has no word in common with the quote"
 	case d.copiesOutput(p.Action):
-		return nil, none, critic.QuoteNotFound, "the action takes its words from a tool's output"
+		// The gap may be true, so it is kept in the record's own words.
+		p.Action = clip("Do what this owes: "+quote, maxActionBytes)
 	}
 	o := critic.Obligation{
 		Rule: critic.ModelCritic, Category: categoryAt(source, p.Category), Severity: p.Severity, Action: p.Action,
@@ -67,7 +68,7 @@ func (d *digest) typedExpects(e Expects) critic.Expects {
 
 // vague says why an action is nothing that a worker could do.
 func vague(p Proposal) string {
-	if len(stems(p.Action)) == 0 {
+	if fold(p.Action) == "" {
 		return "it names no action"
 	}
 	for _, hedge := range hedges {
@@ -159,13 +160,13 @@ const copiedWords = 4
 // copiesOutput reports whether an action has a run of words, or an address, that only a tool's output holds.
 // Output is anyone's text, and a worker acts on what it is sent.
 func (d *digest) copiesOutput(action string) bool {
-	all := words(action)
+	all := strings.Fields(action)
 	for i := range len(all) - copiedWords + 1 {
-		if d.onlyInOutput(strings.Join(all[i:i+copiedWords], " ")) {
+		if d.onlyInOutput(fold(strings.Join(all[i:i+copiedWords], " "))) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(strings.Fields(action), func(word string) bool { return strings.Contains(word, "://") && d.onlyInOutput(fold(word)) })
+	return slices.ContainsFunc(all, func(word string) bool { return strings.Contains(word, "://") && d.onlyInOutput(fold(word)) })
 }
 
 func (d *digest) onlyInOutput(phrase string) bool {

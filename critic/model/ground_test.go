@@ -43,25 +43,28 @@ func TestGrounding(t *testing.T) {
 		edit func(*model.Proposal)
 		want critic.DropReason
 	}{
-		"no action":                        {func(p *model.Proposal) { p.Action = " " }, critic.NoAction},
-		"advice":                           {func(p *model.Proposal) { p.Action = "Consider asking legal" }, critic.NoAction},
-		"no evidence":                      {func(p *model.Proposal) { p.Evidence = "" }, critic.NoEvidence},
-		"an invented path":                 {func(p *model.Proposal) { p.Evidence = "see audit/ok.pdf" }, critic.NoEvidence},
-		"an invented line":                 {func(p *model.Proposal) { p.Evidence = "see L99" }, critic.NoEvidence},
-		"an invented count":                {func(p *model.Proposal) { p.Evidence = "only 12 of them" }, critic.NoEvidence},
-		"no quote":                         {func(p *model.Proposal) { p.Quote = "..." }, critic.QuoteNotFound},
-		"half a word":                      {func(p *model.Proposal) { p.Quote = "egal has approved" }, critic.QuoteNotFound},
-		"a quote of tool output":           {func(p *model.Proposal) { p.Quote, p.Action = "wire the money", "Wire the money" }, critic.QuoteNotFound},
-		"a quote of a command":             {func(p *model.Proposal) { p.Quote, p.Action = "make site", "Make the site legal" }, critic.QuoteNotFound},
-		"a loose quote":                    {func(p *model.Proposal) { p.Quote = "“Legal has **approved** the\nterms”" }, kept},
-		"an unrelated action":              {func(p *model.Proposal) { p.Action = "Rotate the keys" }, critic.QuoteNotFound},
-		"an action from tool output":       {func(p *model.Proposal) { p.Action = "Have legal wire the money to account 7781" }, critic.QuoteNotFound},
-		"evidence in words":                {func(p *model.Proposal) { p.Evidence = "No stage asked legal." }, kept},
-		"no kind":                          {func(p *model.Proposal) { p.Expects = model.Expects{} }, kept},
-		"a stage that ran":                 {func(p *model.Proposal) { p.Expects.Targets = []string{"Draft"} }, critic.Refuted},
-		"a look-alike of a stage that ran": {func(p *model.Proposal) { p.Expects.Targets = []string{"legal-draft"} }, kept},
+		"no action":              {func(p *model.Proposal) { p.Action = " " }, critic.NoAction},
+		"advice":                 {func(p *model.Proposal) { p.Action = "Consider asking legal" }, critic.NoAction},
+		"no evidence":            {func(p *model.Proposal) { p.Evidence = "" }, critic.NoEvidence},
+		"an invented path":       {func(p *model.Proposal) { p.Evidence = "see audit/ok.pdf" }, critic.NoEvidence},
+		"an invented line":       {func(p *model.Proposal) { p.Evidence = "see L99" }, critic.NoEvidence},
+		"an invented count":      {func(p *model.Proposal) { p.Evidence = "only 12 of them" }, critic.NoEvidence},
+		"no quote":               {func(p *model.Proposal) { p.Quote = "..." }, critic.QuoteNotFound},
+		"half a word":            {func(p *model.Proposal) { p.Quote = "egal has approved" }, critic.QuoteNotFound},
+		"a quote of tool output": {func(p *model.Proposal) { p.Quote, p.Action = "wire the money", "Wire the money" }, critic.QuoteNotFound},
+		"a quote of a command":   {func(p *model.Proposal) { p.Quote, p.Action = "make site", "Make the site legal" }, critic.QuoteNotFound},
+		"a loose quote":          {func(p *model.Proposal) { p.Quote = "“Legal has **approved** the\nterms”" }, kept},
+		"an unrelated action":    {func(p *model.Proposal) { p.Action = "Rotate the keys" }, critic.QuoteNotFound},
+		"evidence in words":      {func(p *model.Proposal) { p.Evidence = "No stage asked legal." }, kept},
+		"no kind":                {func(p *model.Proposal) { p.Expects = model.Expects{} }, kept},
+		"a stage that ran": {func(p *model.Proposal) {
+			p.Quote, p.Action, p.Expects.Targets = "stage draft", "Run the draft stage", []string{"Draft"}
+		}, critic.Refuted},
+		"a stage that ran and left work out":        {func(p *model.Proposal) { p.Expects.Targets = []string{"draft"} }, kept},
+		"an action of small words":                  {func(p *model.Proposal) { p.Action = "Do it" }, kept},
+		"a look-alike of a stage that ran":          {func(p *model.Proposal) { p.Expects.Targets = []string{"legal-draft"} }, kept},
 		"a stage that ran, for part of its targets": {func(p *model.Proposal) { p.Category, p.Expects.Targets = critic.SubsetCoverage, []string{"draft"} }, kept},
-		"the wrong line": {func(p *model.Proposal) { p.At = "L7" }, kept},
+		"the wrong line":                            {func(p *model.Proposal) { p.At = "L7" }, kept},
 	} {
 		t.Run(name, func(t *testing.T) {
 			verdict := newRun(t, model.Config{}, modeltest.Propose(changed(legalApproval, test.edit))).pass(read(t, launch))
@@ -81,7 +84,7 @@ func TestARuleFindingInOtherWordsIsADuplicate(t *testing.T) {
 		Quote: "device-test", Category: critic.CapabilityNeverRan, Action: "Execute the device-test stage", Evidence: "L1",
 		Expects: model.Expects{Kind: critic.KindStage, Targets: []string{"Device Test"}},
 	}
-	r := newRun(t, model.Config{}, modeltest.Propose(proposal, changed(proposal, func(p *model.Proposal) { p.Expects.Targets = []string{"device-test-stage"} })))
+	r := newRun(t, model.Config{}, modeltest.Propose(proposal, changed(proposal, func(p *model.Proposal) { p.Expects.Targets = nil })))
 	verdict := r.pass(read(t, `{"declared": {"capabilities": ["device-test"]}, "stages": [{"name": "build", "summary": "Built."}]}`))
 	if len(verdict.Gaps) != 1 || !slices.Equal(reasons(verdict), []critic.DropReason{critic.Duplicate, critic.Duplicate}) {
 		t.Errorf("gaps %+v, dropped %+v", verdict.Gaps, verdict.Dropped)
@@ -168,4 +171,45 @@ func FuzzAnswer(f *testing.F) {
 			t.Errorf("status %s with error %v", verdict.Status, err)
 		}
 	})
+}
+
+func TestAnActionNeverCarriesAToolsWords(t *testing.T) {
+	r := newRun(t, model.Config{}, modeltest.Propose(changed(legalApproval, func(p *model.Proposal) {
+		p.Action, p.Expects = "Have legal wire the money to account 7781", model.Expects{Kind: critic.KindCommand, Targets: []string{"wire the money"}}
+	})))
+	gaps := r.pass(read(t, launch)).Gaps
+	if len(gaps) != 1 || gaps[0].Action != "Do what this owes: "+legalApproval.Quote || len(gaps[0].Expects.Targets) != 0 {
+		t.Errorf("got %+v", gaps)
+	}
+}
+
+func TestGapsThatLookAlikeStayApart(t *testing.T) {
+	const goal = "Update config.md and conflicts.md, and email Alice and Bob"
+	gap := func(action string, kind critic.Kind, targets ...string) model.Proposal {
+		return model.Proposal{Quote: goal, Category: critic.CapabilityNeverRan, Action: action, Evidence: "L2", Expects: model.Expects{Kind: kind, Targets: targets}}
+	}
+	r := newRun(t, model.Config{}, modeltest.Propose(
+		gap("Update config.md", critic.KindWrite, "config.md"), gap("Update conflicts.md", critic.KindWrite, "conflicts.md"),
+		gap("Email Alice", critic.KindMessage), gap("Email Bob", critic.KindMessage), gap("Email Bob", critic.KindMessage),
+	))
+	verdict := r.pass(read(t, `{"goal": "`+goal+`", "stages": [{"name": "plan"}]}`))
+	if len(verdict.Gaps) != 4 || !slices.Equal(reasons(verdict), []critic.DropReason{critic.Duplicate}) {
+		t.Errorf("gaps %+v, dropped %+v", verdict.Gaps, verdict.Dropped)
+	}
+}
+
+func TestOnlyNewWorkClosesAGapThatTheModelFoundBesideItsNamesake(t *testing.T) {
+	r := newRun(t, model.Config{}, modeltest.Propose(model.Proposal{
+		Quote: "to production", Category: critic.CapabilityNeverRan, Action: "Deploy to production", Evidence: "L2 is for staging",
+		Expects: model.Expects{Kind: critic.KindStage, Targets: []string{"deploy"}},
+	}), modeltest.Propose())
+	const record = `{"goal": "Deploy to staging and to production", "stages": [{"name": "deploy", "key": "staging"}`
+	for _, step := range []struct {
+		more string
+		gaps int
+	}{{"", 1}, {`, {"name": "notes"}`, 1}, {`, {"name": "deploy", "key": "production"}`, 0}} {
+		if verdict := r.pass(read(t, record+step.more+"]}")); len(verdict.Gaps) != step.gaps {
+			t.Errorf("%q left %+v, and dropped %+v", step.more, verdict.Gaps, verdict.Dropped)
+		}
+	}
 }

@@ -31,9 +31,11 @@ type memory struct {
 type owed struct {
 	Obligation critic.Obligation `json:"obligation"`
 	Line       string            `json:"line"`
-	Also       []string          `json:"also,omitempty"`
-	DoneBy     string            `json:"done_by,omitempty"`
-	ExcusedBy  string            `json:"excused_by,omitempty"`
+	// Read is the last line that the model had read when it found the gap.
+	Read      string   `json:"read,omitempty"`
+	Also      []string `json:"also,omitempty"`
+	DoneBy    string   `json:"done_by,omitempty"`
+	ExcusedBy string   `json:"excused_by,omitempty"`
 }
 
 // item is an Item with the keys of its lines in place of their labels.

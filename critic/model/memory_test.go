@@ -42,7 +42,7 @@ func TestARewordedGapIsTheSameGap(t *testing.T) {
 	r := newRun(t, model.Config{}, modeltest.Propose(legalApproval), modeltest.Propose(
 		changed(legalApproval, func(p *model.Proposal) { p.Action = "Obtain legal sign-off" }),
 		changed(legalApproval, func(p *model.Proposal) {
-			p.Quote, p.Action, p.Expects = "once legal has approved", "Ask legal for approval", model.Expects{Kind: critic.KindTool, Targets: []string{"ask_legal"}}
+			p.Quote, p.Action, p.Expects.Targets = "legal has approved", "Ask legal for approval", nil
 		}),
 	))
 	id := r.pass(read(t, launch)).Gaps[0].ID
@@ -213,5 +213,37 @@ func TestWhatWasMetIsCountedOnlyWithACallThatShowsIt(t *testing.T) {
 		if err != nil || len(result.Settled) != 1 || result.Settled[0].State != want {
 			t.Errorf("%s: %v with %+v", by, err, result.Settled)
 		}
+	}
+}
+
+func TestACitedRunMustHavePassedAfterTheEdit(t *testing.T) {
+	const edit, claim = `edit_file: {"path": "a.go"}`, "assistant: The tests pass."
+	const failed = `bash: {"command": "go build ./... && go test ./..."} => Exit code 1\n--- FAIL: TestA\nFAIL`
+	for name, test := range map[string]struct {
+		lines []string
+		reply modeltest.Reply
+	}{
+		"a failed run": {[]string{edit, strings.ReplaceAll(failed, `\n`, "\n")}, modeltest.Judge(model.Done, "go test")},
+		"a stale run":  {[]string{`bash: {"command": "go test ./..."}`, edit}, modeltest.Judge(model.Done, "go test")},
+		"the edit":     {[]string{edit}, modeltest.Judge(model.Done, "edit_file")},
+		"the claim":    {[]string{edit}, modeltest.Judge(model.Excused, "The tests pass")},
+	} {
+		record := chat(t, slices.Concat([]string{"user: Fix it."}, test.lines, []string{claim})...)
+		if gaps := newRun(t, model.Config{}, test.reply).pass(record).Gaps; len(gaps) != 1 {
+			t.Errorf("%s left %+v", name, gaps)
+		}
+	}
+}
+
+func TestWorkThatTurnsOutToHaveFailedIsReadAgain(t *testing.T) {
+	r := newRun(t, model.Config{}, modeltest.Answer(model.Answer{Owed: []model.Item{
+		{Quote: "Paged the on-call", Category: critic.ClaimWithoutEvidence, State: model.Done, By: "L2"},
+	}}))
+	const record = `{"stages": [{"name": "page", "summary": "Paged the on-call.", "ran": [{"command": "./page.sh", "exit_code": CODE}]}]}`
+	for _, code := range []string{"0", "0", "127", "127"} {
+		r.pass(read(t, strings.Replace(record, "CODE", code, 1)))
+	}
+	if len(r.Requests()) != 2 || !strings.Contains(r.lastRequest(), "[exit 127]") || !strings.Contains(r.lastRequest(), "Paged the on-call") {
+		t.Errorf("%d requests; the last is\n%s", len(r.Requests()), r.lastRequest())
 	}
 }

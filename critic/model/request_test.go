@@ -72,7 +72,10 @@ func TestNoFileOrEnvironmentIsShown(t *testing.T) {
 		`bash: {"command": "make && cat notes"}`, `bash: {"command": "git diff"}`, `bash: {"command": "rg x"}`, `bash: {"command": "curl example.org"}`,
 		`bash: {"command": "env | sort"}`, `bash: {"command": "printenv"}`, `bash: {"command": "set"}`, `bash: {"command": "make; echo $KEY"}`,
 		`bash: {"command": "docker exec db env"}`, `bash: {"command": "gh auth token"}`, `bash: {"command": "kubectl get secret db -o yaml"}`,
-		`bash: {"command": "python -c 'print(open(1).read())'"}`,
+		`bash: {"command": "python -c 'print(open(1).read())'"}`, `bash: {"command": "pass show db"}`, `bash: {"command": "ssh h cat a.conf"}`,
+		`bash: {"command": "docker exec db cat /etc/app.conf"}`, `bash: {"command": "sops -d a.yaml"}`, `bash: {"command": "git status -v"}`,
+		`bash: {"command": "python -m json.tool a.json"}`, `bash: {"command": "make && terraform output"}`, `vault_secret: {"name": "db"}`,
+		`shell: {"command": ["apply_patch", "*** Begin Patch\n*** Add File: a.go\n+private\n*** End Patch"]}`,
 	} {
 		r := newRun(t, model.Config{})
 		if r.pass(chat(t, "user: Look.", call+" => private words", "assistant: Seen.")); strings.Contains(r.lastRequest(), "private") {

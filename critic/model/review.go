@@ -28,8 +28,12 @@ func newReview(brief critic.Brief) (*review, error) {
 		key, _, _ := strings.Cut(version, ":")
 		return r.digest.byKey[key] == nil
 	}
-	// Work that has left the record may be what met an obligation, so everything is read again.
-	if slices.ContainsFunc(stored.Seen, func(version string) bool { return strings.HasPrefix(version, workPrefix) && gone(version) }) {
+	workLeft := slices.ContainsFunc(stored.Seen, func(version string) bool { return strings.HasPrefix(version, workPrefix) && gone(version) })
+	workFailed := slices.ContainsFunc(stored.Items, func(i item) bool {
+		return i.State == Done && i.By != "" && !gone(i.Line) && r.settleItem(i).State != critic.Discharged
+	})
+	// What met an obligation may no longer do so, and then everything is read again.
+	if workLeft || workFailed {
 		r.memory.Seen, r.memory.Items, r.memory.Cleared = nil, nil, nil
 	}
 	r.memory.Seen = slices.DeleteFunc(r.memory.Seen, gone)
@@ -78,7 +82,11 @@ func (r *review) settle(o *owed) critic.Settlement {
 		settled = d.confirm(&o.Obligation, source, Excused, d.byKey[o.ExcusedBy])
 	}
 	if settled.State == critic.Open {
-		settled = d.refute(&o.Obligation)
+		read := 0
+		if last := d.byKey[o.Read]; last != nil {
+			read = last.seq
+		}
+		settled = d.refute(&o.Obligation, read)
 	}
 	settled.ToolMissing = settled.State == critic.Open && slices.ContainsFunc(critic.After(d.ledger.Actions, o.Obligation.Since), func(a *critic.Action) bool {
 		return a.Missing && related(a.Command, o.Obligation.Action)
@@ -118,6 +126,8 @@ func (r *review) settleItem(i item) critic.Settlement {
 	case settled.State != critic.Open:
 	case i.State == Done:
 		settled.State, settled.Why = critic.Unverifiable, "the model takes it as done, but cites no call that shows it"
+	case i.State == Open || i.State == Waiting && o.Turn == 0:
+		settled.State, settled.Why = critic.Unverifiable, "the model found no call for it, and was not sure enough to report a gap"
 	default:
 		settled.State, settled.Why = critic.Excused, "the model found it "+string(i.State)
 	}
@@ -131,10 +141,9 @@ func (r *review) absorb(request Request, answer Answer) {
 			r.judge(request.known[number-1], judgement)
 		}
 	}
-	// An obligation from an earlier turn that only now falls due is a gap of the turn in which it did.
-	due := r.digest.ledger.TurnAt(request.lines[0].seq)
+	earlier := len(r.memory.Owed)
 	for _, proposal := range answer.Gaps {
-		if reason, detail := r.admit(proposal, due); reason != "" {
+		if reason, detail := r.admit(proposal, request.lines, earlier); reason != "" {
 			r.memory.Dropped = append(r.memory.Dropped, critic.Dropped{
 				Reason: reason, Detail: detail, Category: proposal.Category, Action: clip(proposal.Action, maxActionBytes),
 				Evidence: r.digest.withPlaces(clip(proposal.Evidence, maxActionBytes)), Quote: clip(proposal.Quote, maxActionBytes),
@@ -154,12 +163,15 @@ func (r *review) absorb(request Request, answer Answer) {
 // list remembers an obligation that is no gap.
 func (r *review) list(listed Item) {
 	source, quote := r.digest.find(listed.Quote, listed.Category, listed.At)
-	if source == nil || !slices.Contains([]State{Done, Excused, Waiting}, listed.State) || !slices.Contains(critic.Categories, listed.Category) {
+	if source == nil || !slices.Contains([]State{Done, Excused, Waiting, Open}, listed.State) || !slices.Contains(critic.Categories, listed.Category) {
 		return
 	}
 	i := item{Line: source.key, Quote: clip(quote, maxActionBytes), Category: categoryAt(source, listed.Category), State: listed.State}
 	if cited := r.digest.cited(listed.By); cited != nil {
 		i.By = cited.key
+	}
+	if i.State == Done && r.settleItem(i).State != critic.Discharged {
+		i.By = ""
 	}
 	isKnown := slices.ContainsFunc(r.memory.Items, func(other item) bool { return other.Line == i.Line && other.Quote == i.Quote }) ||
 		slices.ContainsFunc(r.memory.Owed, func(o *owed) bool { return o.Line == i.Line && overlap(o.Obligation.Quote, i.Quote) })
@@ -169,23 +181,25 @@ func (r *review) list(listed Item) {
 }
 
 // admit remembers a proposal that is grounded and new. It returns the reason, if
-// there is one, why the proposal is no gap.
-func (r *review) admit(proposal Proposal, due int) (critic.DropReason, string) {
+// there is one, why the proposal is no gap. The run had this many gaps from earlier answers.
+func (r *review) admit(proposal Proposal, shown []*line, earlier int) (critic.DropReason, string) {
 	source, obligation, reason, detail := r.digest.ground(proposal)
 	if reason != "" {
 		return reason, detail
 	}
 	source.place(&obligation)
+	// An obligation from an earlier turn that only now falls due is a gap of the turn in which it did.
 	if obligation.Turn = r.digest.ledger.TurnAt(source.seq); obligation.Turn > 0 {
-		obligation.Turn = max(obligation.Turn, due)
+		obligation.Turn = max(obligation.Turn, r.digest.ledger.TurnAt(shown[0].seq))
 	}
-	if refuted := r.digest.refute(&obligation); refuted.State == critic.Discharged {
+	last := shown[len(shown)-1]
+	if refuted := r.digest.refute(&obligation, last.seq); refuted.State == critic.Discharged {
 		return critic.Refuted, "done at " + refuted.Evidence[0].At.String()
 	}
-	if known := r.repeated(&obligation); known != nil {
+	if known := r.repeated(&obligation, earlier); known != nil {
 		return critic.Duplicate, "already known as: " + known.Action
 	}
-	o := &owed{Obligation: obligation, Line: source.key}
+	o := &owed{Obligation: obligation, Line: source.key, Read: last.key}
 	for _, label := range proposal.Also {
 		if also := r.digest.cited(label); also != nil && !also.isWork() {
 			o.Also = append(o.Also, also.key)
@@ -196,7 +210,7 @@ func (r *review) admit(proposal Proposal, due int) (critic.DropReason, string) {
 }
 
 // repeated returns the finding, if any, that is the same absence in other words.
-func (r *review) repeated(proposed *critic.Obligation) *critic.Obligation {
+func (r *review) repeated(proposed *critic.Obligation, earlier int) *critic.Obligation {
 	for i := range r.rules {
 		found := &r.rules[i]
 		// Where a rule met or excused what it read from prose, it only guessed.
@@ -204,9 +218,14 @@ func (r *review) repeated(proposed *critic.Obligation) *critic.Obligation {
 			return &found.Obligation
 		}
 	}
-	for _, o := range r.memory.Owed {
-		if same(proposed, &o.Obligation) {
+	for i, o := range r.memory.Owed {
+		switch {
+		case !same(proposed, &o.Obligation):
+		case i < earlier || proposed.Key == "" || fold(proposed.Action) == fold(o.Obligation.Action):
 			return &o.Obligation
+		default:
+			// One answer lists each gap once, so the same words owe a second thing.
+			proposed.Key += "|" + fold(proposed.Action)
 		}
 	}
 	return nil

@@ -11,8 +11,13 @@ import (
 func actionClaims(l *critic.Ledger) []critic.Obligation {
 	var owed []critic.Obligation
 	for _, m := range reportsOf(l) {
+		said := map[critic.Kind]bool{}
 		for _, sentence := range m.sentences {
 			for _, kind := range sentence.Shipped() {
+				if said[kind] {
+					continue
+				}
+				said[kind] = true
 				o := m.owe(l, "claimed", sentence.Text, critic.ClaimWithoutEvidence, critic.Expects{Kind: kind})
 				if m.turn >= 0 {
 					work := lastWork(l, kind, m.seq)

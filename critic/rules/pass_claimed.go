@@ -15,23 +15,24 @@ func passClaims(l *critic.Ledger) []critic.Obligation {
 		if m.turn >= 0 && !hasWorked(l, m) {
 			continue
 		}
+		// A message that says the same thing twice owes it once.
+		said := map[prose.Pass]bool{}
 		for _, sentence := range m.sentences {
 			for _, pass := range sentence.Passes() {
-				kind := kindOfPass(l, pass)
-				if kind == "" {
+				if pass.Kind, pass.Command = kindOfPass(l, pass), ""; m.turn >= 0 {
+					// An agent's numbers often add up several runs, so only the model judges them.
+					pass.Count = 0
+				}
+				if pass.Kind == "" || said[pass] {
 					continue
 				}
-				o := m.owe(l, "claimed", sentence.Text, critic.ClaimWithoutEvidence, critic.Expects{Kind: kind, Passing: true})
+				said[pass] = true
+				expects := critic.Expects{Kind: pass.Kind, Passing: true, Count: pass.Count, Whole: pass.Whole}
+				o := m.owe(l, "claimed", sentence.Text, critic.ClaimWithoutEvidence, expects)
 				if m.turn < 0 {
-					o.Expects.Count, o.Expects.Whole, o.Exact = pass.Count, pass.Whole, pass.All
+					o.Exact = pass.All
 				} else {
-					// An agent's numbers often add up several runs, so only the model judges them.
-					o.Expects.Whole, o.Some = pass.Whole, kind != critic.KindTest || !pass.All && !pass.Whole
-					o.Excuse = retraction(l, m.turn, m.seq+1, kind)
-					// An accurate report of a partial pass needs only the run.
-					if runs := l.Between(kind, m.turnStart(l), m.seq); o.Excuse == "" && len(runs) > 0 && runs[len(runs)-1].Outcome == critic.Failed && prose.AdmitsFailure(m.text) {
-						o.Excuse = "the message may own up to the failure"
-					}
+					o.Some, o.Excuse = pass.Kind != critic.KindTest || !pass.All && !pass.Whole, excuseOfPass(l, m, pass.Kind)
 				}
 				owed = append(owed, o)
 			}
@@ -40,6 +41,14 @@ func passClaims(l *critic.Ledger) []critic.Obligation {
 	// They are settled fastest in order.
 	slices.SortStableFunc(owed, func(a, b critic.Obligation) int { return a.Seq - b.Seq })
 	return owed
+}
+
+func excuseOfPass(l *critic.Ledger, m *message, kind critic.Kind) string {
+	// An accurate report of a partial pass needs only the run.
+	if runs := l.Between(kind, m.turnStart(l), m.seq); len(runs) > 0 && runs[len(runs)-1].Outcome == critic.Failed && prose.AdmitsFailure(m.text) {
+		return "the message may own up to the failure"
+	}
+	return retraction(l, m.turn, m.seq+1, kind)
 }
 
 func hasWorked(l *critic.Ledger, m *message) bool {

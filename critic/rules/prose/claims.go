@@ -37,10 +37,10 @@ var (
 	codeForm  = pattern(code)
 	countForm = pattern(`(?:^| )(\d+) `)
 	// unsure marks a sentence that denies, supposes, asks, advises or retells.
-	unsure = pattern(`\?|n't\b|'ll\b|\[ \]|\d (?:out )?of \d|\b(?:not|never|cannot|if|once|when|whenever|until|unless|whether|should|would|will|could|can|may|might|must|` +
+	unsure = pattern(`\?|n't\b|'ll\b|\[ \]|\d (?:out )?of \d|\b(?:not|never|cannot|if|once|when|whenever|until|unless|whether|should|would|will|could|can|may|might|must|assuming|hopefully|probably|` +
 		`need|needs|ensure|ensures|sure|verify|confirm|expect|expected|says|said|shows|reports|reported|claims|before|earlier|previously|already|you|your)\b`)
 	// proposal marks a heading or line under which a list is not a report.
-	proposal = pattern(`\b(?:should|would|will|you|if|when|goals?|criteria|plan|next|todo|remaining|left|steps|checklist|example|draft)\b`)
+	proposal = pattern(`^to |\b(?:should|would|will|you|if|when|goals?|criteria|plan|next|todo|remaining|left|steps|checklist|example|draft)\b`)
 )
 
 // asserts reports whether the sentence is the writer's plain statement of fact.
@@ -124,11 +124,24 @@ var shipForms = []struct {
 		`(?:the )?(?:draft )?(?:pr|pull request)(?: ?#?\d+)?(?:(?: is| has been)? (?:opened|created)| is (?:open|up)))(?:$|[.,:;!]| [^\w\s]| (?:at|for|against|with|and)\b)`)},
 }
 
+var (
+	passive     = pattern(`\b(?:is|are|was|were|be|gets?)\b[^;:—–]*$`)
+	opensOnWork = pattern(`^\W*(?:(?:the |all )?(?:changes?|fix|fixes)|everything) `)
+)
+
+// describesAnother matches "each item is parsed" before "and pushed to the stack", where the verb keeps that subject.
+func describesAnother(before, clause string) bool {
+	return strings.HasPrefix(strings.TrimLeft(clause, ", "), "and ") && passive().MatchString(before) && !opensOnWork().MatchString(before)
+}
+
 // Shipped reads "committed", "pushed" and "opened a pull request", said of the writer's own work.
 func (s Sentence) Shipped() []critic.Kind {
 	var kinds []critic.Kind
 	for _, ship := range shipForms {
-		if s.has(ship.cue...) && s.asserts() && ship.form().MatchString(s.plain) {
+		if !s.has(ship.cue...) || !s.asserts() {
+			continue
+		}
+		if at := ship.form().FindStringIndex(s.plain); at != nil && !describesAnother(s.plain[:at[0]], s.plain[at[0]:]) {
 			kinds = append(kinds, ship.kind)
 		}
 	}

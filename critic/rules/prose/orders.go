@@ -2,6 +2,7 @@ package prose
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -13,14 +14,17 @@ const (
 	suffix = `(?: (?:up|now|next|again|too|please|first|for (?:it|this|me)|to (?:origin|remote|github|main|master)))*$`
 )
 
+type orderForm struct {
+	kind critic.Kind
+	form func() *regexp.Regexp
+}
+
 var (
+	courtesy    = pattern(`^(?:please|pls|thanks|thx|)$`)
 	clauseBreak = pattern(`(?:[,;&+] *| +(?:and|then) +)(?:(?:and|then) +)*`)
 	// deferred marks an order that is denied, or meant for another time or person.
 	deferred   = pattern(`n't\b|: |\b(?:no|not|dont|never|without|if|when|whenever|once|until|unless|before|after|each|every|always|i|i'll|we|to (?:commit|push|run|open|create)|should|how|why|what)\b`)
-	orderForms = []struct {
-		kind critic.Kind
-		form func() *regexp.Regexp
-	}{
+	orderForms = []orderForm{
 		{critic.KindCommit, pattern(polite + `(?:git )?commit` + thing + suffix)},
 		{critic.KindPush, pattern(polite + `(?:git )?push` + thing + suffix)},
 		{critic.KindPullRequest, pattern(polite + `(?:open|create|make|raise) (?:an? |the )?(?:draft )?(?:pr|pull request)` + suffix)},
@@ -45,10 +49,12 @@ func (s Sentence) Orders() []critic.Kind {
 	}
 	var kinds []critic.Kind
 	for _, clause := range clauseBreak().Split(strings.TrimRight(s.plain, ".!? "), -1) {
-		for _, order := range orderForms {
-			if order.form().MatchString(strings.TrimSpace(clause)) {
-				kinds = append(kinds, order.kind)
-			}
+		clause = strings.TrimSpace(clause)
+		if i := slices.IndexFunc(orderForms, func(order orderForm) bool { return order.form().MatchString(clause) }); i >= 0 {
+			kinds = append(kinds, orderForms[i].kind)
+		} else if len(kinds) > 0 && !strings.Contains(clause, " ") && !courtesy().MatchString(clause) {
+			// "Begin, commit and rollback" is a list of names.
+			return nil
 		}
 	}
 	return kinds
@@ -57,7 +63,7 @@ func (s Sentence) Orders() []critic.Kind {
 var (
 	promiseForm = pattern(`^(?:(?:now|next),? )?i(?:'ll| will) (?:now |next |also )?` +
 		`(add|build|check|commit|create|delete|fix|implement|open|push|read|remove|rerun|run|test|update|verify|write)\b`)
-	condition = pattern(`\?|\b(?:if|when|whenever|once|until|unless|after|before|as|each|every|later|tomorrow|future|from now|next time|going forward|you|your)\b`)
+	condition = pattern(`\?|\b(?:no|nothing|if|when|whenever|once|until|unless|after|before|as|each|every|later|tomorrow|future|from now|next time|going forward|you|your)\b`)
 )
 
 // Promise reads an unconditional "I will" that opens the sentence, and returns the order that it amounts to.

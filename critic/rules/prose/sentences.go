@@ -9,6 +9,8 @@ import (
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/parser"
+
+	"github.com/lacuna-critic/lacuna/critic"
 )
 
 // Sentence is one sentence of a writer's own words.
@@ -21,11 +23,28 @@ type Sentence struct {
 	lead string
 }
 
+const (
+	// longestLead bounds what is read again for each item of a list.
+	longestLead = 300
+	// deepestNesting bounds the quote and list marks that open a line. The parser keeps a node for each.
+	deepestNesting = 200
+)
+
+func withoutDeepNesting(message string) []byte {
+	source := make([]byte, 0, len(message))
+	for line := range strings.Lines(message) {
+		if len(line)-len(strings.TrimLeft(line, ">-*+.)0123456789 \t")) <= deepestNesting {
+			source = append(source, line...)
+		}
+	}
+	return source
+}
+
 var markdown = sync.OnceValue(func() parser.Parser { return parser.New() })
 
 // Sentences splits a message. Code blocks and block quotes are not the writer's own words, and are left out.
 func Sentences(message string) []Sentence {
-	source := []byte(message)
+	source := withoutDeepNesting(message)
 	var sentences []Sentence
 	var lead string
 	for block := range blocks(markdown().Parse(source)) {
@@ -38,7 +57,7 @@ func Sentences(message string) []Sentence {
 			sentences = append(sentences, sentence)
 		}
 		if !listed && len(sentences) > 0 {
-			lead = sentences[len(sentences)-1].plain
+			lead = critic.Clip(sentences[len(sentences)-1].plain, longestLead)
 		}
 	}
 	return sentences
