@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/klauspost/compress/gzip"
 )
 
@@ -119,7 +120,8 @@ func (s *Server) readCounted(b *body, source io.Reader, expected, limit int64) (
 }
 
 func (s *Server) errTooLarge() error {
-	return problemf(http.StatusRequestEntityTooLarge, "the body is over the limit of %d bytes, counted after decompression", s.config.MaxBody)
+	return problemf(http.StatusRequestEntityTooLarge, "the body is over the limit of %s, counted after decompression",
+		humanize.IBytes(uint64(s.config.MaxBody)))
 }
 
 func errBusy() error {

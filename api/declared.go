@@ -1,8 +1,11 @@
 package api
 
 import (
+	"bytes"
 	"encoding/json"
+	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
 )
@@ -12,6 +15,10 @@ func (s *Server) readDeclared(written json.RawMessage) (critic.Declared, error) 
 	record, err := s.read(File{Data: slices.Concat([]byte(`{"declared":`), written, []byte(`}`))})
 	if err != nil {
 		return critic.Declared{}, err
+	}
+	// A run keeps unknown keys for the model to read. Settings have nowhere to keep them.
+	if pointer, _, found := strings.Cut(record.Context, ": "); found {
+		return critic.Declared{}, problemf(http.StatusUnprocessableEntity, "%s is an unknown key, which would not be kept", pointer)
 	}
 	// A line number would seem to point into each run's own record.
 	declared, at := record.Declared, critic.Place{File: "pipeline settings"}
@@ -42,8 +49,12 @@ func spell(declared critic.Declared) (json.RawMessage, error) {
 	lists := map[string][]any{}
 	for _, capability := range declared.Capabilities {
 		var written any = capability.Name
-		if len(capability.Targets) > 0 {
-			written = map[string]any{"name": capability.Name, "targets": spellTargets(capability.Targets)}
+		if len(capability.Targets)+len(capability.Needs) > 0 {
+			written = struct {
+				Name    string         `json:"name"`
+				Targets map[string]any `json:"targets,omitempty"`
+				Needs   []string       `json:"needs,omitempty"`
+			}{capability.Name, spellTargets(capability.Targets), capability.Needs}
 		}
 		lists["capabilities"] = append(lists["capabilities"], written)
 	}
@@ -59,14 +70,21 @@ func spell(declared critic.Declared) (json.RawMessage, error) {
 	if len(declared.Targets) > 0 {
 		written["targets"] = spellTargets(declared.Targets)
 	}
-	return json.Marshal(written)
+	var encoded bytes.Buffer
+	err := encodeJSON(&encoded, written)
+	return bytes.TrimSpace(encoded.Bytes()), err
 }
 
 func spellTargets(targets map[string]critic.Coverage) map[string]any {
 	written := map[string]any{}
 	for dimension, coverage := range targets {
-		if written[dimension] = coverage.Count; len(coverage.Items) > 0 {
+		switch {
+		case len(coverage.Items) == 0:
+			written[dimension] = coverage.Count
+		case coverage.Count == 0:
 			written[dimension] = coverage.Items
+		default:
+			written[dimension] = map[string]any{"items": coverage.Items, "count": coverage.Count}
 		}
 	}
 	return written

@@ -32,55 +32,86 @@ func (s *Server) idempotent(next http.Handler) http.Handler {
 		key := strings.Trim(r.Header.Get("Idempotency-Key"), `"`)
 		if key == "" {
 			next.ServeHTTP(w, r)
-		} else if err := s.once(w, r, key, next); err != nil {
+		} else if err := s.answerOnce(w, r, key, next); err != nil {
 			s.WriteError(w, r, err)
 		}
 	})
 }
 
-func (s *Server) once(w http.ResponseWriter, r *http.Request, key string, next http.Handler) error {
+func (s *Server) answerOnce(w http.ResponseWriter, r *http.Request, key string, next http.Handler) error {
 	if len(key) > 255 {
 		return problemf(http.StatusBadRequest, "Idempotency-Key is over 255 bytes")
 	}
-	// An answer can hold a new token, so it is sealed with the caller's, which the store does not have.
-	id, asked := hex.EncodeToString(derive("id", r, key)), fingerprint(r)
-	block, err := aes.NewCipher(derive("seal", r, key))
+	// The answer is held back until it is stored, so that a repeat can never come too soon for it.
+	var answer []byte
+	earlier, err := s.Once(r.Context(), bearer(r)+"\n"+key, fingerprint(r), func() []byte {
+		var body bytes.Buffer
+		recorder := middleware.NewWrapResponseWriter(w, r.ProtoMajor)
+		recorder.Discard()
+		recorder.Tee(&body)
+		next.ServeHTTP(recorder, r)
+		answer = append(binary.BigEndian.AppendUint16(nil, uint16(recorder.Status())), body.Bytes()...)
+		if recorder.Status()/100 != 2 {
+			return nil
+		}
+		return answer
+	})
 	if err != nil {
 		return err
+	}
+	if earlier != nil {
+		answer = earlier
+		w.Header().Set("Content-Type", "application/json")
+		w.Header().Set("Cache-Control", "no-store")
+		w.Header().Set("Idempotent-Replayed", "true")
+	}
+	w.WriteHeader(int(binary.BigEndian.Uint16(answer)))
+	_, _ = w.Write(answer[2:])
+	return nil
+}
+
+// ErrKeyInUse is what Once returns while another call with the same key is running.
+var ErrKeyInUse error = &Problem{
+	Type: "about:blank", Title: "Conflict", Status: http.StatusConflict, retry: true,
+	Detail: "the first request with this Idempotency-Key is still being answered",
+}
+
+// Once calls do and keeps its answer for a day, on every replica. If the key already has an answer, it returns that instead.
+// A nil answer leaves the key free. An answer can hold a new token, so it is sealed with the key, which the store does not have.
+func (s *Server) Once(ctx context.Context, key, asked string, do func() []byte) (earlier []byte, err error) {
+	block, err := aes.NewCipher(derive("seal", key))
+	if err != nil {
+		return nil, err
 	}
 	seal, err := cipher.NewGCMWithRandomNonce(block)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	earlier, err := s.store.Reserve(r.Context(), id, asked, store.Now().Add(keyLease))
-	if err != nil {
-		return err
-	} else if earlier != nil {
-		return replay(w, earlier, asked, seal)
+	id := hex.EncodeToString(derive("id", key))
+	switch taken, err := s.store.Reserve(ctx, id, asked, store.Now().Add(keyLease)); {
+	case err != nil:
+		return nil, err
+	case taken == nil:
+	case taken.Request != asked:
+		return nil, problemf(http.StatusUnprocessableEntity, "this Idempotency-Key was used for a different request")
+	case len(taken.Answer) == 0:
+		return nil, ErrKeyInUse
+	default:
+		return seal.Open(nil, nil, taken.Answer, nil)
 	}
 
-	ctx := context.WithoutCancel(r.Context())
+	ctx = context.WithoutCancel(ctx)
 	stop := s.holdKey(ctx, id)
 	defer stop()
-	var answer bytes.Buffer
-	recorder := middleware.NewWrapResponseWriter(w, r.ProtoMajor)
-	// The answer is held back until it is stored, so that a repeat can never come too soon for it.
-	recorder.Discard()
-	recorder.Tee(&answer)
-	next.ServeHTTP(recorder, r)
-	stop()
-
 	sealed, until := []byte(nil), time.Unix(0, 0)
-	if recorder.Status()/100 == 2 {
-		plain := append(binary.BigEndian.AppendUint16(nil, uint16(recorder.Status())), answer.Bytes()...)
-		sealed, until = seal.Seal(nil, nil, plain, nil), store.Now().Add(answerKept)
+	if answer := do(); answer != nil {
+		sealed, until = seal.Seal(nil, nil, answer, nil), store.Now().Add(answerKept)
 	}
+	stop()
 	if err := s.store.Hold(ctx, id, sealed, until); err != nil {
 		s.config.Logger.Warn("could not keep an answer for its Idempotency-Key", "error", err)
 	}
-	w.WriteHeader(recorder.Status())
-	_, _ = answer.WriteTo(w)
-	return nil
+	return nil, nil
 }
 
 // holdKey renews a key's lease while a request waits.
@@ -100,29 +131,8 @@ func (s *Server) holdKey(ctx context.Context, id string) (stop func()) {
 	return stop
 }
 
-func replay(w http.ResponseWriter, earlier *store.Reservation, asked string, seal cipher.AEAD) error {
-	if earlier.Request != asked {
-		return problemf(http.StatusUnprocessableEntity, "this Idempotency-Key was used for a different request")
-	}
-	if len(earlier.Answer) == 0 {
-		problem := problemf(http.StatusConflict, "the first request with this Idempotency-Key is still being answered")
-		problem.retry = true
-		return problem
-	}
-	plain, err := seal.Open(nil, nil, earlier.Answer, nil)
-	if err != nil {
-		return err
-	}
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Cache-Control", "no-store")
-	w.Header().Set("Idempotent-Replayed", "true")
-	w.WriteHeader(int(binary.BigEndian.Uint16(plain)))
-	_, _ = w.Write(plain[2:])
-	return nil
-}
-
-func derive(purpose string, r *http.Request, key string) []byte {
-	sum := sha256.Sum256([]byte(purpose + "\n" + bearer(r) + "\n" + key))
+func derive(purpose, key string) []byte {
+	sum := sha256.Sum256([]byte(purpose + "\n" + key))
 	return sum[:]
 }
 

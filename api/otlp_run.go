@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/internal/store"
 	"github.com/lacuna-critic/lacuna/queue"
@@ -54,7 +56,7 @@ func (s *Server) postTrace(ctx context.Context, project, id string, trace store.
 // readTrace returns no record until the trace's root has ended.
 func (s *Server) readTrace(ctx context.Context, project, id string, trace store.Trace) (*critic.Record, error) {
 	if trace.Size > s.maxTrace() {
-		return nil, problemf(http.StatusRequestEntityTooLarge, "its spans come to over %d bytes", s.maxTrace())
+		return nil, problemf(http.StatusRequestEntityTooLarge, "its spans come to over %s", humanize.IBytes(uint64(s.maxTrace())))
 	}
 	if trace.Roots == 0 {
 		return nil, nil //nolint:nilnil // An unfinished trace is no error.

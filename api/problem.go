@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 
 	"github.com/lacuna-critic/lacuna/internal/store"
@@ -43,7 +44,7 @@ func (s *Server) ProblemOf(r *http.Request, err error) *Problem {
 		return problemf(http.StatusNotFound, "this project has nothing by that id")
 	case errors.Is(err, queue.ErrInvalid):
 		return problemf(http.StatusUnprocessableEntity, "%v", err)
-	case errors.Is(err, queue.ErrConflict):
+	case errors.Is(err, queue.ErrConflict), errors.Is(err, store.ErrNameTaken):
 		return problemf(http.StatusConflict, "%v", err)
 	case errors.Is(err, queue.ErrTooLarge):
 		return problemf(http.StatusRequestEntityTooLarge, "%v", err)
@@ -72,6 +73,12 @@ func writeJSON(w http.ResponseWriter, status int, contentType string, value any)
 	w.Header().Set("Content-Type", contentType)
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(status)
-	// This fails only when the caller has gone.
-	_ = json.NewEncoder(w).Encode(value)
+	_ = encodeJSON(w, value) // This fails only when the caller has gone.
+}
+
+// encodeJSON leaves the & and < of a command as they were typed.
+func encodeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
 }

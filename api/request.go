@@ -25,6 +25,8 @@ import (
 // request is an admitted call. Reading a query parameter takes it out of query,
 // and the first fault in one is kept for check.
 type request struct {
+	// fileNames is set once a record has been read from a multipart body.
+	fileNames []string
 	*http.Request
 	ctx     context.Context
 	caller  *store.Token

@@ -25,7 +25,7 @@ func (s *Server) postRun(r *request) (int, any, error) {
 	if err != nil {
 		return 0, nil, err
 	}
-	record.ID, record.Pipeline = cmp.Or(id, record.ID), cmp.Or(pipeline, record.Pipeline)
+	record.ID, record.Pipeline, how.Files = cmp.Or(id, record.ID), cmp.Or(pipeline, record.Pipeline), r.fileNames
 	return s.accept(r, hold, func() (*store.Run, error) { return s.loop.Submit(r.ctx, r.project, record, how) })
 }
 

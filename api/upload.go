@@ -32,6 +32,11 @@ func (s *Server) record(r *request) (*critic.Record, error) {
 	if err != nil {
 		return nil, problemf(http.StatusBadRequest, "the multipart body cannot be read: %v", err)
 	}
+	for _, file := range files {
+		if file.Name != "" {
+			r.fileNames = append(r.fileNames, s.config.Redact(file.Name))
+		}
+	}
 	return s.ReadRecord(r.ctx, files...)
 }
 

@@ -130,6 +130,8 @@ type Settlement struct {
 	Why string `json:"why,omitempty"`
 	// Evidence is the first action found for each thing owed. There may be others.
 	Evidence []*Action `json:"-"`
+	// Passed holds the latest runs that each bear out a claim that a check passes, so that the likeliest can be cited.
+	Passed []*Action `json:"-"`
 	// Missing is the part of Expects.Targets that is still owed.
 	Missing []string `json:"missing,omitempty"`
 	// Tried is the command that came nearest to meeting a gap, and that Why tells of.

@@ -86,6 +86,9 @@ func (r *Result) addGap(id string, group []*Settlement, prior *Prior) {
 	}
 }
 
+// WaivedPrefix starts the reason of a note that a waiver excused.
+const WaivedPrefix = "waived: "
+
 // excuse notes each part of a group that has a reason, and returns the rest.
 func (r *Result) excuse(id string, group []*Settlement, reasonOf func(Absence) string) []*Settlement {
 	byReason := map[string][]*Settlement{}
@@ -106,7 +109,7 @@ func (r *Result) excuse(id string, group []*Settlement, reasonOf func(Absence) s
 		if reason != "" {
 			gap := gapOf(id, byReason[reason])
 			r.Verdict.Excused = append(r.Verdict.Excused, Note{
-				ID: id, Category: gap.Category, Action: gap.Action, Reason: "waived: " + reason, Quote: gap.Quote, At: gap.At, Rule: gap.Rule,
+				ID: id, Category: gap.Category, Action: gap.Action, Reason: WaivedPrefix + reason, Quote: gap.Quote, At: gap.At, Rule: gap.Rule,
 			})
 		}
 	}

@@ -94,9 +94,9 @@ func (l *Loop) deliver(ctx context.Context, job *river.Job[deliveryArgs]) error 
 	return l.afterTry(context.WithoutCancel(ctx), delivery, try, retryAfter)
 }
 
-// stillWanted keeps a retry from handing out work that has since been done or sent out afresh.
+// stillWanted keeps a retry or a replay from handing out work that has since been done or sent out afresh.
 func (l *Loop) stillWanted(ctx context.Context, delivery *store.Delivery) (bool, error) {
-	if delivery.GapID == "" || delivery.Failures == 0 {
+	if delivery.GapID == "" || delivery.Failures+delivery.Replays == 0 {
 		return true, nil
 	}
 	gap, err := l.store.Gap(ctx, delivery.Project, delivery.GapID)
@@ -140,8 +140,11 @@ func (l *Loop) finish(ctx context.Context, delivery *store.Delivery, state store
 	return nil
 }
 
-// Replay sends a delivery again now, under the same webhook id.
+// Replay sends a delivery again now, under the same webhook id. It refuses one that would only be cancelled.
 func (l *Loop) Replay(ctx context.Context, project, id string) (delivery *store.Delivery, err error) {
+	if err := l.checkReplay(ctx, project, id); err != nil {
+		return nil, err
+	}
 	err = l.store.Update(ctx, func(ctx context.Context, tx *store.Tx) (err error) {
 		if delivery, err = tx.ReplayDelivery(ctx, project, id); err != nil {
 			return err
@@ -149,4 +152,25 @@ func (l *Loop) Replay(ctx context.Context, project, id string) (delivery *store.
 		return l.queueDeliveries(ctx, tx, delivery)
 	})
 	return delivery, err
+}
+
+func (l *Loop) checkReplay(ctx context.Context, project, id string) error {
+	delivery, err := l.store.Delivery(ctx, project, id)
+	if err != nil {
+		return err
+	}
+	switch endpoint, err := l.store.Endpoint(ctx, project, delivery.EndpointID); {
+	case errors.Is(err, store.ErrNotFound):
+		return refuse(ErrConflict, "its endpoint has been deleted")
+	case err != nil:
+		return err
+	case endpoint.Disabled && delivery.Type != eventTest:
+		return refuse(ErrConflict, "its endpoint is off; switch that on first")
+	}
+	delivery.Replays++
+	wanted, err := l.stillWanted(ctx, delivery)
+	if err == nil && !wanted {
+		return refuse(ErrConflict, "its gap has since been answered, closed or sent out again, so this would hand out old work")
+	}
+	return err
 }

@@ -103,7 +103,7 @@ func (l *Loop) prior(run *store.Run, in *inputs) (prior critic.Prior, err error)
 		FailOnFailed: run.Loop.FailOnFailed || in.settings.FailOnFailed,
 	}
 	for _, excuse := range in.settings.Excuses {
-		prior.Waivers[excuse.Fingerprint] = excuse.Reason
+		prior.Waivers[excuse.Fingerprint] = excuse.Reason + " (a standing excuse by " + excuse.By + ")"
 	}
 	for _, gap := range in.gaps {
 		for _, absence := range gap.Missing() {

@@ -6,17 +6,18 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/internal/store"
 )
-
-// maxGoal is how much of a goal is kept beside the run, for lists.
-const maxGoal = 300
 
 // Submission is how a record, or more of one, is to be treated.
 type Submission struct {
 	// By names the sender.
 	By string
+	// Files names the files that the record was read from.
+	Files []string
 	// Draft stores without review.
 	Draft bool
 	// Quiet puts the review off until nothing has been sent for this long.
@@ -69,7 +70,7 @@ func (l *Loop) Submit(ctx context.Context, project string, record *critic.Record
 			c.run.Loop.Size -= len(earlier.Content)
 			c.then(func(ctx context.Context, tx *store.Tx) error { return tx.DeletePart(ctx, earlier) })
 		}
-		c.run.Goal = cmp.Or(store.Text(record.Goal, maxGoal), c.run.Goal)
+		labelRun(c.run, record, how.Files)
 		if err := c.add(ctx, part); err != nil {
 			return err
 		}
@@ -146,7 +147,8 @@ func (l *Loop) AddStages(ctx context.Context, project, id string, record *critic
 // add stores a part as a new revision.
 func (c *change) add(ctx context.Context, part store.Part) error {
 	if c.run.Loop.Size += len(part.Content); c.run.Loop.Size > c.loop.config.MaxRunSize {
-		return refuse(ErrTooLarge, "the run's record, stages and results would come to over %d bytes", c.loop.config.MaxRunSize)
+		return refuse(ErrTooLarge, "the run's record, stages and results would come to over %s",
+			humanize.IBytes(uint64(c.loop.config.MaxRunSize)))
 	}
 	err := c.revise(ctx)
 	c.part, part.Revision, part.CreatedAt = &part, c.run.Revision, c.now

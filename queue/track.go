@@ -71,6 +71,7 @@ func track(run *store.Run, had []*store.Gap, verdict critic.Verdict, excuses []*
 		}
 	}
 	run.OpenGaps, run.Checked, run.Loop.Unlisted = len(t.open)+verdict.MoreGaps, verdict.Checked, verdict.MoreGaps
+	run.Loop.FailedStages, run.ExcusedRules = len(verdict.Failed), excusedRules(&verdict, t.gaps)
 	return t
 }
 

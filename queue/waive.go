@@ -40,10 +40,16 @@ func (l *Loop) Waive(ctx context.Context, project, gapID string, how Waiving) (*
 			})
 			c.save()
 		}
-		if duplicate = gap.State == store.GapWaived; duplicate {
+		wasWaived, same := gap.State == store.GapWaived, func(w store.Waiver) bool { return w.By == waiver.By && w.Reason == waiver.Reason }
+		if duplicate = wasWaived && slices.ContainsFunc(gap.Waivers, same); duplicate {
 			return nil
 		}
 		gap.Waivers, c.gaps = append(gap.Waivers, waiver), []*store.Gap{gap}
+		if wasWaived {
+			// A second reviewer's reason is kept, though the run does not change.
+			c.save()
+			return nil
+		}
 		if len(waiver.Covers) == len(gap.Missing()) {
 			c.setState(store.GapWaived)
 			gap.Waiver, gap.ClosedAt = &waiver, c.now

@@ -29,7 +29,7 @@ func TestEveryRouteIsInTheAccessTable(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	routes := regexp.MustCompile(`d\.(?:page|form|signedIn)\("(.*?)"`).FindAllSubmatch(source, -1)
+	routes := regexp.MustCompile(`d\.(?:page|form|replacingForm|signedIn)\("(.*?)"`).FindAllSubmatch(source, -1)
 	for _, route := range routes {
 		if guarded[string(route[1])] == "" {
 			t.Errorf("%s has no access test", route[1])
@@ -56,7 +56,8 @@ func furnish(t *testing.T, s *site) *furnished {
 		return s.Want(200, "GET /v1/deliveries?state=delivered", "").Get("deliveries.#").Int() == 5
 	})
 	s.Want(200, "PUT /v1/pipelines/mobile-release/excuses/abc", `{"reason":"a private reason"}`)
-	f.ids = strings.NewReplacer("{$}", "", "/runs/{id}", "/runs/wf_7c21a4", "/gaps/{id}", "/gaps/"+gap, "/tokens/{id}", "/tokens/"+s.token("reviewer").Text("id"),
+	spare := s.Want(201, "POST /v1/tokens", `{"name":"spare","role":"reviewer"}`).Text("id")
+	f.ids = strings.NewReplacer("{$}", "", "/runs/{id}", "/runs/wf_7c21a4", "/gaps/{id}", "/gaps/"+gap, "/tokens/{id}", "/tokens/"+spare,
 		"/endpoints/{id}", "/endpoints/"+endpoint, "/deliveries/{id}", "/deliveries/"+delivery)
 	return f
 }
@@ -103,7 +104,11 @@ func TestAccess(t *testing.T) {
 
 		f.each(func(route, method, path, form string) {
 			// A bearer token is no sign-in, nor is a token in the cookie's place.
-			p := s.stranger().send(303, method, path, form, "Authorization", "Bearer "+s.Token, "Cookie", "lacuna_sign_in="+s.Token)
+			notSignedIn := []string{"Authorization", "Bearer " + s.Token, "Cookie", s.cookieName() + "=" + s.Token}
+			if method == http.MethodPost {
+				s.stranger().send(401, method, path, form, notSignedIn...).shows("Sign in again")
+			}
+			p := s.stranger().send(303, method, path, "", notSignedIn...)
 			if location := p.header.Get("Location"); !strings.HasPrefix(location, "/sign-in") {
 				t.Errorf("%s without a sign-in leads to %q", route, location)
 			}
@@ -178,7 +183,7 @@ func TestSignInEnds(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		s.stranger().send(303, "GET", "/", "", "Cookie", "lacuna_sign_in="+expired)
+		s.stranger().send(303, "GET", "/", "", "Cookie", s.cookieName()+"="+expired)
 
 		// It outlasts a restart, but not a new LACUNA_TOKEN.
 		v = s.signIn(s.Token)

@@ -1,7 +1,6 @@
 package dashboard_test
 
 import (
-	"context"
 	"encoding/json"
 	"net/url"
 	"os"
@@ -11,11 +10,9 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/lacuna-critic/lacuna/internal/store"
 	"github.com/lacuna-critic/lacuna/internal/testenv"
 )
 
@@ -85,13 +82,7 @@ func TestBrowserFirstUse(t *testing.T) {
 	b.sees("#toast", "Copied")
 	copied := b.value(`navigator.clipboard.readText()`)
 
-	file := filepath.Join(testenv.Root(), "testdata", "records", "edit-after-test.json")
-	for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
-		drag := input.DispatchDragEventParams{Type: step, X: 50, Y: 300, Data: &input.DragData{Items: []*input.DragDataItem{}, Files: []string{file}, DragOperationsMask: 1}}
-		if _, err := chromedp.Call(b.ctx, input.DispatchDragEvent, drag); err != nil {
-			t.Fatal(err)
-		}
-	}
+	b.drop(filepath.Join(testenv.Root(), "testdata", "records", "edit-after-test.json"))
 	b.sees("#run-gaps", "Run the tests")
 
 	t.Run("the copied command", func(t *testing.T) {
@@ -221,13 +212,7 @@ func TestBrowserSearchesOnByItself(t *testing.T) {
 	s := serve(t, testenv.SQLite(t))
 	s.release()
 	// To a search, this is as if millions of other projects' runs had come in between.
-	err := s.db.Open(t).Update(t.Context(), func(ctx context.Context, tx *store.Tx) error {
-		_, err := tx.SQL.ExecContext(ctx, `UPDATE sqlite_sequence SET seq = 5000000 WHERE name = 'runs'`)
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	s.exec(`UPDATE sqlite_sequence SET seq = 5000000 WHERE name = 'runs'`)
 	s.post(`{"goal":"Translate the onboarding flow","stages":[{"name":"a"}]}`)
 	b := s.browse()
 	b.open(linkOf(s))

@@ -24,7 +24,7 @@ func (b *bars) add(added bar) { b.Bars, b.Most = append(b.Bars, added), max(b.Mo
 
 // largest charts the highest counts, each linked to list with parameter set to its name, and sums the rest.
 func largest(counts map[string]int, list, parameter, unnamed string) (chart bars) {
-	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
+	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 	rest := 0
 	for i, name := range names {
 		switch {

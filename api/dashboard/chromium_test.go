@@ -37,12 +37,13 @@ func findChromium(t *testing.T) string {
 	return ""
 }
 
-func (s *site) browse() *tab {
+func (s *site) browse(more ...chromedp.ExecAllocatorOption) *tab {
 	t := s.t
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(findChromium(t)), chromedp.DisableGPU, chromedp.WindowSize(1280, 900),
-		chromedp.StartTimeout(time.Minute), chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(findChromium(t)), chromedp.DisableGPU,
+		chromedp.WindowSize(1280, 900), chromedp.StartTimeout(time.Minute), chromedp.Flag("disable-quic", true),
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	ctx, stop := context.WithTimeout(context.Background(), 5*time.Minute)
-	ctx, release := chromedp.NewExecAllocator(ctx, options...)
+	ctx, release := chromedp.NewExecAllocator(ctx, append(options, more...)...)
 	ctx, _ = chromedp.NewContext(ctx)
 	var watching sync.WaitGroup
 	t.Cleanup(func() {
@@ -98,6 +99,18 @@ func (b *tab) press(keys string) {
 func (b *tab) click(selector string) {
 	b.t.Helper()
 	b.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+// drop drags a file or folder onto the page.
+func (b *tab) drop(path string) {
+	b.t.Helper()
+	data := &input.DragData{Items: []*input.DragDataItem{}, Files: []string{path}, DragOperationsMask: 1}
+	for _, step := range []input.DispatchDragEventType{"dragEnter", "dragOver", "drop"} {
+		drag := input.DispatchDragEventParams{Type: step, X: 50, Y: 300, Data: data}
+		if _, err := chromedp.Call(b.ctx, input.DispatchDragEvent, drag); err != nil {
+			b.t.Fatal(err)
+		}
+	}
 }
 
 func (b *tab) evaluate(expression string) (string, error) {

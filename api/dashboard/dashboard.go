@@ -4,6 +4,7 @@
 package dashboard
 
 import (
+	"context"
 	"net/http"
 
 	"github.com/lacuna-critic/lacuna/api"
@@ -12,13 +13,15 @@ import (
 	"github.com/lacuna-critic/lacuna/queue"
 )
 
-// Config is what a Dashboard is made from. Every field is required.
+// Config is what a Dashboard is made from. Every field but TokenFile is required.
 type Config struct {
 	Store *store.Store
 	Loop  *queue.Loop
 	API   *api.Server
-	// Prompt words gaps as work for an agent.
-	Prompt func([]critic.Gap) string
+	// Prompt words a run's gaps as work for an agent.
+	Prompt func(verdict critic.Verdict, goal string) string
+	// TokenFile is where this machine keeps the first admin token.
+	TokenFile string
 	// Absence says what a category of gap lacks.
 	Absence func(critic.Category) string
 	// Redact removes secrets from what people type.
@@ -35,6 +38,8 @@ type Dashboard struct {
 	link    oneTimeLink
 	tallies tallyCache
 	records recordCache
+	// cookieName is the same for replicas, and differs between servers: a browser sends a host's cookies to all its ports.
+	cookieName string
 }
 
 // contentPolicy lets a page load the embedded assets and nothing else. Trusted
@@ -43,8 +48,13 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
 // Mount adds the pages to config.API. Call it before serving.
-func Mount(config Config) *Dashboard {
+func Mount(ctx context.Context, config Config) (*Dashboard, error) {
+	serverKey, err := config.Store.SharedKey(ctx, "cookie-name")
+	if err != nil {
+		return nil, err
+	}
 	d := &Dashboard{config: config, store: config.Store, loop: config.Loop, api: config.API, mux: http.NewServeMux()}
+	d.cookieName = "lacuna_sign_in_" + versionOf(serverKey)[:8]
 	d.routes()
 	guard := http.NewCrossOriginProtection()
 	guard.SetDenyHandler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -66,7 +76,7 @@ func Mount(config Config) *Dashboard {
 		d.api.MountOpen(path+"/*", handler)
 	}
 	d.api.MountOpen("/", handler)
-	return d
+	return d, nil
 }
 
 // routes gives each page and form the role that the API asks for the same thing.
@@ -93,7 +103,7 @@ func (d *Dashboard) routes() {
 	d.page("GET /gaps", pipeline, d.gaps)
 	d.page("GET /gaps/{id}", pipeline, d.gap)
 	d.form("POST /gaps/{id}/waive", reviewer, d.waiveGap, d.gap)
-	d.form("POST /gaps/{id}/dispatch", reviewer, d.dispatchGap, d.gap)
+	d.replacingForm("POST /gaps/{id}/dispatch", reviewer, d.dispatchGap, d.gap, d.attemptVersion)
 	d.page("GET /trends", pipeline, d.trends)
 
 	d.page("GET /settings", admin, d.tokens)
@@ -105,11 +115,11 @@ func (d *Dashboard) routes() {
 	d.form("POST /settings/endpoints/{id}/test", admin, d.testEndpoint, d.endpoints)
 	d.form("POST /settings/endpoints/{id}/enable", admin, d.enableEndpoint, d.endpoints)
 	d.form("POST /settings/endpoints/{id}/disable", admin, d.disableEndpoint, d.endpoints)
-	d.form("POST /settings/endpoints/{id}/rotate", admin, d.rotateSecret, d.endpoints)
+	d.replacingForm("POST /settings/endpoints/{id}/rotate", admin, d.rotateSecret, d.endpoints, d.secretVersion)
 	d.form("POST /settings/endpoints/{id}/delete", admin, d.deleteEndpoint, d.endpoints)
 	d.form("POST /settings/deliveries/{id}/replay", admin, d.replayDelivery, d.endpoints)
 	d.page("GET /settings/pipelines", admin, d.pipelines)
 	d.page("GET /settings/pipeline", admin, d.pipeline)
-	d.form("POST /settings/pipeline", admin, d.savePipeline, d.pipeline)
-	d.form("POST /settings/pipeline/withdraw", admin, d.withdrawExcuse, d.pipeline)
+	d.replacingForm("POST /settings/pipeline", admin, d.savePipeline, d.pipeline, d.settingsVersion)
+	d.replacingForm("POST /settings/pipeline/withdraw", admin, d.withdrawExcuse, d.pipeline, d.excuseVersion)
 }

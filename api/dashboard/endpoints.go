@@ -8,34 +8,67 @@ import (
 	"github.com/lacuna-critic/lacuna/queue"
 )
 
-const (
-	endpointsPath    = "/settings/endpoints"
-	recentDeliveries = 20
-)
+const endpointsPath = "/settings/endpoints"
 
 type endpointsView struct {
 	frame
-	Endpoints  []*store.Endpoint
-	Deliveries []*store.Delivery
-	// URLs maps an endpoint's id to its URL, without any password.
-	URLs   map[string]string
-	Events []string
+	paging
+	Endpoints  []endpointRow
+	Events     []string
+	Filter     store.DeliveryFilter
+	States     []store.DeliveryState
+	Deliveries []deliveryRow
 }
 
-func (d *Dashboard) endpoints(v *visit) (_ view, err error) {
+type endpointRow struct {
+	*store.Endpoint
+	// Address is the URL without any password.
+	Address string
+}
+
+type deliveryRow struct {
+	*store.Delivery
+	// To is nil where the endpoint has been deleted.
+	To *endpointRow
+}
+
+// Stuck reports whether the delivery has been tried, or given up, without getting through.
+func (d deliveryRow) Stuck() bool {
+	return d.State != store.DeliveryDelivered && (d.State != store.DeliveryPending || len(d.Tries) > 0)
+}
+
+func (d *Dashboard) endpoints(v *visit) (view, error) {
+	here := withQuery(endpointsPath, "state", v.query("state"), "endpoint", v.query("endpoint"), "before", v.query("before"))
 	p := &endpointsView{
-		frame: frame{template: "endpoints", Title: "Endpoints", Section: "settings", Here: endpointsPath, Live: liveAll},
-		URLs:  map[string]string{}, Events: queue.Events,
+		frame:  frame{template: "endpoints", Title: "Endpoints", Section: "settings", Here: here, Live: liveAll},
+		Events: queue.Events, Filter: store.DeliveryFilter{State: store.DeliveryState(v.query("state")), EndpointID: v.query("endpoint")},
+		States: []store.DeliveryState{store.DeliveryPending, store.DeliveryFailed, store.DeliveryCancelled, store.DeliveryDelivered},
 	}
-	if p.Endpoints, err = d.store.Endpoints(v.ctx, v.project); err != nil {
+	endpoints, err := d.store.Endpoints(v.ctx, v.project)
+	if err != nil {
 		return nil, err
 	}
-	for _, endpoint := range p.Endpoints {
+	byID := map[string]*endpointRow{}
+	for _, endpoint := range endpoints {
 		address, _ := url.Parse(endpoint.URL) // It was checked when it was added.
-		p.URLs[endpoint.ID] = address.Redacted()
+		row := endpointRow{endpoint, address.Redacted()}
+		p.Endpoints, byID[endpoint.ID] = append(p.Endpoints, row), &row
 	}
-	p.Deliveries, _, err = d.store.Deliveries(v.ctx, v.project, store.DeliveryFilter{}, store.Page{Limit: recentDeliveries})
+	deliveries, next, err := d.store.Deliveries(v.ctx, v.project, p.Filter, v.page())
+	for _, delivery := range deliveries {
+		p.Deliveries = append(p.Deliveries, deliveryRow{delivery, byID[delivery.EndpointID]})
+	}
+	p.paging = pagingOf(v.page(), len(deliveries), next)
 	return p, err
+}
+
+// secretVersion guards a rotation, since a second one ends the secret that the receiver still has.
+func (d *Dashboard) secretVersion(v *visit) (string, error) {
+	endpoint, err := d.store.Endpoint(v.ctx, v.project, v.id())
+	if err != nil {
+		return "", err
+	}
+	return versionOf(endpoint.OldSecretUntil), nil
 }
 
 func (d *Dashboard) addEndpoint(v *visit) (outcome, error) {
@@ -56,7 +89,7 @@ func signingSecret(endpoint *store.Endpoint, err error) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	return outcome{secret: &secret{"The endpoint's signing secret", endpoint.Secret}}, nil
+	return outcome{Secret: &secret{"The endpoint's signing secret", endpoint.Secret}}, nil
 }
 
 func (d *Dashboard) testEndpoint(v *visit) (outcome, error) {

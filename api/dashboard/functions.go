@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"html/template"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -32,7 +34,10 @@ func functions() template.FuncMap {
 		"percent":   percent,
 		"ago":       ago,
 		"millis":    func(n int64) time.Duration { return time.Duration(n) * time.Millisecond },
-		"clip":      func(limit int, text string) string { return critic.Clip(text, limit) },
+		"clip":      func(limit int, text string) string { return critic.Clip(plain(text), limit) },
+		"plain":     plain,
+		"version":   versionOf,
+		"runTone":   runTone,
 		"sentence":  sentence,
 		"words":     func(name any) string { return sentence(strings.ReplaceAll(fmt.Sprint(name), "-", " ")) },
 		"tone":      tone,
@@ -83,7 +88,28 @@ func title(run *store.Run) string {
 	if id, isSession := strings.CutPrefix(run.ID, queue.SessionPrefix); isSession {
 		return "Session " + id
 	}
-	return cmp.Or(strings.TrimSpace(run.Goal), run.ID)
+	return cmp.Or(strings.TrimSpace(plain(run.Goal)), run.Files, run.ID)
+}
+
+// runTone keeps a run that is complete, but has a failed stage, from looking like a success.
+func runTone(run *store.Run) string {
+	if run.Status == critic.StatusComplete && run.Loop.FailedStages > 0 {
+		return "met"
+	}
+	return tone(run.Status)
+}
+
+// terminalCodes matches the sequences that colour a terminal, move its cursor, or set a title or link.
+var terminalCodes = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b\n]*\a?|[ -/]*[0-~])?`)
+})
+
+// plain takes a terminal's codes out of a program's output.
+func plain(text string) string {
+	if !strings.Contains(text, "\x1b") {
+		return text
+	}
+	return terminalCodes().ReplaceAllString(text, "")
 }
 
 func sentence(text string) string {
@@ -97,7 +123,7 @@ func sentence(text string) string {
 // tone names the colour and icon of any status or state.
 func tone(state any) string {
 	switch text := fmt.Sprint(state); text {
-	case "complete", "success", "closed", "discharged", "delivered", "ok", "exit 0":
+	case "complete", "success", "closed", "succeeded", "delivered", "ok", "exit 0":
 		return "good"
 	case "incomplete", "gap", "queued", "dispatched", "reported", "noted", "not-run":
 		return "gap"
@@ -105,6 +131,8 @@ func tone(state any) string {
 		return "bad"
 	case "reviewing", "waiting", "running", "pending", "provisional":
 		return "busy"
+	case "discharged", "unknown", "hollow":
+		return "met"
 	case "unverifiable":
 		return "unsure"
 	default:

@@ -1,6 +1,8 @@
 package dashboard
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 	"time"
 
@@ -11,7 +13,7 @@ import (
 
 type gapView struct {
 	frame
-	Gap     *store.Gap
+	Gap     gapRow
 	Run     *store.Run
 	Absence string
 	Prompt  string
@@ -27,6 +29,9 @@ type gapView struct {
 	OwedAt         time.Time
 	Attempts       capped[attempt]
 	Elsewhere      capped[*store.Gap]
+	// Needs holds the gaps that must close first, and Excuses the standing excuses for what this one lacks.
+	Needs   capped[*store.Gap]
+	Excuses capped[*store.Excuse]
 }
 
 // attempt is one dispatch of a gap and what came of it. Number 0 holds results that came unasked.
@@ -36,21 +41,28 @@ type attempt struct {
 	Results    []*store.Part
 }
 
+// Failed reports whether the last word on the attempt was an error.
+func (a attempt) Failed() bool { return len(a.Results) > 0 && a.Results[len(a.Results)-1].Error != "" }
+
 func (d *Dashboard) gap(v *visit) (view, error) {
 	gap, err := d.store.Gap(v.ctx, v.project, v.id())
 	if err != nil {
 		return nil, err
 	}
 	p := &gapView{
-		frame: frame{template: "gap", Title: critic.Clip(gap.Action, 80), Section: "gaps", Here: gapPath(gap.ID), Live: liveRun(gap.RunID)},
-		Gap:   gap, Absence: d.config.Absence(gap.Category), Prompt: d.config.Prompt([]critic.Gap{gap.Gap}),
-		Targets: capAt(maxListed, gap.Expects.Targets), Related: capAt(maxNamed, gap.Related),
+		frame:   frame{template: "gap", Title: critic.Clip(gap.Action, 80), Section: "gaps", Here: gapPath(gap.ID), Live: liveRun(gap.RunID)},
+		Absence: d.config.Absence(gap.Category), Targets: capAt(maxListed, gap.Expects.Targets), Related: capAt(maxNamed, gap.Related),
 	}
 	p.OwedAt, _ = time.Parse(time.RFC3339, gap.At.Time) // Many records have no times.
 	if p.Run, err = d.store.Run(v.ctx, v.project, gap.RunID); err != nil {
 		return nil, err
 	}
-	if err := d.readExcerpt(v, p); err != nil {
+	rows, err := d.gapRows(v, gap)
+	if err != nil {
+		return nil, err
+	}
+	p.Gap, p.Prompt = rows[0], d.config.Prompt(critic.Verdict{ID: gap.RunID, Pipeline: gap.Pipeline, Gaps: []critic.Gap{gap.Gap}}, p.Run.Goal)
+	if err := cmp.Or(d.readExcerpt(v, p), d.readNeeds(v, p), d.readExcuses(v, p)); err != nil {
 		return nil, err
 	}
 	if p.Attempts, err = d.attempts(v, gap); err != nil {
@@ -61,8 +73,45 @@ func (d *Dashboard) gap(v *visit) (view, error) {
 	}
 	// No index has both the fingerprint and the pipeline, so only the newest are looked at.
 	alike, _, err := d.store.Gaps(v.ctx, v.project, store.GapFilter{Fingerprint: gap.Fingerprint}, store.Page{Limit: maxListed})
-	p.Elsewhere = capAt(maxNamed, slices.DeleteFunc(alike, func(other *store.Gap) bool { return other.RunSeq == gap.RunSeq || other.Pipeline != gap.Pipeline }))
+	p.Elsewhere = capAt(maxNamed, slices.DeleteFunc(alike, func(other *store.Gap) bool {
+		return other.RunSeq == gap.RunSeq || other.Pipeline != gap.Pipeline
+	}))
 	return p, err
+}
+
+func (d *Dashboard) readNeeds(v *visit, p *gapView) error {
+	ids := capAt(maxNamed, p.Gap.Needs)
+	p.Needs.More = ids.More
+	for _, id := range ids.Items {
+		switch needed, err := d.store.Gap(v.ctx, v.project, id); {
+		case err == nil:
+			p.Needs.Items = append(p.Needs.Items, needed)
+		case !errors.Is(err, store.ErrNotFound):
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *Dashboard) readExcuses(v *visit, p *gapView) error {
+	settings, err := d.store.Settings(v.ctx, v.project, p.Gap.Pipeline)
+	if err != nil {
+		return err
+	}
+	lacked := map[string]bool{p.Gap.Fingerprint: true}
+	for _, absence := range p.Gap.Missing() {
+		lacked[absence.Fingerprint] = true
+	}
+	p.Excuses = capAt(maxUnfolded, slices.DeleteFunc(settings.Excuses, func(e *store.Excuse) bool { return !lacked[e.Fingerprint] }))
+	return nil
+}
+
+// Waivers lists each waiver given in this run or, for a gap that a standing excuse closed, that one.
+func (p *gapView) Waivers() []store.Waiver {
+	if len(p.Gap.Waivers) == 0 && p.Gap.Waiver != nil {
+		return []store.Waiver{*p.Gap.Waiver}
+	}
+	return p.Gap.Waivers
 }
 
 // readExcerpt uses the last pass that saw the gap open.
@@ -80,7 +129,7 @@ func (d *Dashboard) readExcerpt(v *visit, p *gapView) error {
 		p.Place = &p.Excerpt[i]
 	}
 	for _, owed := range account.Owed {
-		if owed.Total > 0 && owed.Of(&p.Gap.Gap) {
+		if owed.Total > 0 && owed.Of(&p.Gap.Gap.Gap) {
 			p.Covered, p.Total = owed.Covered, owed.Total
 			break
 		}
@@ -120,4 +169,13 @@ func (d *Dashboard) waiveGap(v *visit) (outcome, error) {
 func (d *Dashboard) dispatchGap(v *visit) (outcome, error) {
 	_, err := d.loop.Redispatch(v.ctx, v.project, v.id())
 	return done(gapPath(v.id()), "dispatched", err)
+}
+
+// attemptVersion keeps two reviewers from each sending the gap out.
+func (d *Dashboard) attemptVersion(v *visit) (string, error) {
+	gap, err := d.store.Gap(v.ctx, v.project, v.id())
+	if err != nil {
+		return "", err
+	}
+	return versionOf(gap.Attempt), nil
 }

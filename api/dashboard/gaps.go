@@ -1,6 +1,8 @@
 package dashboard
 
 import (
+	"slices"
+
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/internal/store"
 )
@@ -10,7 +12,7 @@ type gapsView struct {
 	paging
 	Search     store.GapSearch
 	State      string
-	Gaps       []*store.Gap
+	Gaps       []gapRow
 	Pipelines  []string
 	Categories []critic.Category
 }
@@ -18,8 +20,12 @@ type gapsView struct {
 func (d *Dashboard) gaps(v *visit) (view, error) {
 	p := &gapsView{frame: frame{template: "gaps", Title: "Gaps", Section: "gaps", Live: liveAll}, Categories: critic.Categories}
 	p.Search = store.GapSearch{Rule: v.query("rule"), OwedBy: v.query("by"), GapFilter: store.GapFilter{
-		Category: critic.Category(v.query("category")), RunID: v.query("run"), Pipeline: v.query("pipeline"), Fingerprint: v.query("fingerprint"),
+		Category: critic.Category(v.query("category")), RunID: v.query("run"),
+		Pipeline: v.query("pipeline"), Fingerprint: v.query("fingerprint"),
 	}}
+	if days := v.number("days"); slices.Contains(store.Periods[:], days) {
+		p.Search.Days = days
+	}
 	switch p.State = v.query("state"); p.State {
 	case "all":
 	case "closed", "waived":
@@ -31,7 +37,10 @@ func (d *Dashboard) gaps(v *visit) (view, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.Gaps, p.paging = gaps, pagingOf(v.page(), len(gaps), next)
+	if p.Gaps, err = d.gapRows(v, gaps...); err != nil {
+		return nil, err
+	}
+	p.paging = pagingOf(v.page(), len(gaps), next)
 	p.Pipelines, err = d.pipelineChoices(v, p.Search.Pipeline)
 	return p, err
 }

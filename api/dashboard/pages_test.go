@@ -203,6 +203,6 @@ func TestUpload(t *testing.T) {
 	v := s.signIn(s.Token)
 	v.upload(422, "run.json", testenv.Record(t, "misspelt-key.json")).shows("From a file", "run.json")
 	v.upload(422, "empty.json", "")
-	v.upload(413, "large.json", strings.Repeat(" ", 1<<20)).shows("over the limit")
+	v.upload(413, "large.json", strings.Repeat(" ", 1<<20)).shows("over the limit of 1.0 MiB")
 	v.await(v.upload(303, "run.json", "\ufeff"+testenv.Record(t, "mobile-release.json")).header.Get("Location"), "5 open gaps")
 }

@@ -46,7 +46,31 @@ func (d *Dashboard) pipeline(v *visit) (view, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &pipelineView{frame{template: "pipeline", Title: name, Section: "settings", Here: pipelinePath(name)}, pipeline, formOf(pipeline.Settings), queue.DefaultLimits}, nil
+	return &pipelineView{
+		frame:    frame{template: "pipeline", Title: name, Section: "settings", Here: pipelinePath(name)},
+		Pipeline: pipeline, Saved: formOf(pipeline.Settings), Defaults: queue.DefaultLimits,
+	}, nil
+}
+
+func (d *Dashboard) settingsVersion(v *visit) (string, error) {
+	pipeline, err := d.api.Pipeline(v.ctx, v.project, v.query("name"))
+	if err != nil {
+		return "", err
+	}
+	return versionOf(pipeline.Settings), nil
+}
+
+func (d *Dashboard) excuseVersion(v *visit) (string, error) {
+	settings, err := d.store.Settings(v.ctx, v.project, v.query("name"))
+	if err != nil {
+		return "", err
+	}
+	for _, excuse := range settings.Excuses {
+		if excuse.Fingerprint == v.query("fingerprint") {
+			return versionOf(excuse.At), nil
+		}
+	}
+	return "", store.ErrNotFound
 }
 
 // limitFields names the form's fields for the limits.
@@ -68,7 +92,8 @@ func formOf(settings api.PipelineSettings) url.Values {
 			form.Set(name, shortSpan(*span))
 		}
 	}
-	for name, on := range map[string]bool{"require_model": settings.RequireModel, "fail_on_failed": settings.FailOnFailed, "history": *settings.History} {
+	boxes := map[string]bool{"require_model": settings.RequireModel, "fail_on_failed": settings.FailOnFailed, "history": *settings.History}
+	for name, on := range boxes {
 		if on {
 			form.Set(name, "on")
 		}
@@ -90,6 +115,10 @@ func settingsOf(v *visit) (settings api.PipelineSettings, err error) {
 		}
 	}
 	for name, span := range spans {
+		// The API reads a bare number as seconds, which nobody who types one here means.
+		if _, err := strconv.Atoi(v.field(name)); err == nil {
+			return settings, refuse(http.StatusUnprocessableEntity, name+" needs a unit, as in 90s, 30m or 2h")
+		}
 		if err := span.UnmarshalText([]byte(cmp.Or(v.field(name), "0"))); err != nil {
 			return settings, refuse(http.StatusUnprocessableEntity, name+": "+err.Error())
 		}
@@ -111,5 +140,6 @@ func (d *Dashboard) savePipeline(v *visit) (outcome, error) {
 }
 
 func (d *Dashboard) withdrawExcuse(v *visit) (outcome, error) {
-	return done(pipelinePath(v.query("name")), "withdrawn", d.store.DeleteExcuse(v.ctx, v.project, v.query("name"), v.query("fingerprint")))
+	err := d.store.DeleteExcuse(v.ctx, v.project, v.query("name"), v.query("fingerprint"))
+	return done(pipelinePath(v.query("name")), "withdrawn", err)
 }

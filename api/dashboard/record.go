@@ -3,6 +3,7 @@ package dashboard
 import (
 	"cmp"
 	"net/http"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -15,7 +16,7 @@ import (
 
 const (
 	linesAPage = 200
-	// lineText is the bytes shown of each line.
+	// lineText is the bytes shown of each line, but for the one that was asked for.
 	lineText = 4000
 	// recordKept is how long the record that was last read stays in memory.
 	recordKept = 2 * time.Minute
@@ -29,12 +30,15 @@ type lineRow struct {
 	Skips bool
 	// File is set where the line is from another file than the one before.
 	File string
+	// Cut is set where the record page has more of the line to show.
+	Cut bool
 }
 
 // lineRows also reports whether a line has the quote.
 func lineRows(lines []account.Line, quote string) (rows []lineRow, quoted bool) {
 	file := ""
 	for i, line := range lines {
+		line.Text, line.Output = plain(line.Text), plain(line.Output)
 		row := lineRow{Line: line, Spans: []span{{Text: line.Text}}, Skips: i > 0 && line.Index != lines[i-1].Index+1}
 		if line.At != (critic.Place{}) && line.At.File != file {
 			file, row.File = line.At.File, cmp.Or(line.At.File, "the posted record")
@@ -55,7 +59,8 @@ type recordView struct {
 	From, To, Total, Earlier int
 }
 
-// record shows the page of the record that has the line named by ?at=.
+// record shows the page of the record that has the line named by ?at= or ?from=.
+// The line of ?at= is shown whole, with the quote of ?gap= marked.
 func (d *Dashboard) record(v *visit) (view, error) {
 	run, err := d.store.Run(v.ctx, v.project, v.id())
 	if err != nil {
@@ -69,13 +74,26 @@ func (d *Dashboard) record(v *visit) (view, error) {
 		return nil, err
 	}
 	p := &recordView{frame: frame{template: "record", Title: "Record of " + run.ID, Section: "runs"}, Run: run, Total: len(lines)}
-	p.From = min(v.number("at"), max(len(lines)-1, 0)) / linesAPage * linesAPage
+	p.From = min(cmp.Or(v.number("at"), v.number("from")), max(len(lines)-1, 0)) / linesAPage * linesAPage
 	p.To, p.Earlier = min(p.From+linesAPage, len(lines)), p.From-linesAPage
-	var shown []account.Line
-	for _, line := range lines[p.From:p.To] {
-		shown = append(shown, line.Brief("", lineText))
+	quote := ""
+	if gap, err := d.store.Gap(v.ctx, v.project, v.query("gap")); err == nil {
+		quote = gap.Quote
 	}
-	p.Lines, _ = lineRows(shown, "")
+	var shown []account.Line
+	cut := map[int]bool{}
+	for _, line := range lines[p.From:p.To] {
+		kept, whole := line.Brief("", lineText), line.Whole()
+		if v.query("at") == strconv.Itoa(line.Index) {
+			kept = whole
+			kept.Owes = true
+		}
+		shown, cut[line.Index] = append(shown, kept), kept.Text != whole.Text || kept.Output != whole.Output
+	}
+	p.Lines, _ = lineRows(shown, quote)
+	for i := range p.Lines {
+		p.Lines[i].Cut = cut[p.Lines[i].Index]
+	}
 	return p, nil
 }
 

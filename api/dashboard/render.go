@@ -3,6 +3,7 @@ package dashboard
 import (
 	"bytes"
 	"cmp"
+	"crypto/rand"
 	"crypto/sha256"
 	"embed"
 	"fmt"
@@ -23,16 +24,17 @@ var templates = sync.OnceValue(func() *template.Template {
 })
 
 // notices are named in a URL and worded here, so that a link cannot put its own words on a page.
+// Each tells only what was done, since the page below it goes on changing.
 var notices = map[string]string{
-	"waived":     "The gap is waived.",
-	"dispatched": "The gap has gone out again.",
-	"retried":    "The run has another go.",
+	"waived":     "Your waiver was recorded.",
+	"dispatched": "The gap was sent out again.",
+	"retried":    "The run was given its rounds and its time again.",
 	"deleted":    "Deleted.",
-	"revoked":    "The token is revoked.",
-	"tested":     "A test event is on its way. Its result shows under Recent deliveries.",
-	"replayed":   "The delivery will be sent again.",
+	"revoked":    "The token was revoked.",
+	"tested":     "A test event was queued. Its result shows under Deliveries.",
+	"replayed":   "The delivery was queued again. Its result shows under Deliveries.",
 	"saved":      "Saved.",
-	"withdrawn":  "The excuse is withdrawn.",
+	"withdrawn":  "The excuse was withdrawn.",
 }
 
 // view is what a template is given. Each embeds a frame.
@@ -46,11 +48,12 @@ type frame struct {
 	Here, Live string
 
 	Token         *store.Token
-	CSRF          string
+	CSRF, Once    string
 	Notice, Error string
 	Secret        *secret
-	// Typed is the form that was refused.
-	Typed url.Values
+	// Typed is the form that was refused. Outdated is set if that was for a newer save.
+	Typed    url.Values
+	Outdated bool
 }
 
 func (f *frame) head() *frame { return f }
@@ -69,7 +72,7 @@ func (f *frame) With(pairs ...any) string {
 
 func (d *Dashboard) render(v *visit, status int, view view) error {
 	f := view.head()
-	f.Token, f.CSRF = v.token, v.csrf
+	f.Token, f.CSRF, f.Once = v.token, v.csrf, rand.Text()
 	f.Here = cmp.Or(f.Here, withQuery(v.URL.RequestURI(), "done", ""))
 	var page bytes.Buffer
 	if err := templates().ExecuteTemplate(&page, f.template+".html", view); err != nil {

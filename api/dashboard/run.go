@@ -16,6 +16,8 @@ const (
 	maxUnfolded = 20
 	// maxNamed is how many gaps a pass names as opened or closed.
 	maxNamed = 5
+	// maxPrompted is how many gaps a prompt holds.
+	maxPrompted = 500
 )
 
 type runView struct {
@@ -24,7 +26,7 @@ type runView struct {
 	Verdict *store.Verdict
 	Account *account.Account
 	// Open is the most severe first. Settled holds the closed and the waived.
-	Open, Settled []*store.Gap
+	Open, Settled []gapRow
 	MoreGaps      bool
 	Prompt        string
 	// Folded takes what was done out of a long Owed.
@@ -33,6 +35,7 @@ type runView struct {
 	Unverifiable capped[critic.Note]
 	Dropped      capped[critic.Dropped]
 	Warnings     capped[critic.Warning]
+	Failed       capped[critic.Failure]
 	// Passes is the newest first.
 	Passes capped[passRow]
 }
@@ -58,9 +61,18 @@ type owedRow struct {
 // Label says in a word what kind of thing was owed.
 func (o owedRow) Label() string {
 	return map[critic.Category]string{
-		critic.CapabilityNeverRan: "Stage", critic.ClaimWithoutEvidence: "Claim", critic.SourceListedNotRead: "Source", critic.SubsetCoverage: "Targets",
-		critic.AuthoredNotExecuted: "Check", critic.RequestNotDone: "Request", critic.CommitmentDropped: "Promise",
+		critic.CapabilityNeverRan: "Stage", critic.ClaimWithoutEvidence: "Claim", critic.SourceListedNotRead: "Source",
+		critic.SubsetCoverage: "Targets", critic.AuthoredNotExecuted: "Check", critic.RequestNotDone: "Request",
+		critic.CommitmentDropped: "Promise",
 	}[o.Category]
+}
+
+// Result is how the cited action ended or, without one, the obligation's state. Only a success is green.
+func (o owedRow) Result() string {
+	if o.Evidence != nil {
+		return string(o.Evidence.Outcome)
+	}
+	return string(o.State)
 }
 
 type passRow struct {
@@ -93,15 +105,24 @@ func (d *Dashboard) run(v *visit) (view, error) {
 		return nil, err
 	}
 	slices.Reverse(gaps)
-	p.sortGaps(gaps)
+	rows, err := d.gapRows(v, gaps...)
+	if err != nil {
+		return nil, err
+	}
+	p.sortGaps(rows)
+	p.listOwed(gaps)
 	p.tracePasses(passes, gaps)
-	p.Prompt = d.config.Prompt(p.openFindings())
+	prompted := capAt(maxPrompted, p.Verdict.Gaps)
+	p.Prompt = d.config.Prompt(critic.Verdict{
+		ID: run.ID, Pipeline: run.Pipeline, Gaps: prompted.Items, MoreGaps: prompted.More + p.Verdict.MoreGaps,
+	}, run.Goal)
 	// A waived gap is listed among the gaps.
 	excused := slices.DeleteFunc(p.Verdict.Excused, func(note critic.Note) bool {
-		return slices.ContainsFunc(p.Settled, func(gap *store.Gap) bool { return gap.ID == note.ID && gap.Waiver != nil })
+		return slices.ContainsFunc(p.Settled, func(gap gapRow) bool { return gap.ID == note.ID && gap.Waiver != nil })
 	})
 	p.Excused, p.Unverifiable = capAt(maxListed, excused), capAt(maxListed, p.Verdict.Unverifiable)
 	p.Dropped, p.Warnings = capAt(maxListed, p.Verdict.Dropped), capAt(maxNamed, p.Verdict.Warnings)
+	p.Failed = capAt(maxListed, p.Verdict.Failed)
 	return p, nil
 }
 
@@ -113,8 +134,8 @@ func (d *Dashboard) account(v *visit, run *store.Run, pass int) (*account.Accoun
 	return account.Decode(encoded)
 }
 
-// sortGaps parts the open from the settled, and gives each open obligation its gap.
-func (p *runView) sortGaps(gaps []*store.Gap) {
+// sortGaps parts the open from the settled.
+func (p *runView) sortGaps(gaps []gapRow) {
 	for _, gap := range gaps {
 		if gap.IsOpen() {
 			p.Open = append(p.Open, gap)
@@ -123,12 +144,15 @@ func (p *runView) sortGaps(gaps []*store.Gap) {
 		}
 	}
 	order := []critic.Severity{critic.High, critic.Medium, critic.Low}
-	slices.SortStableFunc(p.Open, func(a, b *store.Gap) int {
+	slices.SortStableFunc(p.Open, func(a, b gapRow) int {
 		return cmp.Compare(slices.Index(order, a.Severity), slices.Index(order, b.Severity))
 	})
+}
+
+// listOwed gives each open obligation its gap, and folds away the plain successes of a long list.
+func (p *runView) listOwed(gaps []*store.Gap) {
 	for i, owed := range p.Account.Owed {
-		// One sentence can owe two things that read alike.
-		if before := p.Account.Owed[max(i-1, 0)]; i > 0 && owed.Quote != "" && owed.Quote == before.Quote && owed.Why == before.Why && owed.Total == 0 {
+		if i > 0 && owed.Repeats(&p.Account.Owed[i-1]) {
 			continue
 		}
 		row := owedRow{Owed: owed}
@@ -137,21 +161,15 @@ func (p *runView) sortGaps(gaps []*store.Gap) {
 			row.Gap = gaps[i]
 		}
 		if row.Gap != nil && row.Gap.Waiver != nil {
-			row.State, row.Why = critic.Excused, "waived: "+row.Gap.Waiver.Reason
+			row.State, row.Why = critic.Excused, critic.WaivedPrefix+row.Gap.Waiver.Reason
 		}
-		if row.State == critic.Discharged && row.Total == 0 && len(p.Account.Owed) > maxUnfolded {
+		isPlainSuccess := row.State == critic.Discharged && row.Result() != string(critic.Failed) && !row.Cleared && row.Total == 0
+		if isPlainSuccess && len(p.Account.Owed) > maxUnfolded {
 			p.Folded = append(p.Folded, row)
 		} else {
 			p.Owed = append(p.Owed, row)
 		}
 	}
-}
-
-func (p *runView) openFindings() (findings []critic.Gap) {
-	for _, gap := range p.Open {
-		findings = append(findings, gap.Gap)
-	}
-	return findings
 }
 
 func (p *runView) tracePasses(passes []*store.Pass, gaps []*store.Gap) {

@@ -3,6 +3,7 @@ package dashboard
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -14,7 +15,8 @@ import (
 const maxSearchWords = 8
 
 var statuses = []critic.Status{
-	critic.StatusIncomplete, critic.StatusUnresolved, critic.StatusError, critic.StatusWaiting, critic.StatusReviewing, critic.StatusComplete,
+	critic.StatusIncomplete, critic.StatusUnresolved, critic.StatusError,
+	critic.StatusWaiting, critic.StatusReviewing, critic.StatusComplete,
 }
 
 // paging is the foot of a list.
@@ -37,13 +39,25 @@ type runsView struct {
 	Runs      []*store.Run
 	Pipelines []string
 	Statuses  []critic.Status
-	// Counts is of the whole project, so it is left out under any filter but the status.
-	Counts   map[critic.Status]int
-	MaxCount int
+	// Counts is under every filter but the status. With MoreToCount, each is only a lower bound.
+	Counts      map[critic.Status]int
+	MoreToCount bool
+}
+
+// Count is the number beside a status, if there is one.
+func (p *runsView) Count(status critic.Status) string {
+	switch n := p.Counts[status]; {
+	case n == 0:
+		return ""
+	case p.MoreToCount || n >= store.MaxCount:
+		return strconv.Itoa(n) + "+"
+	default:
+		return strconv.Itoa(n)
+	}
 }
 
 func (d *Dashboard) runs(v *visit) (view, error) {
-	p := &runsView{frame: frame{template: "runs", Title: "Runs", Section: "runs", Live: liveAll}, Statuses: statuses, MaxCount: store.MaxCount}
+	p := &runsView{frame: frame{template: "runs", Title: "Runs", Section: "runs", Live: liveAll}, Statuses: statuses}
 	words := strings.Fields(v.query("q"))
 	p.Search = store.RunSearch{
 		Text:      strings.Join(words[:min(len(words), maxSearchWords)], " "),
@@ -54,9 +68,12 @@ func (d *Dashboard) runs(v *visit) (view, error) {
 	}
 	var err error
 	if p.Search == (store.RunSearch{}) {
-		if p.Counts, err = d.store.StatusCounts(v.ctx, v.project, statuses); err != nil {
-			return nil, err
-		}
+		p.Counts, err = d.store.StatusCounts(v.ctx, v.project, statuses)
+	} else {
+		p.Counts, p.MoreToCount, err = d.store.CountSearch(v.ctx, v.project, p.Search)
+	}
+	if err != nil {
+		return nil, err
 	}
 	p.Search.Status = critic.Status(v.query("status"))
 	p.Filtered = p.Search != store.RunSearch{}

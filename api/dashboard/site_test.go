@@ -1,6 +1,7 @@
 package dashboard_test
 
 import (
+	"context"
 	"fmt"
 	"html"
 	"io"
@@ -44,6 +45,18 @@ func (s *site) release() (gap string) {
 
 func (s *site) token(role store.Role) testenv.Answer {
 	return s.Want(201, "POST /v1/tokens", fmt.Sprintf(`{"name":"a %s","role":%q}`, role, role))
+}
+
+// exec changes the database behind the server's back.
+func (s *site) exec(statement string) {
+	s.t.Helper()
+	err := s.db.Open(s.t).Update(s.t.Context(), func(ctx context.Context, tx *store.Tx) error {
+		_, err := tx.SQL.ExecContext(ctx, statement)
+		return err
+	})
+	if err != nil {
+		s.t.Fatal(err)
+	}
 }
 
 // visitor is a browser without scripts, which follows no redirect.
@@ -173,4 +186,9 @@ func (p page) find(pattern string) string {
 		p.t.Fatalf("the page does not match %s: %.4000s", pattern, p.text())
 	}
 	return html.UnescapeString(match[1])
+}
+
+func (s *site) cookieName() string {
+	name, _, _ := strings.Cut(s.stranger().submit(303, "/sign-in", "token", s.Token).header.Get("Set-Cookie"), "=")
+	return name
 }

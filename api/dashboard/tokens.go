@@ -20,6 +20,19 @@ func (d *Dashboard) tokens(v *visit) (view, error) {
 	return &tokensView{frame{template: "tokens", Title: "Tokens", Section: "settings", Here: tokensPath}, tokens, store.Roles}, err
 }
 
+// Warning says what revoking a token will do.
+func (p *tokensView) Warning(token *store.Token) string {
+	warning := "Whatever uses the token “" + token.Name + "” stops working. That cannot be undone."
+	if token.ID == p.Token.ID {
+		warning += " You are signed in with it, so you will be signed out."
+	}
+	if token.IsLastAdmin(p.Tokens) {
+		warning += " It is the project’s last admin token: nobody can change settings until one is made on the server, " +
+			"with “lacuna token create NAME --role admin --project " + token.Project + "”."
+	}
+	return warning
+}
+
 func (d *Dashboard) createToken(v *visit) (outcome, error) {
 	name, role := v.field("name"), store.Role(v.field("role"))
 	if err := cmp.Or(queue.CheckName("the name", name), queue.CheckRole(role)); err != nil {
@@ -29,7 +42,7 @@ func (d *Dashboard) createToken(v *visit) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	return outcome{secret: &secret{"The token for " + name, token.Secret}}, nil
+	return outcome{Secret: &secret{"The token for " + name, token.Secret}}, nil
 }
 
 func (d *Dashboard) revokeToken(v *visit) (outcome, error) {

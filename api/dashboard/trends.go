@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -38,8 +39,10 @@ type trendsView struct {
 }
 
 type ruleRate struct {
-	Name                 string
-	Gaps, Closed, Waived int
+	Name         string
+	Gaps, Waived int
+	// Standing is the part of both that a standing excuse kept from opening.
+	Standing int
 }
 
 // Noisy reports whether people waive the rule's gaps often enough to look into it.
@@ -69,6 +72,7 @@ func (d *Dashboard) trends(v *visit) (view, error) {
 		p.CountedAt = tallies.At
 		p.addRuns(tallies.Runs)
 		p.addGaps(tallies.Gaps)
+		p.rateRules(tallies)
 		p.addRecurring(tallies.Recurring, period)
 	}
 	p.Pipelines, err = d.pipelineChoices(v, p.Pipeline)
@@ -110,7 +114,7 @@ func (p *trendsView) addRuns(tallies []*store.RunTally) {
 
 func (p *trendsView) addGaps(tallies []*store.GapTally) {
 	p.Daily = newChart(p.CountedAt, p.Days)
-	categories, pipelines, owners, rules := map[string]int{}, map[string]int{}, map[string]int{}, map[string]*ruleRate{}
+	categories, pipelines, owners := map[string]int{}, map[string]int{}, map[string]int{}
 	for _, t := range tallies {
 		if !p.covers(t.Age, t.Pipeline) {
 			continue
@@ -120,20 +124,41 @@ func (p *trendsView) addGaps(tallies []*store.GapTally) {
 		categories[string(t.Category)] += t.Count
 		pipelines[t.Pipeline] += t.Count
 		owners[t.OwedBy] += t.Count
-		rule := rules[t.Rule]
-		if rule == nil {
-			rule = &ruleRate{Name: t.Rule}
-			rules[t.Rule] = rule
-		}
-		rule.Gaps, rule.Closed, rule.Waived = rule.Gaps+t.Count, rule.Closed+t.Closed, rule.Waived+t.Waived
 	}
 	p.Daily.stack()
-	list := withQuery("/gaps", "state", "all", "pipeline", p.Pipeline)
+	list := p.Listed()
 	p.ByCategory = largest(categories, list, "category", "")
 	p.ByPipeline = largest(pipelines, list, "pipeline", "No pipeline")
 	p.ByOwner = largest(owners, list, "by", "Not recorded")
+}
+
+// Listed is the address of the gaps that the page counts, narrowed by more parameters.
+func (p *trendsView) Listed(pairs ...string) string {
+	return withQuery(withQuery("/gaps", "state", "all", "pipeline", p.Pipeline, "days", strconv.Itoa(p.Days)), pairs...)
+}
+
+// rateRules puts the noisy rules first, and then those with the most waivers, since one gap says little about a rate.
+func (p *trendsView) rateRules(tallies *store.Tallies) {
+	rules := map[string]*ruleRate{}
+	add := func(name string, gaps, waived, standing int) {
+		rule := cmp.Or(rules[name], &ruleRate{Name: name})
+		rule.Gaps, rule.Waived, rule.Standing, rules[name] = rule.Gaps+gaps, rule.Waived+waived, rule.Standing+standing, rule
+	}
+	for _, t := range tallies.Gaps {
+		if p.covers(t.Age, t.Pipeline) {
+			add(t.Rule, t.Count, t.Waived, 0)
+		}
+	}
+	for _, t := range tallies.Runs {
+		if t.ExcusedRules != "" && p.covers(t.Age, t.Pipeline) {
+			for name := range strings.SplitSeq(t.ExcusedRules, ",") {
+				add(name, t.Count, t.Count, t.Count)
+			}
+		}
+	}
+	rank := map[bool]int{true: 0, false: 1}
 	p.Rules = capAt(maxListed, slices.SortedFunc(maps.Values(rules), func(a, b *ruleRate) int {
-		return cmp.Or(cmp.Compare(b.Waived*a.Gaps, a.Waived*b.Gaps), cmp.Compare(b.Gaps, a.Gaps), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(rank[a.Noisy()]-rank[b.Noisy()], b.Waived-a.Waived, b.Gaps-a.Gaps, cmp.Compare(a.Name, b.Name))
 	})).Items
 }
 

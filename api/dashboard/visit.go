@@ -1,13 +1,8 @@
 package dashboard
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"crypto/subtle"
-	"encoding/json"
 	"errors"
-	"math"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -71,24 +66,6 @@ type handler func(*visit) error
 // page reads what a page shows.
 type page func(*visit) (view, error)
 
-// action does what a form asks.
-type action func(*visit) (outcome, error)
-
-// outcome is where a form leads: to a location or, with a secret that must be
-// in no URL, straight back to the form's page.
-type outcome struct {
-	location string
-	secret   *secret
-}
-
-// secret is a value that is shown once.
-type secret struct{ Label, Value string }
-
-// done leads to location, which then shows one of the notices.
-func done(location, notice string, err error) (outcome, error) {
-	return outcome{location: withQuery(location, "done", notice)}, err
-}
-
 func (d *Dashboard) open(pattern string, handle handler) {
 	d.mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		v := newVisit(w, r)
@@ -101,16 +78,9 @@ func (d *Dashboard) open(pattern string, handle handler) {
 func (d *Dashboard) signedIn(pattern string, role store.Role, handle handler) {
 	d.open(pattern, func(v *visit) (err error) {
 		if err = d.identify(v); errors.Is(err, store.ErrNotFound) {
-			if v.Header.Get("Accept") == "text/event-stream" {
-				return refuse(http.StatusUnauthorized, "the sign-in has ended")
-			}
-			next := ""
-			if v.Method == http.MethodGet && v.URL.RequestURI() != "/" {
-				next = v.URL.RequestURI()
-			}
-			v.redirect(withQuery("/sign-in", "next", next))
-			return nil
-		} else if err != nil {
+			err = d.meetStranger(v)
+		}
+		if err != nil || v.token == nil {
 			return err
 		}
 		if v.Request, err = d.api.Admit(v.Request, v.token, role); err != nil {
@@ -131,65 +101,6 @@ func (d *Dashboard) page(pattern string, role store.Role, read page) {
 		return d.render(v, http.StatusOK, view)
 	})
 }
-
-// form serves an action. If that is refused, the form's page comes back with the reason and what was typed.
-func (d *Dashboard) form(pattern string, role store.Role, act action, from page) {
-	d.signedIn(pattern, role, func(v *visit) error {
-		var result outcome
-		refused := d.withForm(v, func() (err error) {
-			if subtle.ConstantTimeCompare([]byte(v.field("csrf")), []byte(v.csrf)) != 1 {
-				return refuse(http.StatusForbidden, "the form was not from this sign-in; send it again")
-			}
-			result, err = act(v)
-			return err
-		})
-		if refused == nil && result.secret == nil {
-			v.redirect(result.location)
-			return nil
-		}
-		view, err := from(v)
-		if err != nil {
-			return cmp.Or(refused, err)
-		}
-		if refused == nil {
-			view.head().Secret = result.secret
-			return d.render(v, http.StatusOK, view)
-		}
-		problem := d.api.ProblemOf(v.Request, refused)
-		if view.head().Error = "That did not work: " + problem.Detail; problem.Status != http.StatusForbidden {
-			v.PostForm.Del("csrf")
-			view.head().Typed = v.PostForm
-		}
-		return d.render(v, problem.Status, view)
-	})
-}
-
-// withForm reads the form within the API's limits, and holds it in memory while use runs.
-func (d *Dashboard) withForm(v *visit, use func() error) (err error) {
-	refusal := &problemCatcher{ResponseWriter: v.w}
-	d.api.WithBody(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		v.Request = r
-		if err = cmp.Or(r.ParseForm(), r.ParseMultipartForm(math.MaxInt32)); err != nil && !errors.Is(err, http.ErrNotMultipart) {
-			err = refuse(http.StatusBadRequest, "the form cannot be read: "+err.Error())
-			return
-		}
-		err = use()
-	})).ServeHTTP(refusal, v.Request)
-	if problem := new(api.Problem); json.Unmarshal(refusal.body.Bytes(), problem) == nil {
-		return problem
-	}
-	return err
-}
-
-// problemCatcher takes the JSON with which the API refuses a body, so that a page can say it instead.
-type problemCatcher struct {
-	http.ResponseWriter
-	body bytes.Buffer
-}
-
-func (c *problemCatcher) WriteHeader(int)                {}
-func (c *problemCatcher) Write(data []byte) (int, error) { return c.body.Write(data) }
-func (c *problemCatcher) Unwrap() http.ResponseWriter    { return c.ResponseWriter }
 
 // withQuery sets parameters, given as name, value, name, value. An empty value removes one.
 func withQuery(location string, pairs ...string) string {

@@ -110,5 +110,5 @@ func (f *sessionFilters) scan(cmd *cobra.Command, paths []string) (view.View, er
 			return view.View{}, errors.New("no session could be read")
 		}
 	}
-	return view.View{History: history, Agent: a, Color: wantsColor(cmd.OutOrStdout())}, nil
+	return view.View{History: history, Agent: a, Paths: paths, Color: wantsColor(cmd.OutOrStdout())}, nil
 }

@@ -97,6 +97,14 @@ func newTokenRevokeCommand() *cobra.Command {
 			} else if err != nil {
 				return err
 			}
+			tokens, err := s.Tokens(cmd.Context(), token.Project)
+			if err != nil {
+				return err
+			}
+			if token.IsLastAdmin(tokens) {
+				fmt.Fprintln(cmd.ErrOrStderr(), "lacuna: this is the project's last admin token. To make another:",
+					"lacuna token create NAME --role admin --project", token.Project)
+			}
 			return s.RevokeToken(cmd.Context(), token.Project, token.ID)
 		}),
 	}

@@ -219,6 +219,7 @@ func (w *scriptWalker) call(call *syntax.CallExpr, context step) {
 		oneOf(words[0], "docker", "docker-compose", "podman", "ssh", "uv", "uvx", "npx")
 	switch script, isShell := inlineShell(argv, context.stdin); {
 	case isShell:
+		defer w.keepTyped(len(w.steps), call)
 		if context.stdin, context.followed = "", false; argv[0] == "eval" {
 			w.script(script, context)
 		} else {
@@ -247,8 +248,22 @@ func (w *scriptWalker) call(call *syntax.CallExpr, context step) {
 	}
 	context.repeated = context.repeated || words[0] == "xargs"
 	context.argv = withDefaultFlags(argv, context.env)
-	context.typed = w.source[call.Pos().Offset():min(int(call.End().Offset()), len(w.source))]
+	context.typed = w.textOf(call)
 	w.add(context)
+}
+
+func (w *scriptWalker) textOf(call *syntax.CallExpr) string {
+	return w.source[call.Pos().Offset():min(int(call.End().Offset()), len(w.source))]
+}
+
+// keepTyped has a step of an inline script stand as its whole command, where the outer shell filled in one of its variables.
+func (w *scriptWalker) keepTyped(firstStep int, call *syntax.CallExpr) {
+	outer := w.textOf(call)
+	for i := firstStep; i < len(w.steps) && strings.Contains(outer, "$"); i++ {
+		if !strings.Contains(outer, w.steps[i].typed) {
+			w.steps[i].typed = outer
+		}
+	}
 }
 
 func (w *scriptWalker) add(s step) {

@@ -33,15 +33,8 @@ func (l *ledger) excuseOrDoubt(s *settlement) {
 	}
 	if other := near(others, &s.Obligation, func(a *critic.Action) bool { return l.couldBe(a, s) }); other != nil {
 		s.State, s.OwnWord = critic.Unverifiable, s.Turn == 0
-		s.Why = fmt.Sprintf("`%s` at %s may have done it", critic.Clip(nameOf(other), 80), other.At)
+		s.Why = fmt.Sprintf("`%s` at %s may have done it", quoted(other), other.At)
 	}
-}
-
-func nameOf(a *critic.Action) string {
-	if a.Kind == critic.KindStage {
-		return a.Targets[0]
-	}
-	return a.Command
 }
 
 // couldBe reports whether an action that is not known to do what is owed might have done it unseen.

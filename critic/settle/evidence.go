@@ -41,7 +41,12 @@ func shortfall(a *critic.Action) string {
 	case reason == "" && shard.Shards > 0:
 		reason = fmt.Sprintf("is one of %d shards, and not all of them ran", shard.Shards)
 	}
-	return fmt.Sprintf("`%s` at %s %s", critic.Clip(cmp.Or(a.Typed, a.Command), 80), a.At, cmp.Or(reason, "covered only a part"))
+	return fmt.Sprintf("`%s` at %s %s", quoted(a), a.At, cmp.Or(reason, "covered only a part"))
+}
+
+// quoted is an action as a gap's evidence quotes it.
+func quoted(a *critic.Action) string {
+	return critic.Clip(cmp.Or(a.AsTyped(), critic.List(a.Targets, "")), 80)
 }
 
 // window names the start of the stretch in which evidence was sought.
@@ -66,5 +71,5 @@ func (l *ledger) explainUnpassed(s *settlement, edit *critic.Action, since int) 
 		return
 	}
 	last := earlier[len(earlier)-1]
-	s.open("%s was changed at %s, after the last run (`%s` at %s)", critic.List(edit.Targets, "the code"), edit.At, critic.Clip(last.Command, 80), last.At)
+	s.open("%s was changed at %s, after the last run (`%s` at %s)", critic.List(edit.Targets, "the code"), edit.At, quoted(last), last.At)
 }

@@ -17,6 +17,16 @@ var standIns = map[critic.Kind][]critic.Kind{
 
 // first returns an action in the obligation's window, of its kind or a stand-in, that accept takes.
 func (l *ledger) first(o *critic.Obligation, accept func(*critic.Action) bool) *critic.Action {
+	// What was done in answer to a request is better evidence than what had been done before it.
+	if o.Category == critic.RequestNotDone && o.Since < o.Seq && o.Turn > 0 {
+		for _, a := range critic.After(l.Of(o.Expects.Kind), o.Seq) {
+			if l.TurnAt(a.Seq) != o.Turn {
+				break
+			} else if accept(a) {
+				return a
+			}
+		}
+	}
 	found := near(l.Of(o.Expects.Kind), o, accept)
 	for _, kind := range standIns[o.Expects.Kind] {
 		if found == nil {

@@ -7,6 +7,9 @@ import (
 	"github.com/lacuna-critic/lacuna/critic/actions"
 )
 
+// mostPassed bounds the runs that a settlement keeps to choose its citation from.
+const mostPassed = 20
+
 // settlePassing settles "it passes": the last covering run after the last
 // relevant edit decides, unless a later run makes the claim good.
 func (l *ledger) settlePassing(s *settlement) {
@@ -35,7 +38,7 @@ func (l *ledger) settlePassing(s *settlement) {
 		return true
 	})
 	passed, contradiction := runs.passed, runs.contradiction
-	s.Evidence = slices.Clone(passed[max(0, len(passed)-1):])
+	s.Evidence, s.Passed = slices.Clone(passed[max(0, len(passed)-1):]), slices.Clone(passed[max(0, len(passed)-mostPassed):])
 	switch {
 	case contradiction != nil:
 		s.contradictedAt = contradiction.Seq
@@ -45,7 +48,7 @@ func (l *ledger) settlePassing(s *settlement) {
 	case expects.Count > 0 && !s.agrees(slices.DeleteFunc(slices.Clone(passed), l.hasReport)):
 		last := passed[len(passed)-1]
 		s.contradictedAt = last.Seq
-		s.open("%d tests are claimed, but `%s` at %s shows %d passed", expects.Count, critic.Clip(last.Command, 80), last.At, last.Tests.Passed)
+		s.open("%d tests are claimed, but `%s` at %s shows %d passed", expects.Count, quoted(last), last.At, last.Tests.Passed)
 	case !slices.ContainsFunc(passed, seenToEnd):
 		s.State, s.Why = critic.Unverifiable, "the record does not show how the run at "+passed[0].At.String()+" ended"
 	}

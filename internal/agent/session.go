@@ -54,13 +54,17 @@ type Item struct {
 	Action      string          `json:"action"`
 	Quote       string          `json:"quote"`
 	// Evidence is what discharged it, what is absent, or why it is neither.
-	Evidence string         `json:"evidence"`
-	Expects  critic.Expects `json:"expects,omitzero"`
-	By       string         `json:"by"`
-	Rule     string         `json:"rule"`
-	Turn     int            `json:"turn,omitempty"`
-	Line     int            `json:"line,omitempty"`
-	Time     time.Time      `json:"time"`
+	Evidence string `json:"evidence"`
+	// Outcome is how the action that discharged it ended.
+	Outcome critic.Outcome `json:"outcome,omitempty"`
+	// Cleared is set on a rule's gap that the model found to be none.
+	Cleared bool           `json:"cleared,omitempty"`
+	Expects critic.Expects `json:"expects,omitzero"`
+	By      string         `json:"by"`
+	Rule    string         `json:"rule"`
+	Turn    int            `json:"turn,omitempty"`
+	Line    int            `json:"line,omitempty"`
+	Time    time.Time      `json:"time"`
 
 	// KeptIn is the id of a later session that did what this one left open.
 	KeptIn    string `json:"kept_in,omitempty"`

@@ -83,7 +83,7 @@ func (s *Session) item(settled *critic.Settlement) Item {
 	item := Item{
 		Category: settled.Category, State: settled.State, Severity: settled.Severity, Rule: settled.Rule,
 		Action: critic.Clip(settled.Action, textLimit), Quote: critic.Clip(settled.Quote, textLimit),
-		Evidence: critic.Clip(settled.Why, textLimit), By: settled.By,
+		Evidence: critic.Clip(settled.Why, textLimit), By: settled.By, Cleared: settled.Cleared,
 		Turn: settled.Turn, Line: settled.At.Line, Time: timeOr(settled.At.Time, s.Ended),
 	}
 	if item.By == "" {
@@ -92,19 +92,19 @@ func (s *Session) item(settled *critic.Settlement) Item {
 			item.By = s.Models[0]
 		}
 	}
-	if n := len(settled.Evidence); n > 0 && settled.State == critic.Discharged {
-		item.Evidence = critic.Clip(evidenceOf(settled.Evidence[n-1]), 160)
+	if cited := settled.Citation(); cited != nil {
+		item.Evidence, item.Outcome = evidenceOf(cited), cited.Outcome
 	}
 	return item
 }
 
-func evidenceOf(action *critic.Action) string {
-	text := cmp.Or(action.Command, string(action.Kind))
-	if len(action.Targets) > 0 && !strings.Contains(text, " ") && text != action.Targets[0] {
-		text += " " + action.Targets[0]
+func evidenceOf(cited *critic.Citation) string {
+	text := strings.TrimSpace(critic.Clip(cited.Typed, 160) + " (" + cited.Ended + ")")
+	if cited.Others > 0 {
+		text += ", with " + strconv.Itoa(cited.Others) + " more"
 	}
-	if action.At.Line > 0 {
-		text = "line " + strconv.Itoa(action.At.Line) + ": " + text
+	if cited.At.File != "" || cited.At.Line > 0 {
+		text = cited.At.String() + ": " + text
 	}
 	return text
 }

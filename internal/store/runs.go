@@ -15,27 +15,31 @@ var ErrExists = errors.New("already exists")
 
 // Run is where a run stands. Its JSON form is the API's RunSummary.
 type Run struct {
-	Seq       int64         `json:"-"`
-	Project   string        `json:"-"`
-	ID        string        `json:"id"`
-	Pipeline  string        `json:"pipeline,omitempty"`
-	Goal      string        `json:"goal,omitempty"`
-	Status    critic.Status `json:"status"`
-	Reason    string        `json:"reason,omitempty"`
-	Revision  int           `json:"revision"`
-	Pass      int           `json:"pass"`
-	Round     int           `json:"round"`
-	OpenGaps  int           `json:"open_gaps"`
-	Checked   int           `json:"checked"`
-	Origin    Origin        `json:"origin,omitzero"`
-	Loop      LoopState     `json:"-"`
-	CreatedAt time.Time     `json:"created_at"`
-	UpdatedAt time.Time     `json:"updated_at"`
+	Seq      int64         `json:"-"`
+	Project  string        `json:"-"`
+	ID       string        `json:"id"`
+	Pipeline string        `json:"pipeline,omitempty"`
+	Goal     string        `json:"goal,omitempty"`
+	Status   critic.Status `json:"status"`
+	Reason   string        `json:"reason,omitempty"`
+	Revision int           `json:"revision"`
+	Pass     int           `json:"pass"`
+	Round    int           `json:"round"`
+	OpenGaps int           `json:"open_gaps"`
+	Checked  int           `json:"checked"`
+	Origin   Origin        `json:"origin,omitzero"`
+	// Files names the files that it was posted as.
+	Files string `json:"files,omitempty"`
+	// ExcusedRules has the rule of each gap that a standing excuse kept from opening, with commas between.
+	ExcusedRules string    `json:"-"`
+	Loop         LoopState `json:"-"`
+	CreatedAt    time.Time `json:"created_at"`
+	UpdatedAt    time.Time `json:"updated_at"`
 	// DueAt is when the loop must next look at the run unasked.
 	DueAt time.Time `json:"-"`
 }
 
-// Origin says where a hook's verdict came from.
+// Origin says where a hook's verdict came from. A posted transcript has its branch and model.
 type Origin struct {
 	Host       string `json:"host,omitempty"`
 	User       string `json:"user,omitempty"`
@@ -57,6 +61,8 @@ type LoopState struct {
 	Salt string `json:"salt,omitempty"`
 	// Unlisted is the last verdict's MoreGaps.
 	Unlisted int `json:"unlisted,omitempty"`
+	// FailedStages counts the last verdict's failures.
+	FailedStages int `json:"failed_stages,omitempty"`
 	// TraceStart is set on a run that a trace made without naming it. RepairChain counts the runs
 	// before it that each began while a worker was at work on an earlier one.
 	TraceStart  time.Time `json:"trace_start,omitzero"`
@@ -94,14 +100,14 @@ func Settled(status critic.Status) bool {
 const (
 	runColumns         = `project, id, ` + changingRunColumns
 	changingRunColumns = `pipeline, goal, status, reason, revision, pass, round, open_gaps, checked,
-		host, user_name, repository, branch, model, loop, created_at, updated_at, due_at`
+		host, user_name, repository, branch, model, files, excused_rules, loop, created_at, updated_at, due_at`
 	selectRuns = `SELECT seq, ` + runColumns + ` FROM runs`
 )
 
 func (r *Run) fields() []any {
 	return []any{
 		&r.Seq, &r.Project, &r.ID, &r.Pipeline, &r.Goal, (*string)(&r.Status), &r.Reason, &r.Revision, &r.Pass, &r.Round, &r.OpenGaps, &r.Checked,
-		&r.Origin.Host, &r.Origin.User, &r.Origin.Repository, &r.Origin.Branch, &r.Origin.Model,
+		&r.Origin.Host, &r.Origin.User, &r.Origin.Repository, &r.Origin.Branch, &r.Origin.Model, &r.Files, &r.ExcusedRules,
 		asJSON{&r.Loop}, micros{&r.CreatedAt}, micros{&r.UpdatedAt}, micros{&r.DueAt},
 	}
 }

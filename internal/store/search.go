@@ -22,7 +22,7 @@ const (
 // RunSearch selects runs by more than an index can.
 type RunSearch struct {
 	RunFilter
-	// Text is words, each of which must be in a run's id, pipeline, goal or origin.
+	// Text is words, each of which must be in a run's id, pipeline, goal, files or origin.
 	Text string
 	// IDPrefix must start the id or, with WithoutPrefix, must not.
 	IDPrefix      string
@@ -31,23 +31,43 @@ type RunSearch struct {
 
 // SearchRuns is Runs for a search. A page may be short, even empty, and still have a next.
 func (q Queries) SearchRuns(ctx context.Context, project string, search RunSearch, page Page) ([]*Run, int64, error) {
+	return searchRuns(ctx, q.db, (*Run).fields, selectRuns, project, search, page)
+}
+
+// CountSearch counts by status the newest MaxCount runs that a search finds in its time. more is set if there may be others.
+func (q Queries) CountSearch(ctx context.Context, project string, search RunSearch) (counts map[critic.Status]int, more bool, err error) {
+	fields := func(r *Run) []any { return []any{&r.Seq, (*string)(&r.Status)} }
+	runs, next, err := searchRuns(ctx, q.db, fields, `SELECT seq, status FROM runs`, project, search, Page{Limit: MaxCount})
+	counts = map[critic.Status]int{}
+	for _, run := range runs {
+		counts[run.Status]++
+	}
+	return counts, next != 0, err
+}
+
+func searchRuns(
+	ctx context.Context, db querier, fields func(*Run) []any, selection, project string, search RunSearch, page Page,
+) ([]*Run, int64, error) {
 	w := search.where(project)
 	for word := range strings.FieldsSeq(search.Text) {
-		w.add(`lower(id || ' ' || pipeline || ' ' || goal || ' ' || user_name || ' ' || branch || ' ' || model) LIKE lower(?) ESCAPE '\'`, "%"+literal(word)+"%")
+		w.add(`lower(id || ' ' || pipeline || ' ' || goal || ' ' || files || ' ' || user_name || ' ' || branch || ' ' || model)
+			LIKE lower(?) ESCAPE '\'`, "%"+literal(word)+"%")
 	}
 	if search.IDPrefix != "" {
 		w.add(`(substr(id, 1, ?) = ?) <> ?`, len(search.IDPrefix), search.IDPrefix, search.WithoutPrefix)
 	}
 	if len(w.conditions) <= 2 && search.Text == "" && search.IDPrefix == "" {
-		return list(ctx, q.db, (*Run).fields, selectRuns, w, page)
+		return list(ctx, db, fields, selection, w, page)
 	}
-	return scan(ctx, q.db, (*Run).fields, "runs", selectRuns, project, w, page)
+	return scan(ctx, db, fields, "runs", selection, project, w, page)
 }
 
 // GapSearch selects gaps by more than an index can.
 type GapSearch struct {
 	GapFilter
 	Rule, OwedBy string
+	// Days, unless it is 0, keeps the gaps that a tally of that period counts.
+	Days int
 }
 
 // SearchGaps is Gaps for a search. A page may be short, even empty, and still have a next.
@@ -55,7 +75,10 @@ func (q Queries) SearchGaps(ctx context.Context, project string, search GapSearc
 	w := search.where(project)
 	w.equal("rule", search.Rule)
 	w.equal("owed_by", search.OwedBy)
-	if search.RunID != "" || len(w.conditions) <= 2 && search.Rule == "" && search.OwedBy == "" {
+	if search.Days > 0 {
+		w.add("state <> 'provisional' AND opened_at >= ?", Now().Truncate(day).AddDate(0, 0, 1-search.Days).UnixMicro())
+	}
+	if search.RunID != "" || len(w.conditions) <= 2 && search == (GapSearch{GapFilter: search.GapFilter}) {
 		return list(ctx, q.db, (*Gap).fields, selectGaps, w, page)
 	}
 	return scan(ctx, q.db, (*Gap).fields, "gaps", selectGaps, project, w, page)

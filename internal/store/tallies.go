@@ -45,6 +45,8 @@ type RunTally struct {
 	Status             critic.Status
 	// Prefixed is set where the runs' ids have the prefix that Tally was given.
 	Prefixed bool
+	// ExcusedRules is as in Run.
+	ExcusedRules string
 }
 
 // GapTally counts gaps that are alike.
@@ -77,9 +79,9 @@ func (q Queries) Tally(ctx context.Context, project, idPrefix string) (t *Tallie
 	longest := since(len(Periods) - 1)
 
 	t.Runs, err = all(ctx, q.db, func(r *RunTally) []any {
-		return []any{&r.Age, &r.Pipeline, (*string)(&r.Status), &r.Rounds, &r.Prefixed, &r.Count}
-	}, `SELECT `+age("created_at")+`, pipeline, status, round, substr(id, 1, $2) = $3, count(*)
-		FROM runs WHERE project = $1 AND created_at >= `+longest+` GROUP BY 1, 2, 3, 4, 5`, project, len(idPrefix), idPrefix)
+		return []any{&r.Age, &r.Pipeline, (*string)(&r.Status), &r.Rounds, &r.Prefixed, &r.ExcusedRules, &r.Count}
+	}, `SELECT `+age("created_at")+`, pipeline, status, round, substr(id, 1, $2) = $3, excused_rules, count(*)
+		FROM runs WHERE project = $1 AND created_at >= `+longest+` GROUP BY 1, 2, 3, 4, 5, 6`, project, len(idPrefix), idPrefix)
 	if err != nil {
 		return nil, err
 	}

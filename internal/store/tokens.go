@@ -4,7 +4,9 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -64,10 +66,26 @@ type NewToken struct {
 	Secret string `json:"secret"`
 }
 
+// ErrNameTaken refuses a second token of one name, since a waiver records only the name of who gave it.
+var ErrNameTaken = errors.New("the project already has a token of that name; choose another, or revoke that one first")
+
 // CreateToken makes a token, and keeps only a hash of its secret.
 func (s *Store) CreateToken(ctx context.Context, project, name string, role Role) (*NewToken, error) {
+	tokens, err := s.Tokens(ctx, project)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(tokens, func(t *Token) bool { return t.RevokedAt.IsZero() && strings.EqualFold(t.Name, name) }) {
+		return nil, ErrNameTaken
+	}
 	made := &NewToken{Token{ID: NewID("tok"), Project: project, Name: name, Role: role, CreatedAt: Now()}, NewSecret()}
 	return made, s.insertToken(ctx, &made.Token, made.Secret, "")
+}
+
+// IsLastAdmin reports whether t is the only live admin token among its project's tokens.
+func (t *Token) IsLastAdmin(tokens []*Token) bool {
+	isAdmin := func(t *Token) bool { return t.Role == RoleAdmin && t.RevokedAt.IsZero() }
+	return isAdmin(t) && !slices.ContainsFunc(tokens, func(other *Token) bool { return other.ID != t.ID && isAdmin(other) })
 }
 
 // SetFirstToken gives the first admin token its secret. Unless replace is set,

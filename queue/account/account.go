@@ -25,40 +25,13 @@ const (
 // Account is stored as JSON, so a field may be added but never renamed.
 type Account struct {
 	Format string `json:"format,omitempty"`
-	// Owed and Stages hold at most maxRows. An obligation that is open is the last to be left out.
+	// Owed and Stages hold at most maxRows.
 	Owed       []Owed  `json:"owed,omitempty"`
 	Stages     []Stage `json:"stages,omitempty"`
 	OwedCount  int     `json:"owed_count,omitempty"`
 	StageCount int     `json:"stage_count,omitempty"`
 	// Excerpts maps a gap's id to the lines around its places.
 	Excerpts map[string][]Line `json:"excerpts,omitempty"`
-}
-
-// Owed is an obligation and what became of it.
-type Owed struct {
-	Category critic.Category `json:"category"`
-	Quote    string          `json:"quote,omitempty"`
-	Action   string          `json:"action"`
-	State    critic.State    `json:"state"`
-	// Why is the evidence of absence, the excuse, or the action that discharged it.
-	Why string `json:"why,omitempty"`
-	// Gap is the id of an open one's gap. An account from before that was kept has the gap's Fingerprint instead.
-	Gap         string `json:"gap,omitempty"`
-	Fingerprint string `json:"fingerprint,omitempty"`
-	// Covered of Total is set where targets were owed.
-	Covered int `json:"covered,omitempty"`
-	Total   int `json:"total,omitempty"`
-	// seq puts declarations first, and the rest in the order in which they were said.
-	seq int
-}
-
-// Of reports whether the obligation is part of a gap.
-func (o *Owed) Of(gap *critic.Gap) bool {
-	if o.Gap != "" {
-		return o.Gap == gap.ID
-	}
-	whole := critic.Obligation{Expects: gap.Expects}
-	return o.Fingerprint == gap.Fingerprint || o.Fingerprint == whole.Fingerprint()
 }
 
 // Stage is a stage in brief.
@@ -75,6 +48,8 @@ type Stage struct {
 	Wrote  int `json:"wrote,omitempty"`
 	Ran    int `json:"ran,omitempty"`
 	Events int `json:"events,omitempty"`
+
+	Report *Report `json:"report,omitempty"`
 }
 
 // Of returns a pass's account, encoded for the store.
@@ -84,14 +59,23 @@ func Of(result *critic.Result) []byte {
 		Format: record.Format, OwedCount: len(result.Settled), StageCount: len(record.Stages),
 		Owed: owedOf(result), Excerpts: excerpts(record, result.Verdict.Gaps[:min(len(result.Verdict.Gaps), maxRows)]),
 	}
+	cited, fileRoom := citing(account.Owed), maxRows
 	eachLine(record, func(line Line) {
+		for _, row := range cited[line.At] {
+			row.link(line)
+		}
 		if s := len(account.Stages); line.Label == labelStage && s < maxRows {
 			stage := &record.Stages[s]
 			account.Stages = append(account.Stages, Stage{
-				Name: critic.Clip(stage.Name, brief), Key: critic.Clip(stage.Key, brief), Status: stage.Status, By: critic.Clip(stage.By, brief),
-				Note: critic.Clip(cmp.Or(stage.Reason, stage.Summary.Value), brief), Replaced: !ledger.Current(s), Line: line.Index,
+				Name: critic.Clip(stage.Name, brief), Key: critic.Clip(stage.Key, brief), By: critic.Clip(stage.By, brief),
+				Status: stage.Status, Note: critic.Clip(cmp.Or(stage.Reason, stage.Summary.Value), brief),
+				Replaced: !ledger.Current(s), Line: line.Index,
 				Read: len(stage.Read), Wrote: len(stage.Wrote) + len(stage.Artifacts), Ran: len(stage.Ran), Events: len(stage.Events),
 			})
+			if stage.Report != nil {
+				report := reportOf(stage.Report, fileRoom)
+				account.Stages[s].Report, fileRoom = report, fileRoom-len(report.Files)
+			}
 		}
 	})
 	encoded, _ := json.Marshal(account) // Strings, numbers and lists of them always encode.
@@ -123,52 +107,4 @@ func About(encoded []byte, gaps []string) []byte {
 	}
 	part, _ := json.Marshal(map[string]any{"excerpts": excerpts, "owed": owed}) // It was cut from JSON.
 	return part
-}
-
-func owedOf(result *critic.Result) (owed []Owed) {
-	spare := maxRows
-	for i := range result.Settled {
-		if result.Settled[i].State == critic.Open {
-			spare--
-		}
-	}
-	for i := 0; i < len(result.Settled) && len(owed) < maxRows; i++ {
-		settled := &result.Settled[i]
-		if settled.State != critic.Open {
-			if spare--; spare < 0 {
-				continue
-			}
-		}
-		row := Owed{
-			Category: settled.Category, State: settled.State, Covered: settled.Covered, Total: settled.Total, seq: settled.Seq,
-			Quote: critic.Clip(settled.Quote, brief), Action: critic.Clip(settled.Action, brief), Why: critic.Clip(settled.Why, brief),
-		}
-		if settled.State == critic.Open {
-			row.Gap = result.GapOf(settled)
-		} else if settled.State == critic.Discharged && len(settled.Evidence) > 0 {
-			row.Why = describe(settled.Evidence[len(settled.Evidence)-1], result.Ledger.Record)
-		}
-		owed = append(owed, row)
-	}
-	slices.SortStableFunc(owed, func(a, b Owed) int { return cmp.Compare(a.seq, b.seq) })
-	return owed
-}
-
-// describe words the action that discharged an obligation.
-func describe(action *critic.Action, record *critic.Record) string {
-	what := string(action.Kind)
-	switch stage := &record.Stages[action.Source.Stage]; {
-	case action.Kind == critic.KindStage && action.Outcome == critic.Failed:
-		what = "ran and failed"
-	case action.Kind == critic.KindStage:
-		what = "ran"
-	case action.Command != "":
-		what = "`" + critic.Clip(action.Command, brief/2) + "`"
-	case stage.Name != "":
-		what += " in " + critic.Clip(stage.Name, brief/2)
-	}
-	if action.At.File != "" {
-		return what + " (" + critic.Clip(action.At.File, brief/2) + ")"
-	}
-	return what + " at " + action.At.String()
 }

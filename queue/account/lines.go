@@ -2,12 +2,11 @@ package account
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/lacuna-critic/lacuna/critic"
 )
@@ -28,6 +27,8 @@ type Line struct {
 	Output string `json:"output,omitempty"`
 	// Owes is set, in an excerpt, on a place of the gap.
 	Owes bool `json:"owes,omitempty"`
+
+	call *critic.Call
 }
 
 // Lines lays a record out in reading order. The texts are the record's own, whole.
@@ -80,12 +81,17 @@ func (l *listing) addCoverage(label string, dimensions map[string]critic.Coverag
 	}
 	for _, name := range slices.Sorted(maps.Keys(dimensions)) {
 		coverage := dimensions[name]
-		l.add(Line{At: coverage.At, Label: label, Text: name + ": " + cmp.Or(strings.Join(coverage.Items, ", "), strconv.Itoa(coverage.Count))})
+		targets := cmp.Or(strings.Join(coverage.Items, ", "), strconv.Itoa(coverage.Count))
+		if len(coverage.Items) > 0 && coverage.Count > len(coverage.Items) {
+			targets += fmt.Sprintf(" (%d in all)", coverage.Count)
+		}
+		l.add(Line{At: coverage.At, Label: label, Text: name + ": " + targets})
 	}
 }
 
 func (l *listing) addStage(stage *critic.Stage) {
-	l.add(Line{At: stage.At, Label: labelStage, Text: strings.TrimSpace(stage.Name + " " + stage.Key), Status: string(stage.Status), Output: stage.Reason})
+	name := strings.TrimSpace(stage.Name + " " + stage.Key)
+	l.add(Line{At: stage.At, Label: labelStage, Text: name, Status: string(stage.Status), Output: stage.Reason})
 	l.addTexts("read", stage.Read)
 	l.addTexts("wrote", stage.Wrote)
 	l.addTexts("artifact", stage.Artifacts)
@@ -93,7 +99,8 @@ func (l *listing) addStage(stage *critic.Stage) {
 		event := &stage.Events[i]
 		line := Line{At: event.At, Label: string(event.Role), Text: event.Text}
 		if call := event.Call; call != nil {
-			line.Tool, line.Text, line.Output, line.Status = call.Tool, call.Input, call.Output, cmp.Or(exit(call.ExitCode), string(call.Status))
+			line.Tool, line.Text, line.Output, line.call = call.Tool, call.Input, call.Output, call
+			line.Status = cmp.Or(exit(call.ExitCode), string(call.Status))
 		}
 		l.add(line)
 	}
@@ -101,7 +108,7 @@ func (l *listing) addStage(stage *critic.Stage) {
 		l.add(Line{At: ran.At, Label: "ran", Text: ran.Command, Output: ran.Output, Status: exit(ran.ExitCode)})
 	}
 	if report := stage.Report; report != nil {
-		l.add(Line{Label: "tests", Text: strconv.Itoa(report.Passed) + " passed, " + strconv.Itoa(report.Failed) + " failed, " + strconv.Itoa(report.Skipped) + " skipped"})
+		l.add(Line{Label: "tests", Text: fmt.Sprintf("%d passed, %d failed, %d skipped", report.Passed, report.Failed, report.Skipped)})
 	}
 	l.addCoverage("covered", stage.Covered)
 	for _, claim := range stage.Claims {
@@ -117,25 +124,4 @@ func exit(code *int) string {
 		return ""
 	}
 	return "exit " + strconv.Itoa(*code)
-}
-
-// Brief returns the line with about limit bytes of its text, taken from around
-// quote, and as much of its output's end. A call shows its main argument alone.
-func (l Line) Brief(quote string, limit int) Line {
-	if l.Label == string(critic.RoleCall) && (quote == "" || !strings.Contains(l.Text, quote)) {
-		for _, argument := range gjson.GetMany(l.Text, "command", "cmd", "file_path", "pattern", "path", "url", "query") {
-			if argument.Type == gjson.String {
-				l.Text = argument.Str
-				break
-			}
-		}
-	}
-	if start := strings.Index(l.Text, quote) - limit/2; start > 0 && len(l.Text) > limit {
-		l.Text = "…" + strings.ToValidUTF8(l.Text[start:min(len(l.Text), start+3*limit)], "")
-	}
-	l.Text, l.Tool = critic.Clip(l.Text, limit+min(len(quote), limit)), critic.Clip(l.Tool, brief)
-	if excess := len(l.Output) - limit; excess > 0 {
-		l.Output = "…" + strings.ToValidUTF8(l.Output[excess:], "")
-	}
-	return l
 }

@@ -10,7 +10,7 @@ let toastTimer;
 function toast(text) {
   find("#toast").textContent = text;
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => (find("#toast").textContent = ""), 2500);
+  toastTimer = setTimeout(() => (find("#toast").textContent = ""), 4000);
 }
 
 async function copy(text) {
@@ -50,15 +50,20 @@ on("change", ({ target }) => {
 
 on("submit", ({ target }) => target.querySelector("[type=file]") && toast("Reading…"));
 
+function postFiles({ items, files }) {
+  const input = find("[type=file]");
+  if (!input) return toast("To post a file, drop it on the list of runs");
+  if ([...items].some((item) => item.webkitGetAsEntry()?.isDirectory)) return toast("That is a folder. Drop the files in it instead");
+  input.files = files;
+  input.form.requestSubmit();
+}
+
 for (const type of ["dragover", "dragleave", "drop"]) {
   on(type, (event) => {
-    const input = find("[type=file]");
-    if (!input || !event.dataTransfer.types.includes("Files")) return;
+    if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
     document.body.classList.toggle("dragging", type === "dragover");
-    if (type !== "drop") return;
-    input.files = event.dataTransfer.files;
-    input.form.requestSubmit();
+    if (type === "drop") postFiles(event.dataTransfer);
   });
 }
 

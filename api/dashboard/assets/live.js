@@ -20,13 +20,19 @@ function load(url) {
 
 const alike = (a, b) => a.nodeName === b.nodeName && a.id === b.id && a.getAttribute?.("name") === b.getAttribute?.("name");
 
+// A draft is a form that someone has begun to fill in. It stays as they saw it, even if the page no longer has it.
+const isBegun = (field) => field === document.activeElement || field.value !== field.defaultValue;
+const FIELDS = "textarea, [method=post] input:not([type=hidden], [type=file])";
+const holdsDraft = (node) => [...(node.querySelectorAll?.(FIELDS) ?? [])].some(isBegun);
+
 function patch(node, wanted) {
   if (node.isEqualNode(wanted)) return;
   if (node.nodeType !== Node.ELEMENT_NODE) {
     node.nodeValue = wanted.nodeValue;
     return;
   }
-  if (node.matches("input:not([type=hidden]), textarea, select:focus")) return;
+  if (node.matches("input:not([type=hidden]), textarea, select:focus, [name=once]")) return;
+  if (node.matches("form") && (holdsDraft(node) || node.closest(".drop[open]"))) return;
   for (const name of new Set([...node.getAttributeNames(), ...wanted.getAttributeNames()])) {
     const value = wanted.getAttribute(name);
     if (name === "open" || value === node.getAttribute(name)) continue;
@@ -41,11 +47,17 @@ function patch(node, wanted) {
     patch(kept, child);
     return kept;
   });
-  spare.forEach((child) => child.remove());
-  children.forEach((child, i) => {
-    if (node.childNodes[i] !== child) node.insertBefore(child, node.childNodes[i] ?? null);
-  });
+  spare.filter((child) => !holdsDraft(child)).forEach((child) => child.remove());
+  // Moving a node would take the focus from it, so those that are kept for their drafts are stepped over.
+  let next = node.firstChild;
+  for (const child of children) {
+    while (spare.includes(next)) next = next.nextSibling;
+    if (child === next) next = next.nextSibling;
+    else node.insertBefore(child, next);
+  }
 }
+
+const statusOf = (page) => page.getElementById("status")?.textContent;
 
 let refreshing = false;
 let stale = false;
@@ -57,9 +69,13 @@ async function refresh() {
   while (stale) {
     stale = false;
     const { status, response, responseURL } = await load(here);
-    if (status === 200 && new URL(responseURL).pathname === "/sign-in") return location.assign(responseURL);
-    if ((status === 200 || status === 404) && response?.getElementById("page")) {
+    if (status === 200 && new URL(responseURL).pathname === "/sign-in") {
+      // Sending a draft leads to the sign-in page too, and keeps what was typed.
+      if (!holdsDraft(document)) return location.assign(responseURL);
+      show("Signed out");
+    } else if ((status === 200 || status === 404) && response?.getElementById("page")) {
       const focused = document.activeElement;
+      if (statusOf(document) !== statusOf(response)) document.getElementById("notice")?.remove();
       patch(document.getElementById("page"), response.getElementById("page"));
       if (focused !== document.activeElement && focused.isConnected) focused.focus({ preventScroll: true });
     }
@@ -109,6 +125,9 @@ async function searchOn() {
 
 // Reloading then neither sends a form again nor repeats its notice.
 history.replaceState(null, "", here + location.hash);
+
+// A page that Back restores would have stale filters, and forms that were already sent.
+addEventListener("pageshow", ({ persisted }) => persisted && !holdsDraft(document) && location.reload());
 
 if (document.getElementById("search-on")) {
   searchOn();

@@ -37,6 +37,7 @@ func (v View) HTML(w io.Writer) error {
 	page, err := template.New("page").Funcs(template.FuncMap{
 		"count": count, "percent": percent, "noun": noun, "outcome": outcomeOf, "detail": detail,
 		"moment": moment, "standing": standing, "host": host.Title, "join": strings.Join, "owed": owed, "spans": spans,
+		"judge": judge, "closedLater": closedLater, "dismissal": v.dismissal,
 		"line":     v.Agent.Line,
 		"path":     func(path string) string { return v.Agent.Line(v.short(path)) },
 		"name":     func(path string) string { return v.Agent.Line(filepath.Base(path)) },
@@ -50,11 +51,12 @@ func (v View) HTML(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	err = page.Execute(out, map[string]any{
 		"History": v.History, "Total": v.Tally(), "Models": models, "RankingNote": rankingNote(models),
-		"Owing":   v.owing(),
+		"ClosedLater": v.countClosedLater(), "Owing": v.owing(),
 		"Handoff": v.Agent.Handoff(v.Gaps), "Written": time.Now(),
 		"Style": template.CSS(pageStyle), "Script": template.JS(pageScript),
 		// Only these two may run, so text that escaped its quoting would still be inert.
-		"Policy": fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src %s; script-src %s", source(pageStyle), source(pageScript)),
+		"Policy": fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; style-src %s; script-src %s",
+			source(pageStyle), source(pageScript)),
 	})
 	if err != nil {
 		return err
@@ -70,7 +72,11 @@ type span struct {
 
 func spans(text string) []span {
 	var all []span
-	for i, part := range strings.Split(text, "`") {
+	parts := strings.Split(text, "`")
+	if len(parts)%2 == 0 {
+		return []span{{Text: text}}
+	}
+	for i, part := range parts {
 		all = append(all, span{part, i%2 == 1})
 	}
 	return all

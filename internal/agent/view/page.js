@@ -21,6 +21,8 @@ filter.addEventListener("input", () => {
     for (const entry of entries) {
       const text = entry.textContent.toLowerCase();
       entry.hidden = !words.every((word) => text.includes(word));
+      // A match may be in the folded part.
+      if (entry.matches("details")) entry.open = filter.value.trim() !== "" && !entry.hidden;
     }
     message.hidden = entries.length === 0 || entries.some((entry) => !entry.hidden);
   }

@@ -61,10 +61,11 @@ func lastItems(items []*agent.Item) []*agent.Item {
 }
 
 const (
-	bold  = "1"
-	faint = "2"
-	red   = "31"
-	green = "32"
+	bold   = "1"
+	faint  = "2"
+	red    = "31"
+	green  = "32"
+	yellow = "33"
 )
 
 func (v View) paint(code, text string) string {
@@ -85,9 +86,13 @@ func (v View) heading(w io.Writer, s *agent.Session) {
 func (v View) item(w io.Writer, item *agent.Item, gap *agent.Gap) {
 	const margin = "             "
 	outcome := outcomeOf(item)
-	colour := map[string]string{"kept": green, "gap": red, "aside": faint}[outcome.Class]
-	fmt.Fprintf(w, "  %s “%s”\n", v.paint(colour, fmt.Sprintf("%s %-8s", outcome.Mark, noun(item.Category))), v.Agent.Line(cmp.Or(item.Quote, item.Action)))
+	colour := map[string]string{"kept": green, "gap": red, "failed": yellow, "aside": faint}[outcome.Class]
+	mark := v.paint(colour, fmt.Sprintf("%s %-8s", outcome.Mark, noun(item.Category)))
+	fmt.Fprintf(w, "  %s “%s”\n", mark, v.Agent.Line(cmp.Or(item.Quote, item.Action)))
 	line := strings.TrimSuffix(outcome.Label+": "+v.Agent.Line(detail(item)), ": ")
+	if judge(item) != "" {
+		line += " · " + judge(item)
+	}
 	if !item.Owed() {
 		fmt.Fprintln(w, margin+v.paint(faint, line))
 		return
@@ -113,6 +118,9 @@ func (v View) totals(w io.Writer, abridged bool) {
 	total := v.Tally()
 	fmt.Fprintf(w, "%s, %d checked: %d with evidence, %d with none, %d excused, %d unverifiable.\n",
 		count(len(v.Sessions), "session"), total.Made, total.Kept, total.Dropped, total.Excused, total.Unverifiable)
+	if closed := v.countClosedLater(); closed > 0 {
+		fmt.Fprintf(w, "Of those with none, a later session or a dismissal has closed %d.\n", closed)
+	}
 	v.skimmed(w)
 	if abridged {
 		fmt.Fprintln(w, v.paint(faint, "Every open gap is listed above; --all lists the rest too."))
@@ -121,7 +129,8 @@ func (v View) totals(w io.Writer, abridged bool) {
 		fmt.Fprintln(w, v.paint(green, "No gaps are open."))
 		return
 	}
-	fmt.Fprintln(w, v.paint(red, count(len(v.Gaps), "gap")+" still open."), "Hand off with --prompt, or drop one with `lacuna dismiss ID`.")
+	fmt.Fprintln(w, v.paint(red, count(len(v.Gaps), "gap")+" still open."),
+		"Hand off with --prompt, or drop one with `"+v.dismissal("ID")+"`.")
 }
 
 func (v View) skimmed(w io.Writer) {

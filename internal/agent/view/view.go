@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/internal/agent"
 )
@@ -23,6 +25,8 @@ type View struct {
 	Color bool
 	// All makes the text list every obligation of every session.
 	All bool
+	// Paths holds the files and folders that were scanned in place of the hosts' own.
+	Paths []string
 }
 
 // JSON writes every session with all its obligations, and the gaps still open.
@@ -57,6 +61,7 @@ func (v View) StatsJSON(w io.Writer) error {
 
 func writeJSON(w io.Writer, value any) error {
 	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	return encoder.Encode(value)
 }
@@ -93,14 +98,18 @@ func noun(category critic.Category) string {
 
 // outcome is what became of an obligation.
 type outcome struct {
-	// Class is kept, gap or aside.
+	// Class is kept, failed, gap or aside.
 	Class, Mark, Label string
 }
 
 func outcomeOf(item *agent.Item) outcome {
 	switch {
-	case item.State == critic.Discharged:
+	case item.Outcome == critic.Succeeded:
 		return outcome{"kept", "✓", "evidence"}
+	case item.Outcome == critic.Failed:
+		return outcome{"failed", "!", "evidence"}
+	case item.State == critic.Discharged:
+		return outcome{"aside", "·", "evidence"}
 	case item.Owed():
 		return outcome{"gap", "✗", "no evidence"}
 	case item.KeptIn != "":
@@ -118,6 +127,36 @@ func detail(item *agent.Item) string {
 		return item.KeptIn
 	}
 	return item.Evidence
+}
+
+// judge says what part the model had in an obligation. It is empty where the rules alone judged it.
+func judge(item *agent.Item) string {
+	switch {
+	case item.Cleared:
+		return "a rule's gap, cleared by the model"
+	case item.Rule == critic.ModelCritic:
+		return "judged by the model"
+	default:
+		return ""
+	}
+}
+
+// closedLater returns the session's gaps that a later session or a dismissal has closed.
+func closedLater(s *agent.Session) []*agent.Item {
+	return slices.DeleteFunc(slices.Clone(s.Open), (*agent.Item).Owed)
+}
+
+// dismissal is the command that dismisses a gap, from any folder.
+func (v View) dismissal(id string) string {
+	command := "lacuna dismiss " + id
+	for _, path := range v.Paths {
+		if absolute, err := filepath.Abs(path); err == nil {
+			path = absolute
+		}
+		quoted, _ := syntax.Quote(path, syntax.LangBash) // Only a NUL cannot be quoted, and no path has one.
+		command += " --in " + quoted
+	}
+	return command
 }
 
 // short spells a path from the user's home, as a shell would take it.
@@ -143,4 +182,11 @@ func percent(share float64) string {
 		return fmt.Sprintf("%.1f%%", share*100)
 	}
 	return fmt.Sprintf("%.0f%%", share*100)
+}
+
+func (v View) countClosedLater() (closed int) {
+	for _, s := range v.Sessions {
+		closed += len(closedLater(s))
+	}
+	return closed
 }
