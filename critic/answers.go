@@ -90,7 +90,7 @@ func standingFailure(stage *Stage, done []*Action) string {
 			passed[a.Command], passedWhole[a.Kind] = true, passedWhole[a.Kind] || whole
 		case !a.failed():
 		case a.Kind.IsCheck() && !passed[a.Command] && !passedWhole[a.Kind], a.Source.Field == FieldRan && a.Source.Index == len(stage.Ran)-1:
-			return a.Command
+			return a.AsTyped()
 		}
 	}
 	return ""
