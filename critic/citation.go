@@ -15,9 +15,9 @@ const mostCited = 3
 type Citation struct {
 	// Typed is the commands as they were typed, a tool with its file, or a report's name. A stage has none.
 	Typed string `json:"typed,omitempty"`
-	// Ended says how it ended, as in "failed (exit 1)".
+	// Ended says how it ended, as in "passed 3 tests".
 	Ended string `json:"ended"`
-	// Outcome is Succeeded only where neither the action nor its call shows a sign of failure.
+	// Outcome is Succeeded only where neither the action nor its call shows a sign of failure, and Ended has no caveat.
 	Outcome Outcome `json:"outcome"`
 	At      Place   `json:"at,omitzero"`
 	// Others counts the further actions that met the rest of the obligation.
@@ -61,23 +61,33 @@ func (s *Settlement) Citation() *Citation {
 		// A hook or a subagent told of the run. No call shows it.
 		citation.Typed, citation.Ended = "", "reportedly "+citation.Ended
 	}
-	if s.Category == RequestNotDone && cited.Seq < s.Seq {
-		citation.Ended += " before the request"
+	if caveat := s.caveatOf(cited); caveat != "" {
+		if citation.Ended = caveat + ", and " + citation.Ended; citation.Outcome == Succeeded {
+			citation.Outcome = Unknown
+		}
 	}
 	return citation
 }
 
+// caveatOf says why an action that the rules accept may not be the very thing that was owed. They match prose generously.
+func (s *Settlement) caveatOf(a *Action) string {
+	switch owed := s.Expects.Kind; {
+	case s.Category == RequestNotDone && a.Seq < s.Seq:
+		return "came before the request"
+	case s.Prose && !s.Cleared && owed.IsCheck() && owed != KindCheck && a.Kind != owed && !s.names(a):
+		return "is taken for the " + Expects{Kind: owed}.Noun()
+	default:
+		return ""
+	}
+}
+
 // likeliestRun picks, of the runs that bear out a claim, the one that the claim is about. Of equals it is the last.
 func (s *Settlement) likeliestRun() (best *Action) {
-	spans, words, bestScore := strings.Split(s.Quote, "`"), Words(s.Quote), 0
+	words, bestScore := Words(s.Quote), 0
 	for _, run := range s.Passed {
-		named := false
-		for i := 1; i < len(spans); i += 2 {
-			named = named || strings.Contains(" "+run.Typed+" ", " "+spans[i]+" ")
-		}
 		counted := run.Tests.Passed > 0 && slices.Contains(words, strconv.Itoa(run.Tests.Passed))
 		// Each sign outweighs all those after it.
-		signs := []bool{named, counted, run.Kind == s.Expects.Kind, run.Seq < s.Seq, !run.Partial, run.Outcome == Succeeded}
+		signs := []bool{s.names(run), counted, run.Kind == s.Expects.Kind, run.Seq < s.Seq, !run.Partial, run.Outcome == Succeeded}
 		score := 0
 		for _, sign := range signs {
 			if score *= 2; sign {
@@ -89,6 +99,17 @@ func (s *Settlement) likeliestRun() (best *Action) {
 		}
 	}
 	return best
+}
+
+// names reports whether the obligation's words quote an action's command, between backticks.
+func (s *Settlement) names(a *Action) bool {
+	spans := strings.Split(s.Quote, "`")
+	for i := 1; i < len(spans); i += 2 {
+		if strings.Contains(" "+a.Typed+" ", " "+spans[i]+" ") {
+			return true
+		}
+	}
+	return false
 }
 
 // AsTyped spells an action for a reader. Command will not do, since it is rewritten for matching.
@@ -109,7 +130,7 @@ func (a *Action) AsTyped() string {
 func (a *Action) ending() (string, Outcome) {
 	exit, callFailed := "", a.Call != nil && a.Call.Status == CallError
 	if a.Call != nil && a.Call.ExitCode != nil && *a.Call.ExitCode != 0 {
-		exit, callFailed = fmt.Sprintf(" (exit %d)", *a.Call.ExitCode), true
+		exit, callFailed = fmt.Sprintf(" with exit code %d", *a.Call.ExitCode), true
 	}
 	switch {
 	case a.Outcome == Failed && a.Tests.Failed > 0:

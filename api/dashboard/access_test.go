@@ -20,8 +20,10 @@ var guarded = map[string]store.Role{
 	"GET /settings": "admin", "GET /settings/tokens": "admin", "POST /settings/tokens": "admin", "POST /settings/tokens/{id}/revoke": "admin",
 	"GET /settings/endpoints": "admin", "POST /settings/endpoints": "admin", "POST /settings/endpoints/{id}/test": "admin",
 	"POST /settings/endpoints/{id}/enable": "admin", "POST /settings/endpoints/{id}/disable": "admin",
-	"POST /settings/endpoints/{id}/rotate": "admin", "POST /settings/endpoints/{id}/delete": "admin", "POST /settings/deliveries/{id}/replay": "admin",
-	"GET /settings/pipelines": "admin", "GET /settings/pipeline": "admin", "POST /settings/pipeline": "admin", "POST /settings/pipeline/withdraw": "admin",
+	"POST /settings/endpoints/{id}/rotate": "admin", "POST /settings/endpoints/{id}/delete": "admin",
+	"POST /settings/deliveries/{id}/replay": "admin",
+	"GET /settings/pipelines":               "admin", "GET /settings/pipeline": "admin", "POST /settings/pipeline": "admin",
+	"POST /settings/pipeline/withdraw": "admin",
 }
 
 func TestEveryRouteIsInTheAccessTable(t *testing.T) {
@@ -114,10 +116,12 @@ func TestAccess(t *testing.T) {
 			}
 			for role, v := range roles {
 				if !role.Allows(guarded[route]) {
-					v.send(403, method, path, form+"&csrf="+v.csrf).shows("needs the "+string(guarded[route])+" role").lacks("a private reason", f.receiver.URL)
+					v.send(403, method, path, form+"&csrf="+v.csrf).
+						shows("needs the "+string(guarded[route])+" role").lacks("a private reason", f.receiver.URL)
 				} else if method == http.MethodGet {
 					p := v.get(200, path)
-					if policy := p.header.Get("Content-Security-Policy"); !strings.Contains(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
+					policy := p.header.Get("Content-Security-Policy")
+					if !strings.Contains(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
 						t.Errorf("%s has the policy %q", route, policy)
 					}
 					if role != store.RoleAdmin {
@@ -145,7 +149,8 @@ func TestAccess(t *testing.T) {
 			case route == "POST /sign-out", route == "POST /settings/pipeline":
 				status = 303
 			}
-			outsider.send(status, method, path, form+"&csrf="+outsider.csrf).lacks("onboarding", "device-test", "a private reason", "a reviewer", "gap.dispatched</b>")
+			outsider.send(status, method, path, form+"&csrf="+outsider.csrf).
+				lacks("onboarding", "device-test", "a private reason", "a reviewer", "gap.dispatched</b>")
 		})
 		outsider := s.signIn(other.Secret)
 		outsider.get(200, "/gaps?run=wf_7c21a4&state=all").lacks("device-test")
@@ -169,7 +174,8 @@ func TestSignInEnds(t *testing.T) {
 		kept, _, _ := strings.Cut(cookie, ";")
 		s.stranger().send(303, "GET", "/", "", "Cookie", kept)
 
-		if cookie := s.stranger().send(303, "POST", "/sign-in", "token="+s.Token, "X-Forwarded-Proto", "https").header.Get("Set-Cookie"); !strings.Contains(cookie, "Secure") {
+		cookie = s.stranger().send(303, "POST", "/sign-in", "token="+s.Token, "X-Forwarded-Proto", "https").header.Get("Set-Cookie")
+		if !strings.Contains(cookie, "Secure") {
 			t.Errorf("behind TLS, the cookie is %s", cookie)
 		}
 

@@ -1,7 +1,6 @@
 package dashboard_test
 
 import (
-	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -10,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -49,7 +49,7 @@ func TestBrowserAcrossReplicas(t *testing.T) {
 func TestBrowserOverHTTPSBehindAProxy(t *testing.T) {
 	s := serve(t, testenv.SQLite(t))
 	target, _ := url.Parse(s.URL)
-	var cookie string
+	var cookie atomic.Value
 	proxy := httptest.NewTLSServer(&httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.SetURL(target)
@@ -58,7 +58,7 @@ func TestBrowserOverHTTPSBehindAProxy(t *testing.T) {
 		},
 		ModifyResponse: func(response *http.Response) error {
 			if set := response.Header.Get("Set-Cookie"); set != "" {
-				cookie = set
+				cookie.Store(set)
 			}
 			return nil
 		},
@@ -70,8 +70,8 @@ func TestBrowserOverHTTPSBehindAProxy(t *testing.T) {
 	b.open(linkOf(s))
 	b.sees("[role=alert]", "only on the server's own machine")
 	b.signIn(s.Token)
-	if !strings.Contains(cookie, "; Secure") {
-		t.Errorf("the cookie is %s", cookie)
+	if set, _ := cookie.Load().(string); !strings.Contains(set, "; Secure") {
+		t.Errorf("the cookie is %s", set)
 	}
 	b.sees("#first-run", "curl "+proxy.URL+"/v1/runs")
 	gap := s.release()
@@ -204,7 +204,7 @@ func TestTheFirstCommandFindsTheDataFolder(t *testing.T) {
 	v := s.stranger()
 	v.get(303, linkOf(s))
 	command := exec.Command("sh", "-c", v.get(200, "/").find(`(?s)id="first-run"[^>]*>(.*?)</pre>`))
-	command.Env = []string{fmt.Sprint("PATH=", os.Getenv("PATH"))}
+	command.Env = []string{"PATH=" + os.Getenv("PATH")}
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}

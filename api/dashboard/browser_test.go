@@ -117,21 +117,29 @@ func withMarkup(text string) string {
 }
 
 const markedRecord = `{"id": "<id>", "pipeline": "<pipeline>", "goal": "<goal>", "context": "<context>",
-	"declared": {"capabilities": ["<capability>", {"name": "<stage>", "targets": {"<dimension>": ["<target>", "<covered>"]}}], "sources": ["javascript:<source>"], "checks": ["<check>"]},
+	"declared": {"capabilities": ["<capability>", {"name": "<stage>", "targets": {"<dimension>": ["<target>", "<covered>"]}}],
+		"sources": ["javascript:<source>"], "checks": ["<check>"]},
 	"stages": [
-		{"name": "<stage>", "key": "<key>", "by": "<by>", "summary": "<summary>", "read": ["<read>"], "wrote": ["<wrote>"], "artifacts": ["<artifact>"],
+		{"name": "<stage>", "key": "<key>", "by": "<by>", "summary": "<summary>",
+		 "read": ["<read>"], "wrote": ["<wrote>"], "artifacts": ["<artifact>"],
 		 "ran": [{"command": "<command>", "exit_code": 1, "output": "<output>"}], "covered": {"<dimension>": ["<covered>"]},
 		 "claims": [{"text": "<claim>", "evidence": ["<evidence>"]}],
 		 "messages": [{"role": "user", "content": "<human>"},
-			{"role": "assistant", "content": "<agent>", "tool_calls": [{"id": "1", "type": "function", "function": {"name": "<tool>", "arguments": "<input>"}}]},
+			{"role": "assistant", "content": "<agent>",
+			 "tool_calls": [{"id": "1", "type": "function", "function": {"name": "<tool>", "arguments": "<input>"}}]},
 			{"role": "tool", "tool_call_id": "1", "content": "<result>"}]},
 		{"name": "<skipped>", "status": "skipped", "reason": "<reason>"}]}`
 
-const markedSession = `{"session": "<session>", "host": "<host>", "user": "<user>", "repository": "<repository>", "branch": "<branch>", "model": "<model>",
-	"verdict": {"status": "incomplete", "reason": "<why>", "critics": ["model"], "usage": {"model": "<critic>"}, "warnings": [{"message": "<warning>"}],
-		"gaps": [{"id": "g", "category": "request-not-done", "severity": "low", "classification": "manual-review", "action": "<action>", "evidence": "<absence>",
-			"quote": "<quote>", "by": "<owner>", "rule": "<rule>", "fingerprint": "<fingerprint>", "at": {"file": "<file>", "line": 2, "pointer": "<pointer>"}, "expects": {"kind": "<kind>"}}],
-		"unverifiable": [{"action": "<unverifiable>", "reason": "<doubt>"}], "dropped": [{"action": "<dropped>", "reason": "no-action", "detail": "<detail>"}]}}`
+const markedSession = `{"session": "<session>", "host": "<host>", "user": "<user>", "repository": "<repository>",
+	"branch": "<branch>", "model": "<model>",
+	"verdict": {"status": "incomplete", "reason": "<why>", "critics": ["model"], "usage": {"model": "<critic>"},
+		"warnings": [{"message": "<warning>"}],
+		"gaps": [{"id": "g", "category": "request-not-done", "severity": "low", "classification": "manual-review",
+			"action": "<action>", "evidence": "<absence>",
+			"quote": "<quote>", "by": "<owner>", "rule": "<rule>", "fingerprint": "<fingerprint>",
+			"at": {"file": "<file>", "line": 2, "pointer": "<pointer>"}, "expects": {"kind": "<kind>"}}],
+		"unverifiable": [{"action": "<unverifiable>", "reason": "<doubt>"}],
+		"dropped": [{"action": "<dropped>", "reason": "no-action", "detail": "<detail>"}]}}`
 
 func TestBrowserShowsMarkupAsText(t *testing.T) {
 	s := serve(t, testenv.SQLite(t))
@@ -143,8 +151,10 @@ func TestBrowserShowsMarkupAsText(t *testing.T) {
 	admin.Want(200, "PUT /v1/pipelines/standing", withMarkup(`{"declared": {"capabilities": ["<standing>"]}}`))
 	run := "/runs/" + url.PathEscape(markup("id"))
 	paths := []string{
-		"/", "/?q=" + url.QueryEscape(markup("query")) + "&user=" + url.QueryEscape(markup("filter")), "/start", run, run + "/record", "/gaps?state=all", "/trends", "/runs/none",
-		"/settings/tokens", "/settings/endpoints", "/settings/pipelines", "/settings/pipeline?name=standing", "/settings/pipeline?name=" + url.QueryEscape(markup("pipeline")),
+		"/", "/?q=" + url.QueryEscape(markup("query")) + "&user=" + url.QueryEscape(markup("filter")),
+		"/start", run, run + "/record", "/gaps?state=all", "/trends", "/runs/none",
+		"/settings/tokens", "/settings/endpoints", "/settings/pipelines", "/settings/pipeline?name=standing",
+		"/settings/pipeline?name=" + url.QueryEscape(markup("pipeline")),
 	}
 	b := s.browse()
 	b.signIn(admin.Token)
@@ -162,7 +172,9 @@ func TestBrowserShowsMarkupAsText(t *testing.T) {
 		if i > 0 {
 			b.open(path)
 		}
-		if got := b.value(`[window.ran, document.querySelectorAll(".planted, img, body script, [onerror], [href^=javascript]").length, document.documentElement.scrollWidth <= 360]`); got != ",0,true" {
+		got := b.value(`[window.ran, document.querySelectorAll(".planted, img, body script, [onerror], [href^=javascript]").length,
+			document.documentElement.scrollWidth <= 360]`)
+		if got != ",0,true" {
 			t.Errorf("%s: ran, planted, fits a phone = %s", path, got)
 		}
 		unnamed := `[...document.querySelectorAll("a, button, summary, input:not([type=hidden]), select, textarea")]
@@ -184,7 +196,8 @@ func TestBrowserShowsMarkupAsText(t *testing.T) {
 func TestBrowserWithoutScripts(t *testing.T) {
 	s := serve(t, testenv.SQLite(t))
 	gap, b := s.release(), s.browse()
-	if _, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true}); err != nil {
+	disabled := emulation.SetScriptExecutionDisabledParams{Value: true}
+	if _, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, disabled); err != nil {
 		t.Fatal(err)
 	}
 	b.open(linkOf(s))

@@ -84,11 +84,18 @@ func shortSpan(span store.Duration) string {
 	return strings.Replace(strings.Replace(span.String(), "m0s", "m", 1), "h0m", "h", 1)
 }
 
+// madeUpID is the length from which an id is a UUID, a hash or our own, and says less than a file's name.
+const madeUpID = 30
+
 func title(run *store.Run) string {
 	if id, isSession := strings.CutPrefix(run.ID, queue.SessionPrefix); isSession {
 		return "Session " + id
 	}
-	return cmp.Or(strings.TrimSpace(plain(run.Goal)), run.Files, run.ID)
+	name := run.ID
+	if len(run.ID) >= madeUpID {
+		name = cmp.Or(run.Files, run.ID)
+	}
+	return cmp.Or(strings.TrimSpace(plain(run.Goal)), name)
 }
 
 // runTone keeps a run that is complete, but has a failed stage, from looking like a success.

@@ -22,8 +22,10 @@ func TestARunFromGapsToComplete(t *testing.T) {
 		device, v := s.release(), s.signIn(s.Token)
 		gaps := s.Want(200, "GET /v1/runs/wf_7c21a4", "").Get("gaps.#.id").Array()
 		v.get(200, "/").shows("Ship the onboarding flow mobile-release wf_7c21a4 Incomplete 5 open gaps just now")
-		v.get(200, "/runs/wf_7c21a4").shows("Targets asset 34 of 210 176 missing", "Stage research ran at line 22", "Pass 1", "opened Run device-test", "Model Did not run")
-		if quote := v.await("/gaps/"+device, "Attempt 1", "Delivered HTTP 200", "66 stage device-test not-run").find(`<mark>(.*?)</mark>`); quote != "device-test" {
+		v.get(200, "/runs/wf_7c21a4").shows("Targets asset 34 of 210 176 missing", "Stage research ran at line 22",
+			"Pass 1", "opened Run device-test", "Model Did not run")
+		sent := v.await("/gaps/"+device, "Attempt 1", "Delivered by webhook", "Delivered HTTP 200", "66 stage device-test not-run")
+		if quote := sent.find(`<mark>(.*?)</mark>`); quote != "device-test" {
 			t.Errorf("marked %q", quote)
 		}
 
@@ -81,8 +83,9 @@ func TestRetry(t *testing.T) {
 
 func TestWhatTheModelCostAndHadDropped(t *testing.T) {
 	provider := modeltest.New(t, modeltest.Propose(model.Proposal{
-		Quote: "words that are nowhere", Category: critic.ClaimWithoutEvidence, Action: "Read docs/ROLLBACK.md", Evidence: "no read of docs/ROLLBACK.md",
-		Severity: critic.Low, Expects: model.Expects{Kind: critic.KindRead, Targets: []string{"docs/ROLLBACK.md"}},
+		Quote: "words that are nowhere", Category: critic.ClaimWithoutEvidence, Action: "Read docs/ROLLBACK.md",
+		Evidence: "no read of docs/ROLLBACK.md", Severity: critic.Low,
+		Expects: model.Expects{Kind: critic.KindRead, Targets: []string{"docs/ROLLBACK.md"}},
 	}))
 	s := serve(t, testenv.SQLite(t), provider.Env()...)
 	verdict := s.post(testenv.Record(t, "mobile-release.json"))
@@ -93,11 +96,13 @@ func TestWhatTheModelCostAndHadDropped(t *testing.T) {
 func session(id, user, status, gaps string) string {
 	return fmt.Sprintf(`{"session":%q,"user":%q,"host":"claude-code","repository":"example/app","branch":"main",
 		"verdict":{"status":%q,"checked":3,"critics":["rules"],"gaps":[%s],
-		"excused":[{"action":"Push the commits","reason":"the human said not to"}],"unverifiable":[{"action":"Run the linter","reason":"a script hides it"}]}}`, id, user, status, gaps)
+		"excused":[{"action":"Push the commits","reason":"the human said not to"}],
+		"unverifiable":[{"action":"Run the linter","reason":"a script hides it"}]}}`, id, user, status, gaps)
 }
 
 const sessionGap = `{"id":"g","category":"claim-without-evidence","severity":"high","classification":"auto-fixable","fingerprint":"f",
-	"action":"Run the tests","quote":"All tests pass.","evidence":"no test run","by":"model-a","rule":"pass-claimed","at":{"line":9,"time":"2020-01-02T03:04:05Z"}}`
+	"action":"Run the tests","quote":"All tests pass.","evidence":"no test run",
+	"by":"model-a","rule":"pass-claimed","at":{"line":9,"time":"2020-01-02T03:04:05Z"}}`
 
 func TestSessionsAreShownAndCounted(t *testing.T) {
 	eachSite(t, func(_ *testing.T, s *site) {
@@ -149,7 +154,8 @@ func TestSearchAndPaging(t *testing.T) {
 		first := v.get(200, "/").shows("Incomplete 1", "Waiting 51", "filler-50.", "filler-1.").lacks("filler-0.")
 		v.get(200, first.find(`rel="next" href="(.*?)"`)).shows("filler-0.", "100%").lacks("filler-1.", "Older")
 		v.get(200, "/runs/filler-0.").shows("it is a draft", "No pass has reviewed")
-		for _, query := range []string{"q=100%25", "q=THE_SITE+docs", "status=incomplete", "pipeline=Docs", "pipeline=Docs&status=incomplete&q=reach"} {
+		queries := []string{"q=100%25", "q=THE_SITE+docs", "status=incomplete", "pipeline=Docs", "pipeline=Docs&status=incomplete&q=reach"}
+		for _, query := range queries {
 			found := v.await("/?"+query, "Reach 100%").lacks("filler")
 			v.get(200, found.find(`class="title clamp" href="(.*?)"`)).shows("a/b c?#%")
 		}
@@ -175,9 +181,13 @@ func TestALongRunsPagesStaySmall(t *testing.T) {
 		declared = append(declared, fmt.Sprintf(`"stage-%d"`, i), fmt.Sprintf(`"absent-%d"`, i))
 		stages = append(stages, fmt.Sprintf(`{"name":"stage-%d","summary":%q}`, i, strings.Repeat("word ", 100)))
 	}
-	gap := s.post(`{"id":"long","declared":{"capabilities":[` + strings.Join(declared, ",") + `]},"stages":[` + strings.Join(stages, ",") + `]}`).Text("gaps.1499.id")
+	gap := s.post(`{"id":"long","declared":{"capabilities":[` + strings.Join(declared, ",") + `]},
+		"stages":[` + strings.Join(stages, ",") + `]}`).Text("gaps.1499.id")
 	v := s.signIn(s.Token)
-	for path, text := range map[string]string{"/runs/long": "1,500 open gaps", "/gaps/" + gap: "absent-1499", "/runs/long/record?at=9999": "5,801 to 6,000 of 6,000", "/gaps?run=long": "Older"} {
+	for path, text := range map[string]string{
+		"/runs/long": "1,500 open gaps", "/gaps/" + gap: "absent-1499",
+		"/runs/long/record?at=9999": "5,801 to 6,000 of 6,000", "/gaps?run=long": "Older",
+	} {
 		if p := v.get(200, path).shows(text); len(p.html) > 500<<10 {
 			t.Errorf("%s is %d bytes", path, len(p.html))
 		}

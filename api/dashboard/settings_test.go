@@ -25,7 +25,8 @@ func TestEndpoints(t *testing.T) {
 	v := s.signIn(s.Token)
 	receiver := testenv.NewReceiver(t, func(w http.ResponseWriter, _ testenv.Webhook, _ <-chan struct{}) { w.WriteHeader(http.StatusTeapot) })
 	v.submit(422, "/settings/endpoints", "url", "not a URL").find(`name="url" value="(not a URL)"`)
-	secret := v.submit(200, "/settings/endpoints", "url", receiver.URL, "pipelines", "a, b,", "events", "run.completed", "events", "run.errored").find(shownSecret)
+	secret := v.submit(200, "/settings/endpoints", "url", receiver.URL, "pipelines", "a, b,",
+		"events", "run.completed", "events", "run.errored").find(shownSecret)
 	v.get(200, "/settings/endpoints").shows(receiver.URL + " a, b run.completed, run.errored").lacks("whsec_")
 	path := "/settings/endpoints/" + s.Want(200, "GET /v1/endpoints", "").Text("endpoints.0.id")
 
@@ -44,7 +45,8 @@ func TestPipelineSettings(t *testing.T) {
 	s := serve(t, testenv.SQLite(t))
 	v := s.signIn(s.Token)
 	const path = "/settings/pipeline?name=team%2Fnightly"
-	for field, value := range map[string]string{"declared": `{"capabilitys": ["a"]}`, "max_rounds": "many", "max_dispatch": "-1", "deadline": "soon"} {
+	refused := map[string]string{"declared": `{"capabilitys": ["a"]}`, "max_rounds": "many", "max_dispatch": "-1", "deadline": "soon"}
+	for field, value := range refused {
 		if kept := v.submit(422, path, field, value).find(`name="` + field + `"[^>]*?(?:value="|>)([^"<]+)`); kept != value {
 			t.Errorf("%s came back as %q", field, kept)
 		}
@@ -54,7 +56,8 @@ func TestPipelineSettings(t *testing.T) {
 	// Another form's failure must not blank this one.
 	v.submit(404, "/settings/pipeline/withdraw?name=team%2Fnightly").shows(`"audit"`)
 	saved.find(`name="deadline" value="(2h)"`)
-	const want = `{"declared":{"capabilities":["audit"]},"limits":{"max_rounds":3,"deadline":"2h0m0s"},"require_model":false,"fail_on_failed":false,"history":false}`
+	const want = `{"declared":{"capabilities":["audit"]},"limits":{"max_rounds":3,"deadline":"2h0m0s"},` +
+		`"require_model":false,"fail_on_failed":false,"history":false}`
 	if got := s.Want(200, "GET /v1/pipelines/team%2Fnightly", "").Get("settings").Raw; got != want {
 		t.Errorf("saved %s", got)
 	}

@@ -69,7 +69,8 @@ type visitor struct {
 
 func (s *site) stranger() *visitor {
 	jar, _ := cookiejar.New(nil)
-	return &visitor{t: s.t, url: s.URL, http: &http.Client{Jar: jar, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &visitor{t: s.t, url: s.URL, http: &http.Client{Jar: jar, CheckRedirect: stay}}
 }
 
 func (s *site) signIn(token string) *visitor {

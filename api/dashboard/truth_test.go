@@ -74,7 +74,7 @@ func TestAFailingReportIsNoSuccess(t *testing.T) {
 	v.await(v.upload(303, "junit.xml", failingReport).header.Get("Location"), "Complete No open gap 1 failed stage",
 		"Test report junit.xml 2 passed 1 failed 1 skipped tests/test_cart.py test_total 1 passed 1 failed "+
 			"tests/test_gpu.py no GPU 0 passed 1 skipped tests/test_tax.py 1 passed").lacks("owed nothing", "pill large good")
-	v.get(200, "/").shows("junit.xml", "Complete 1 failed stage").lacks("nothing owed", "pill good")
+	v.get(200, "/").shows("Complete 1 junit.xml run_", "Complete 1 failed stage").lacks("nothing owed", "pill good")
 }
 
 func TestAGapSaysWhereItStands(t *testing.T) {

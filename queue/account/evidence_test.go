@@ -51,7 +51,7 @@ func TestEvidenceIsTheCallAsTypedWithItsEnd(t *testing.T) {
 		`pytest -q: failed 1 of 3 tests, at line 5 [failed]`: {
 			says(agent, "Fixed."), says(human, "Run the tests."), runs("pytest -q", 1, "1 failed, 2 passed in 0.1s"), says(agent, "One fails."),
 		},
-		`pytest -q: ran in a call that failed (exit 2), at line 3 [unknown]`: {
+		`pytest -q: ran in a call that failed with exit code 2, at line 3 [unknown]`: {
 			runs("pytest -q && ls nowhere", 2, "3 passed in 0.1s\nls: cannot access 'nowhere'"), says(agent, "All tests pass."),
 		},
 		`git push origin b: succeeded, at line 6 [succeeded]`: {
@@ -69,7 +69,10 @@ func TestEvidenceIsTheCallAsTypedWithItsEnd(t *testing.T) {
 		`sh -c "pytest $DIR": passed 1 test, at line 3 [succeeded]`: {
 			runs(`DIR=tests; sh -c "pytest $DIR"`, 0, "1 passed in 1s"), says(agent, "All tests pass."),
 		},
-		`git push: succeeded before the request, at line 3 [succeeded]`: {
+		`npm run build: is taken for the type check, and succeeded, at line 3 [unknown]`: {
+			runs("npm run build", 0, ""), says(agent, "Typecheck passes."),
+		},
+		`git push: came before the request, and succeeded, at line 3 [unknown]`: {
 			runs("git push", 0, ""), says(agent, "Fixed."), says(human, "Push it."), says(agent, "It is already there."),
 		},
 	} {
