@@ -9,34 +9,44 @@ import (
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
-// traces holds words that an unknown program's command or output would have, had it done a kind of action.
+// traces holds words that a command or its output would have, had it done a kind of action.
 // A kind that is not listed leaves no sure trace.
 var traces = map[critic.Kind][]string{
 	critic.KindTest:        {"test", "spec", "check", "verif", "pass"},
-	critic.KindCommit:      {"commit", "changed,"},
-	critic.KindPush:        {"push", "submit", "sync", "upload", "remote"},
+	critic.KindLint:        {"lint", "check", "verif", "vet", "clippy", "ruff", "issue", "problem"},
+	critic.KindBuild:       {"build", "built", "check", "verif", "compil", "bundl"},
+	critic.KindTypecheck:   {"type", "check", "verif", "tsc", "mypy", "pyright", "compil"},
+	critic.KindCommit:      {"commit", "changed,", "release", "ship"},
+	critic.KindPush:        {"push", "submit", "sync", "upload", "remote", "release", "ship"},
 	critic.KindPullRequest: {"pull", " pr ", "merge", "submit"},
 }
 
 // MayHaveDone reports whether an action that is not known to be of a kind could have done that too.
 func MayHaveDone(a *critic.Action, kind critic.Kind) bool {
-	switch {
-	case a.Opaque:
-		return true
-	case a.Call == nil:
-		return false
-	case a.Kind == critic.KindCommand || a.Kind == critic.KindTool:
+	if a.Call == nil || a.Kind == critic.KindDelegate {
+		return a.Opaque
+	}
+	leftTrace := func() bool {
 		return traces[kind] == nil || containsAny(strings.ToLower(a.Command+" "+a.Call.Output), traces[kind]...)
+	}
+	switch {
+	case a.OnlyAsks:
+		return false
+	case a.Opaque:
+		// A silent script could have done anything.
+		return strings.TrimSpace(a.Call.Output) == "" || leftTrace()
+	case a.Kind == critic.KindCommand || a.Kind == critic.KindTool:
+		usesForge := hasAnyPrefix(a.Command, "git ", "gh ", "curl ") && kind != critic.KindPullRequest
+		return !usesForge && leftTrace()
 	case kind.IsCheck():
 		// Git's hooks and CI run checks, and one task often does several kinds.
-		return hookMayHaveDone(a, kind) || a.Kind == critic.KindCI || a.Kind.IsCheck() && a.Kind != kind && kind != critic.KindTest
+		return hookMayHaveDone(a, kind) || a.Kind == critic.KindCI || a.Kind.IsCheck() && a.Kind != kind && kind != critic.KindTest && leftTrace()
 	case kind == critic.KindPullRequest:
 		_, number, _ := strings.Cut(a.Call.Output, "/pull/")
 		return a.Kind == critic.KindDeploy || number != "" && number[0] >= '1' && number[0] <= '9'
 	default:
 		// Merging makes commits, and releasing or opening a pull request pushes them.
-		return a.Kind == critic.KindDeploy || a.Kind == critic.KindMerge && kind == critic.KindCommit ||
-			a.Kind == critic.KindPullRequest && kind == critic.KindPush
+		return a.Kind == critic.KindDeploy || a.Kind == critic.KindMerge && kind == critic.KindCommit || a.Kind == critic.KindPullRequest && kind == critic.KindPush
 	}
 }
 

@@ -33,7 +33,7 @@ func requests(l *critic.Ledger) []critic.Obligation {
 						// There may be nothing to ship that has not been shipped.
 						work := lastWork(l, kind, l.EventSeq(l.Turns[t].Stage, l.Turns[t].End))
 						if o.Since = min(seq, max(0, work-1)); work == 0 {
-							o.Excuse = "the session changed nothing"
+							o.Excuse = excuse(l, t, seq+1, critic.KindCall)
 						}
 					}
 					owed = append(owed, o)

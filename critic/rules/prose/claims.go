@@ -24,7 +24,7 @@ const (
 	code = "`[^`]+`"
 	// check is a few words that may name one. The last says which.
 	check  = `(?:[\w/'.-]+ ){0,4}?(?:` + code + `|[\w-]+)`
-	passed = `(?: (?:all|both|now|still|also|is|are))* (?:pass(?:es|ed|ing)?|green|clean|succeed(?:s|ed))`
+	passed = `(?::| [-—–])?(?: (?:all|both|now|still|also|is|are))* (?:pass(?:es|ed|ing)?|green|clean|succeed(?:s|ed))`
 	// clauseEnd keeps out the other sense of the verb, as in "the tests pass a context".
 	clauseEnd = `(?:$|[^\w\s-]| (?:[^\w\s` + "`" + `]|(?:and|with|for|on|in|after|across|now|again|locally|cleanly|successfully)\b))`
 )
@@ -89,6 +89,8 @@ func passOf(name string, words []string) Pass {
 	switch kind := checkNouns[last]; {
 	case strings.Contains(name, "type check") || strings.Contains(name, "type-check"):
 		return Pass{Kind: critic.KindTypecheck}
+	case words[0] == "all" && strings.Trim(last, "al0123456789") == "":
+		return Pass{Kind: critic.KindCheck}
 	case kind == "":
 		return Pass{Command: last}
 	case kind != critic.KindTest:
@@ -109,7 +111,7 @@ const (
 	clauseStart = `(?:^\W*|[,;:—–] ?| - | and )`
 	ownWork     = `(?:(?:i|i've|i have|(?:the |all )?(?:changes?|fix|fixes)|everything|all|both)(?: (?:is|are|has|have|been|now|also))* )?`
 	// gitObject is what may follow the verb. It keeps out "pushed the button down" and "committed files are".
-	gitObject = `(?:$|[.,:;!]| [^\w\s]| (?:and|as|to|on|in|with|it|them|everything|successfully|locally|commits?|the (?:changes?|fix|fixes|branch|commits?))\b)`
+	gitObject = `(?:$|[.,:;!]| [^\w\s]| (?:and|as|to|on|in|with|it|them|everything|successfully|locally|commits?|branch|all|the (?:changes?|fix|fixes|branch|commits?))\b)`
 )
 
 var shipForms = []struct {
