@@ -23,7 +23,7 @@ var traces = map[critic.Kind][]string{
 
 // MayHaveDone reports whether an action that is not known to be of a kind could have done that too.
 func MayHaveDone(a *critic.Action, kind critic.Kind) bool {
-	if a.Call == nil || a.Kind == critic.KindDelegate {
+	if a.Call == nil {
 		return a.Opaque
 	}
 	leftTrace := func() bool {
@@ -32,6 +32,9 @@ func MayHaveDone(a *critic.Action, kind critic.Kind) bool {
 	switch {
 	case a.OnlyAsks:
 		return false
+	case a.Kind == critic.KindDelegate:
+		// One that explores or reviews may run a check, but ships nothing.
+		return a.Opaque && (kind.IsCheck() || !a.Inert) && (a.Outcome != critic.Succeeded || leftTrace() || containsAny(a.Call.Input, traces[kind]...))
 	case a.Opaque:
 		// A silent script could have done anything.
 		return strings.TrimSpace(a.Call.Output) == "" || leftTrace()

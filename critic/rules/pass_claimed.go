@@ -20,8 +20,8 @@ func passClaims(l *critic.Ledger) []critic.Obligation {
 		for _, sentence := range m.sentences {
 			for _, pass := range sentence.Passes() {
 				if pass.Kind, pass.Command = kindOfPass(l, pass), ""; m.turn >= 0 {
-					// An agent's numbers often add up several runs, so only the model judges them.
-					pass.Count = 0
+					// An agent's numbers, and its "full suite", often add up several runs, so only the model judges them.
+					pass.Count, pass.All, pass.Whole = 0, pass.All || pass.Whole, false
 				}
 				if pass.Kind == "" || said[pass] {
 					continue
@@ -32,7 +32,7 @@ func passClaims(l *critic.Ledger) []critic.Obligation {
 				if m.turn < 0 {
 					o.Exact = pass.All
 				} else {
-					o.Some, o.Excuse = pass.Kind != critic.KindTest || !pass.All && !pass.Whole, excuseOfPass(l, m, pass.Kind)
+					o.Some, o.Excuse = pass.Kind != critic.KindTest || !pass.All, excuseOfPass(l, m, pass.Kind)
 				}
 				owed = append(owed, o)
 			}

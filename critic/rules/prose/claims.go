@@ -24,13 +24,13 @@ const (
 	code = "`[^`]+`"
 	// check is a few words that may name one. The last says which.
 	check  = `(?:[\w/'.-]+ ){0,4}?(?:` + code + `|[\w-]+)`
-	passed = `(?::| [-—–])?(?: (?:all|both|now|still|also|is|are))* (?:pass(?:es|ed|ing)?|green|clean|succeed(?:s|ed))`
+	passed = `(?::| [-—–|])?(?: [\d/]+)?(?: (?:all|both|now|still|also|is|are))* (?:pass(?:es|ed|ing)?|green|clean|succeed(?:s|ed))`
 	// clauseEnd keeps out the other sense of the verb, as in "the tests pass a context".
 	clauseEnd = `(?:$|[^\w\s-]| (?:[^\w\s` + "`" + `]|(?:and|with|for|on|in|after|across|now|again|locally|cleanly|successfully)\b))`
 )
 
 var (
-	passForm  = pattern(clauseStart + `(` + check + `(?:(?:,? and|,| \+) ` + check + `)*)` + passed + clauseEnd)
+	passForm  = pattern(clauseStart + `(` + check + `(?:(?:,? and|,| \+) ` + check + `)*)(` + passed + `)` + clauseEnd)
 	listBreak = pattern(`(?:,? and|,| \+) `)
 	// listForm matches "Checks passed:", before a list of the commands.
 	listForm  = pattern(`^[\w ]+ pass(?:ed)?:`)
@@ -43,8 +43,12 @@ var (
 	proposal = pattern(`^to |\b(?:should|would|will|you|if|when|goals?|criteria|plan|next|todo|remaining|left|steps|checklist|example|draft)\b`)
 )
 
-// asserts reports whether the sentence is the writer's plain statement of fact.
-func (s Sentence) asserts() bool {
+// asserts reports whether the words up to an offset are the writer's plain statement of fact.
+// What follows a dash, a semicolon or a bracket after them is another statement.
+func (s Sentence) asserts(end int) bool {
+	if aside := strings.IndexAny(s.plain[end:], "—;(|"); aside >= 0 {
+		s.plain = s.plain[:end+aside]
+	}
 	label := s.plain[:max(0, strings.IndexByte(s.plain, ':'))]
 	return !unsure().MatchString(s.plain) && !proposal().MatchString(s.lead+" "+label)
 }
@@ -53,18 +57,27 @@ func (s Sentence) has(parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s.plain, part) })
 }
 
+// longestSentence bounds, in bytes, one that is read again for each of its claims.
+const longestSentence = 2000
+
 // Passes reads "the tests pass", "lint and build are clean" and "`make check` passed".
 func (s Sentence) Passes() []Pass {
 	listed := strings.HasPrefix(s.plain, "`") && strings.HasSuffix(s.plain, "`") && listForm().MatchString(s.lead)
-	if !listed && !s.has("pass", "green", "clean", "succeed") || !s.asserts() {
+	if !listed && !s.has("pass", "green", "clean", "succeed") || len(s.plain) > longestSentence {
 		return nil
 	}
 	var names []string
-	if listed || listForm().MatchString(s.plain) {
+	if (listed || listForm().MatchString(s.plain)) && s.asserts(len(s.plain)) {
 		names = codeForm().FindAllString(s.plain, -1)
 	}
-	for _, claim := range passForm().FindAllStringSubmatch(s.plain, -1) {
-		names = append(names, listBreak().Split(claim[1], -1)...)
+	// One claim's end may be the next one's start, so each search resumes after the verb.
+	for start := 0; ; {
+		claim := passForm().FindStringSubmatchIndex(s.plain[start:])
+		if claim == nil || !s.asserts(start+claim[5]) {
+			break
+		}
+		names = append(names, listBreak().Split(s.plain[start+claim[2]:start+claim[3]], -1)...)
+		start += claim[5]
 	}
 	var passes []Pass
 	for _, name := range names {
@@ -108,8 +121,8 @@ func passOf(name string, words []string) Pass {
 
 const (
 	// clauseStart is where a clause begins, and ownWork who or what a report of git work may have as its subject.
-	clauseStart = `(?:^\W*|[,;:—–] ?| - | and )`
-	ownWork     = `(?:(?:i|i've|i have|(?:the |all )?(?:changes?|fix|fixes)|everything|all|both)(?: (?:is|are|has|have|been|now|also))* )?`
+	clauseStart = `(?:^\W*|[,;:—–|] ?| - | and )`
+	ownWork     = `(?:(?:i|i've|i have|(?:the |all )?(?:changes?|fix|fixes|branch(?: ` + code + `)?)|everything|all|both)(?: (?:is|are|has|have|been|now|also))* )?`
 	// gitObject is what may follow the verb. It keeps out "pushed the button down" and "committed files are".
 	gitObject = `(?:$|[.,:;!]| [^\w\s]| (?:and|as|to|on|in|with|it|them|everything|successfully|locally|commits?|branch|all|the (?:changes?|fix|fixes|branch|commits?))\b)`
 )
@@ -140,10 +153,10 @@ func describesAnother(before, clause string) bool {
 func (s Sentence) Shipped() []critic.Kind {
 	var kinds []critic.Kind
 	for _, ship := range shipForms {
-		if !s.has(ship.cue...) || !s.asserts() {
+		if !s.has(ship.cue...) {
 			continue
 		}
-		if at := ship.form().FindStringIndex(s.plain); at != nil && !describesAnother(s.plain[:at[0]], s.plain[at[0]:]) {
+		if at := ship.form().FindStringIndex(s.plain); at != nil && s.asserts(at[1]) && !describesAnother(s.plain[:at[0]], s.plain[at[0]:]) {
 			kinds = append(kinds, ship.kind)
 		}
 	}
@@ -162,7 +175,7 @@ func (s Sentence) AllOf() (count int, nouns []string) {
 		return 0, nil
 	}
 	found := allForm().FindStringSubmatch(s.plain)
-	if found == nil || !s.asserts() || exception().MatchString(s.plain) {
+	if found == nil || !s.asserts(len(s.plain)) || exception().MatchString(s.plain) {
 		return 0, nil
 	}
 	count, err := strconv.Atoi(strings.ReplaceAll(found[1], ",", ""))
