@@ -65,6 +65,11 @@ linters:
           files: ["${base-path}/internal/agent/**", "!$test"]
           allow: [github.com/lacuna-critic/lacuna/critic$, github.com/lacuna-critic/lacuna/critic/settle$, github.com/lacuna-critic/lacuna/client$, github.com/lacuna-critic/lacuna/internal/agent]
           deny: *ours
+        repo:
+          list-mode: lax
+          files: ["${base-path}/internal/repo/**", "!$test"]
+          allow: [github.com/lacuna-critic/lacuna/critic$, github.com/lacuna-critic/lacuna/critic/actions$, github.com/lacuna-critic/lacuna/critic/formats$, github.com/lacuna-critic/lacuna/internal/repo/]
+          deny: *ours
 formatters:
   enable: [gofmt]
 run:

@@ -1,6 +1,7 @@
 package critic
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -41,8 +42,11 @@ type Change struct {
 	Time time.Time `json:"time"`
 }
 
+// identity keeps an entry that a change brought into force apart from a later post's, which may show none.
+func (w When) identity() string { return fmt.Sprint(w.Changed, w.Run, w.Change, w.Last != nil) }
+
 // Concerns reports whether a change to the file brings the entry into force.
-func (w *When) Concerns(file string) bool {
+func (w When) Concerns(file string) bool {
 	return file != "" && slices.ContainsFunc(w.Changed, func(glob string) bool { return MatchesGlob(glob, file) })
 }
 

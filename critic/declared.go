@@ -1,7 +1,6 @@
 package critic
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 )
@@ -63,7 +62,7 @@ func (d Declared) Merge(other Declared) Declared {
 		Targets:      mergeTargets(d.Targets, other.Targets),
 		Checks:       distinct(slices.Concat(d.Checks, other.Checks), func(t Text) string { return t.Value }),
 		Files:        distinct(slices.Concat(d.Files, other.Files), func(f OwedFile) string { return f.Path }),
-		When:         distinct(slices.Concat(d.When, other.When), func(w When) string { return fmt.Sprint(w.Changed, w.Run, w.Change, w.Last != nil) }),
+		When:         distinct(slices.Concat(d.When, other.When), When.identity),
 	}
 }
 

@@ -47,7 +47,8 @@ type whenConfig struct {
 func (c Config) Definition(file string) []critic.When {
 	entries := make([]critic.When, len(c.When))
 	for i, when := range c.When {
-		entries[i] = critic.When{Changed: when.Changed.words, Run: when.Run, Change: when.Change, At: critic.Place{File: file, Line: when.Changed.line}}
+		at := critic.Place{File: file, Line: when.Changed.line}
+		entries[i] = critic.When{Changed: when.Changed.words, Run: when.Run, Change: when.Change, At: at}
 	}
 	return entries
 }
@@ -77,7 +78,8 @@ func (w *words) UnmarshalYAML(node *yaml.Node) error {
 const MaxConfigSize = 64 << 10
 
 // plainYAMLError takes Go's terms out of the parser's messages.
-var plainYAMLError = strings.NewReplacer("yaml: ", "", "unmarshal errors:\n  ", "", "\n ", ";", "not found in type rules.Config", "is unknown",
+var plainYAMLError = strings.NewReplacer("yaml: ", "", "unmarshal errors:\n  ", "", "\n ", ";",
+	"not found in type rules.Config", "is unknown",
 	"not found in type rules.testsConfig", "is unknown", "not found in type rules.whenConfig", "is unknown",
 	"[]rules.whenConfig", "a list", "rules.whenConfig", "{changed, run, change}", "rules.testsConfig", "{except}")
 
@@ -116,7 +118,7 @@ func ParseConfig(data []byte) (Config, error) {
 	}
 	for _, glob := range globs {
 		if glob == "" || glob[0] == '!' || !doublestar.ValidatePattern(glob) {
-			return config, fmt.Errorf("%q is not a valid glob; only ignore takes one that starts with !", glob)
+			return config, fmt.Errorf("%q is not a valid glob; only ignore takes one with a leading ! to negate it", glob)
 		}
 	}
 	for i, name := range config.Disable {

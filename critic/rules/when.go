@@ -44,9 +44,9 @@ func lastChanges(l *critic.Ledger, when *critic.When, root string) []critic.Obli
 		if at < 0 {
 			continue
 		}
+		stage, file := &l.Record.Stages[edit.Source.Stage], fromRoot(l, edit, edit.Targets[at], root)
 		// One call may edit and then check.
-		stage := &l.Record.Stages[edit.Source.Stage]
-		change := critic.Obligation{Quote: fromRoot(l, edit, edit.Targets[at], root), At: edit.At, By: stage.By, Seq: edit.Seq, Since: edit.Seq - 1}
+		change := critic.Obligation{Quote: file, At: edit.At, By: stage.By, Seq: edit.Seq, Since: edit.Seq - 1}
 		if change.Turn = l.TurnAt(edit.Seq); change.Turn > 0 {
 			turn, _ := slices.BinarySearchFunc(l.Turns, edit.Seq, func(t critic.Turn, seq int) int { return l.EventSeq(t.Stage, t.End-1) - seq })
 			end := &critic.Shared(l, readTurnEnds)[turn]

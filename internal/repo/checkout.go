@@ -38,6 +38,7 @@ type Checkout struct {
 	tests       func() *testfiles.Inventory
 	commitTime  func() time.Time
 	uncommitted func() map[string]bool
+	lastMove    func() time.Time
 	newestFile  func() time.Time
 }
 
@@ -53,6 +54,7 @@ func Open(dir string, options Options) (*Checkout, error) {
 	c := &Checkout{dir: dir, root: root, options: options}
 	c.files, c.commitTime = sync.OnceValues(c.list), sync.OnceValue(c.readCommitTime)
 	c.uncommitted, c.newestFile = sync.OnceValue(c.readUncommitted), sync.OnceValue(c.readNewestFile)
+	c.lastMove = sync.OnceValue(c.readLastMove)
 	c.tests = sync.OnceValue(func() *testfiles.Inventory {
 		files, err := c.files()
 		if err != nil {

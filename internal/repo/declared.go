@@ -49,7 +49,8 @@ func (c *Checkout) readDeclared(record *critic.Record) (critic.Declared, []criti
 	read, err := formats.Read(formats.Input{Data: text})
 	if err != nil {
 		// The reader's line is one of the expanded text.
-		return critic.Declared{}, nil, fmt.Errorf("%s: %s", c.options.ConfigFile, regexp.MustCompile(`^line \d+[,:] `).ReplaceAllString(err.Error(), ""))
+		fault := regexp.MustCompile(`^line \d+[,:] `).ReplaceAllString(err.Error(), "")
+		return critic.Declared{}, nil, fmt.Errorf("%s: %s", c.options.ConfigFile, fault)
 	}
 	if pointer, _, hasUnknownKey := strings.Cut(read.Context, ": "); hasUnknownKey {
 		return critic.Declared{}, nil, d.fault(nodeAt(node, pointer), "%s is unknown", pointer)
@@ -80,7 +81,7 @@ func (d *declarations) expand(node *yaml.Node, key string) (*yaml.Node, error) {
 				return nil, err
 			}
 			continue
-		case key == "targets" && len(child.Content) == 2 && child.Kind == yaml.MappingNode && slices.Contains([]string{"dirs", "files"}, child.Content[0].Value):
+		case key == "targets" && namesFilesOrFolders(child):
 			child, err = d.targetsOnDisk(child.Content[1], child.Content[0].Value == "dirs")
 		default:
 			child, err = d.expand(child, name)
@@ -91,6 +92,10 @@ func (d *declarations) expand(node *yaml.Node, key string) (*yaml.Node, error) {
 		plain.Content = append(plain.Content, child)
 	}
 	return &plain, nil
+}
+
+func namesFilesOrFolders(node *yaml.Node) bool {
+	return node.Kind == yaml.MappingNode && len(node.Content) == 2 && slices.Contains([]string{"dirs", "files"}, node.Content[0].Value)
 }
 
 // globsOf reads a glob or a list of them.

@@ -53,7 +53,7 @@ func (f *findings) input() (formats.Input, error) {
 
 // Expand adds the recorded steps and all that the checkout owes to a run's files, and leaves out what earlier runs left.
 func (c *Checkout) Expand(given []formats.Input) (*Expansion, error) {
-	run, err := steps.Current(c.dir, c.committedAfter)
+	run, err := steps.Current(c.dir, c.movedAfter)
 	if err != nil {
 		return nil, err
 	}
@@ -137,9 +137,10 @@ func (e *Expansion) dropLeftovers() (err error) {
 	if len(leftOver) == 0 {
 		return nil
 	}
-	if e.found.warn(critic.Place{File: first}, "this report is left over from an earlier run, and is no evidence: %s", why); len(leftOver) > 1 {
-		e.found.Warnings[len(e.found.Warnings)-1].Message += fmt.Sprintf(". So are %d more", len(leftOver)-1)
+	if len(leftOver) > 1 {
+		why += fmt.Sprintf(". So are %d more", len(leftOver)-1)
 	}
+	e.found.warn(critic.Place{File: first}, "this report is left over from an earlier run, and is no evidence: %s", why)
 	e.inputs = slices.DeleteFunc(e.inputs, func(input formats.Input) bool { return leftOver[input.Name] })
 	e.Record, err = read(e.inputs)
 	return err
@@ -203,6 +204,7 @@ func (e *Expansion) addArtifacts() {
 				e.newest = written
 			}
 		}
-		e.found.Declared.Files = append(e.found.Declared.Files, critic.OwedFile{Kind: critic.KindWrite, Path: artifact.Value, Why: fault, At: artifact.At})
+		owed := critic.OwedFile{Kind: critic.KindWrite, Path: artifact.Value, Why: fault, At: artifact.At}
+		e.found.Declared.Files = append(e.found.Declared.Files, owed)
 	}
 }

@@ -2,6 +2,7 @@ package repo
 
 import (
 	"os"
+	"strings"
 	"time"
 
 	"github.com/lacuna-critic/lacuna/internal/repo/steps"
@@ -22,7 +23,10 @@ func modified(path string) time.Time {
 }
 
 func (c *Checkout) readNewestFile() (newest time.Time) {
-	files, _ := c.files()
+	files, err := c.files()
+	if err != nil {
+		return newest // Expand reports it.
+	}
 	for _, name := range files.tracked() {
 		if written := modified(c.onDisk(name)); written.After(newest) {
 			newest = written
@@ -36,6 +40,17 @@ func (c *Checkout) readNewestFile() (newest time.Time) {
 // each job of a pipeline has a new clone. Both together do.
 func (c *Checkout) committedAfter(t time.Time) bool {
 	return clearlyAfter(c.commitTime(), t) && clearlyAfter(c.newestFile(), t)
+}
+
+// movedAfter reports whether this clone has gone to other code since a time, by a commit, a pull or a change of branch.
+func (c *Checkout) movedAfter(t time.Time) bool {
+	return c.lastMove().After(t) && c.newestFile().After(t)
+}
+
+// readLastMove returns when HEAD last moved, or zero.
+func (c *Checkout) readLastMove() time.Time {
+	log, _ := c.git("rev-parse", "--path-format=absolute", "--git-path", "logs/HEAD")
+	return modified(strings.TrimSpace(log))
 }
 
 // changeTime returns the latest time at which a file can have got its present content.

@@ -29,9 +29,12 @@ func (c *Checkout) Suggest() (Suggestion, error) {
 		return Suggestion{}, err
 	}
 	var s Suggestion
-	config := []string{"# What this project owes. `lacuna check --repo .` holds a run to it, and the hook holds an agent to `when`.", "declared:"}
-	config = append(config, "  # capabilities: [build, docs]  # stages, as in: lacuna run --stage docs -- COMMAND")
-	config = append(config, "  # artifacts: [site/index.html]")
+	config := []string{
+		"# What this project owes. `lacuna check --repo .` holds a run to it, and the hook holds an agent to `when`.",
+		"declared:",
+		"  # capabilities: [build, docs]  # stages, as in: lacuna run --stage docs -- COMMAND",
+		"  # artifacts: [site/index.html]",
+	}
 	if kind, glob := c.findLocales(files.all); glob != "" {
 		config = append(config, "  targets:", fmt.Sprintf("    locale: {%s: %s}", kind, strconv.Quote(glob)))
 		s.Notes = append(s.Notes, "Each of "+glob+" is a locale. Record its step with: lacuna run --cover locale=NAME -- COMMAND")
@@ -71,7 +74,9 @@ var testCommands = []struct{ manifest, holds, language, command string }{
 	{"", "", "Python", "pytest"},
 }
 
-var sourceGlobs = map[string]string{"Go": "*.go", "Rust": "*.rs", "JavaScript": "*.{js,jsx,mjs,cjs,ts,tsx}", "JVM": "*.{java,kt}", "Python": "*.py"}
+var sourceGlobs = map[string]string{
+	"Go": "*.go", "Rust": "*.rs", "JavaScript": "*.{js,jsx,mjs,cjs,ts,tsx}", "JVM": "*.{java,kt}", "Python": "*.py",
+}
 
 func (c *Checkout) suggestWhen(files []string, testsIn map[string]int) (entries []string) {
 	text := func(name string) string {

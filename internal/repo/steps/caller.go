@@ -20,6 +20,9 @@ type caller struct {
 	Script string `json:"script,omitempty"`
 }
 
+// startDoubt is how much later than its Started a caller may have begun.
+const startDoubt = 20 * time.Millisecond
+
 // process is what the system tells of a process.
 type process struct {
 	pid, parent int
@@ -74,7 +77,9 @@ func (p *process) script() []string {
 		return append([]string{"make"}, p.args[1:]...)
 	}
 	at := 1 + slices.IndexFunc(p.args[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
-	if at == 0 || !slices.Contains(shells, p.program()) || p.passesOn() || slices.Contains(p.args, "--init-file") || slices.Contains(p.args, "--rcfile") {
+	// An editor's terminal starts its shell with a file of settings, which is no script.
+	isTerminal := slices.Contains(p.args, "--init-file") || slices.Contains(p.args, "--rcfile")
+	if at == 0 || !slices.Contains(shells, p.program()) || p.passesOn() || isTerminal {
 		return nil
 	}
 	return append([]string{filepath.Base(p.args[at])}, p.args[at+1:]...)

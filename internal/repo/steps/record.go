@@ -63,7 +63,13 @@ func Path(dir string) string {
 	if job := os.Getenv("CI_JOB_ID"); job != "" {
 		name = "job-" + filepath.Base(job) + ".jsonl"
 	}
-	return filepath.Join(repositoryRoot(dir), Folder, name)
+	path := filepath.Join(repositoryRoot(dir), Folder, name)
+	// The path appears in verdicts, where this machine's folders mean nothing.
+	workingDir, _ := os.Getwd()
+	if relative, err := filepath.Rel(workingDir, path); err == nil && filepath.IsLocal(relative) {
+		return relative
+	}
+	return path
 }
 
 // repositoryRoot returns the nearest folder at or above dir that has .git or, failing that, a .lacuna.yaml. It falls back on dir.
@@ -91,14 +97,22 @@ func Begin(path string) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Files are stamped by a clock that lags the system's. The start is compared with
-	// those stamps, so it is read from the same clock, by a write that changes nothing.
-	_, err = file.WriteString(" ")
-	info, statErr := file.Stat()
-	if err = errors.Join(err, statErr); err != nil {
+	started, err := fileClock(file)
+	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return &Record{file: file, entry: entry{Started: info.ModTime(), RunID: runID(), Caller: findCaller()}}, nil
+	return &Record{file: file, entry: entry{Started: started, RunID: runID(), Caller: findCaller()}}, nil
+}
+
+// fileClock reads the clock that stamps files, which lags the system's, by a write that changes
+// nothing. An entry's times are compared with those of reports and artifacts.
+func fileClock(file *os.File) (time.Time, error) {
+	_, err := file.WriteString(" ")
+	info, statErr := file.Stat()
+	if err = errors.Join(err, statErr); err != nil {
+		return time.Time{}, err
+	}
+	return info.ModTime(), nil
 }
 
 func makeFolder(dir string) error {
@@ -119,9 +133,10 @@ func (r *Record) End(stage Stage) error {
 }
 
 func (r *Record) end(kind string) error {
-	r.entry.Kind, r.entry.Ended = kind, time.Now()
+	ended, clockErr := fileClock(r.file)
+	r.entry.Kind, r.entry.Ended = kind, ended
 	line, err := json.Marshal(r.entry)
-	if err == nil {
+	if err = errors.Join(clockErr, err); err == nil {
 		// One write to a file opened for appending is never mixed with another process's.
 		_, err = r.file.Write(append(line, '\n'))
 	}
@@ -129,7 +144,9 @@ func (r *Record) end(kind string) error {
 }
 
 // runVariables name the run in GitHub Actions, GitLab, Buildkite, CircleCI, Azure Pipelines and Jenkins.
-var runVariables = []string{"LACUNA_RUN_ID", "GITHUB_RUN_ID", "CI_PIPELINE_ID", "BUILDKITE_BUILD_ID", "CIRCLE_PIPELINE_ID", "BUILD_BUILDID", "BUILD_TAG"}
+var runVariables = []string{
+	"LACUNA_RUN_ID", "GITHUB_RUN_ID", "CI_PIPELINE_ID", "BUILDKITE_BUILD_ID", "CIRCLE_PIPELINE_ID", "BUILD_BUILDID", "BUILD_TAG",
+}
 
 func runID() string {
 	for _, name := range runVariables {

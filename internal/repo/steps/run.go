@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -32,6 +31,8 @@ type Run struct {
 	check               entry
 	paths               []string
 	firstStep, lastStep time.Time
+	// beforeCaller is the latest time known to lie before the caller began.
+	beforeCaller time.Time
 }
 
 // File is the name and content of a record.
@@ -76,6 +77,13 @@ func Current(dir string, outdated func(time.Time) bool) (*Run, error) {
 	}
 	slices.SortStableFunc(entries, func(a, b recorded) int { return a.Started.Compare(b.Started) })
 
+	run.beforeCaller = run.CallerStart
+	for i := range entries {
+		if e := &entries[i]; e.Caller.Process != run.check.Caller.Process && e.Ended.Before(run.CallerStart.Add(startDoubt)) {
+			run.beforeCaller = later(run.beforeCaller, e.Ended)
+		}
+	}
+
 	kept := make([][][]byte, len(paths))
 	for _, step := range run.choose(entries, outdated) {
 		if kept[step.file] == nil {
@@ -101,96 +109,6 @@ func parseLine(line *[]byte) (e entry, ok bool) {
 	return e, json.Unmarshal(*line, &e) == nil
 }
 
-// choose returns the steps of the present run, and sets the run's counts and times.
-func (r *Run) choose(entries []recorded, outdated func(time.Time) bool) (chosen []recorded) {
-	belongs := func(e *entry) bool { return e.RunID == r.check.RunID }
-	if r.check.RunID == "" {
-		restart, scriptStart := lastRestart(entries, &r.check), r.check.scriptStart()
-		for i := range entries {
-			// A process's start is known only to a tick, which the script's last run may reach into.
-			if by := entries[i].Caller; by.Script == r.check.Caller.Script && by.Process != r.check.Caller.Process {
-				scriptStart = later(scriptStart, entries[i].Started.Add(1))
-			}
-		}
-		// Whatever ran while the script that calls the check was running is of its run.
-		belongs = func(e *entry) bool {
-			return e.RunID == "" && (!e.Started.Before(scriptStart) || !e.Started.Before(restart) && !outdated(e.Ended))
-		}
-	}
-	var earlierEnd time.Time
-	start, earliestReport := r.check.scriptStart(), r.CallerStart
-	for i := range entries {
-		switch e := &entries[i]; {
-		case !belongs(&e.entry):
-			if e.Kind == kindStep {
-				r.Earlier++
-			}
-			if len(chosen) == 0 {
-				earlierEnd = later(earlierEnd, e.Ended)
-			}
-		case e.Kind == kindStep:
-			chosen = append(chosen, *e)
-			start, earliestReport = earlier(start, e.scriptStart()), earlier(earliestReport, e.Caller.Started)
-		}
-	}
-	if r.Steps = len(chosen); r.Steps > 0 {
-		r.firstStep, r.lastStep = chosen[0].Started, chosen[r.Steps-1].Started
-	}
-	if r.Steps == 0 || r.check.RunID != "" {
-		// A run with an id may have begun on another machine. Only GitLab says when.
-		start, _ = time.Parse(time.RFC3339, os.Getenv("CI_PIPELINE_CREATED_AT"))
-		earliestReport = start
-	} else {
-		// A step that an earlier run left running must not outdate this run's files.
-		earlierEnd = earlier(earlierEnd, r.firstStep)
-	}
-	r.Start, r.EarliestReport = later(start, earlierEnd), later(earliestReport, earlierEnd)
-	return chosen
-}
-
-// lastRestart returns when the work last started over, or zero. It does so when
-//   - a step that has succeeded is run again, by another caller or after a check, or
-//   - a script that calls the check, or whose steps have been checked, is started again.
-func lastRestart(entries []recorded, check *entry) (start time.Time) {
-	succeeded, scripts, checked := map[string]*entry{}, map[string]*entry{}, time.Time{}
-	inRun := func(e *entry) bool { return e != nil && !e.Started.Before(start) }
-	visit := func(e *entry) {
-		work := fmt.Sprintf("%q %q %q %q", e.Stage.Name, e.Stage.Key, e.Stage.Ran.Command, e.Stage.Covered)
-		same, sameScript := succeeded[work], scripts[e.Caller.Script]
-		switch {
-		case inRun(sameScript) && sameScript.Caller.Process != e.Caller.Process && (e.Kind == kindCheck || checked.After(sameScript.Started)):
-			start = later(e.scriptStart(), sameScript.Started.Add(1))
-		case inRun(same) && same.Caller.Process != e.Caller.Process:
-			start = later(e.scriptStart(), same.Started.Add(1))
-		case inRun(same) && e.Caller.Script == "" && checked.After(same.Started):
-			start = e.Started
-		}
-		if e.Caller.Script != "" {
-			scripts[e.Caller.Script] = e
-		}
-		if e.Kind == kindCheck {
-			checked = e.Ended
-		} else if e.Stage.Status == "success" {
-			succeeded[work] = e
-		}
-	}
-	for i := range entries {
-		if entries[i].RunID == "" {
-			visit(&entries[i].entry)
-		}
-	}
-	visit(check)
-	return start
-}
-
-// scriptStart is when the entry's script began or, if it has none, the entry itself.
-func (e *entry) scriptStart() time.Time {
-	if e.Caller.Script != "" {
-		return e.Caller.Started
-	}
-	return e.Started
-}
-
 // Includes reports whether the run was surely under way at a time.
 func (r *Run) Includes(t time.Time) bool {
 	return r.Steps > 0 && !t.Before(r.firstStep) || !t.Before(r.check.scriptStart())
@@ -208,15 +126,15 @@ func (r *Run) HasRead(path string) bool {
 // Judged notes in the record that the run has had a verdict, so that the next run can tell its own
 // work from this one's. newest is when the last report or artifact was written.
 func (r *Run) Judged(newest time.Time) error {
-	ranHere := r.check.Caller.Script != "" && newest.After(r.CallerStart)
-	if r.Steps == 0 && r.check.RunID == "" && !ranHere {
+	didWork := r.check.Caller.Script != "" && later(newest, r.lastStep).After(r.beforeCaller)
+	if r.Steps == 0 && r.check.RunID == "" && !didWork {
 		return nil
 	}
 	record, err := Begin(r.Path)
 	if err != nil {
 		return err
 	}
-	if !ranHere && r.lastStep.Before(r.CallerStart) {
+	if !didWork {
 		// A script that only judges other work is no run of its own.
 		record.entry.Caller.Script = ""
 	}

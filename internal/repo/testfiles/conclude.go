@@ -6,7 +6,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/sourcegraph/conc/iter"
 )
@@ -69,17 +68,26 @@ func (in *Inventory) Match(reports []Report) (results []Result, advice []string)
 			continue
 		}
 		results = append(results, result)
-		unclear := m.byTitle
-		if result.State == Unknown {
-			unclear = cmp.Or(m.nameless, m.byTitle)
-		} else if f.language.name != "JavaScript" {
-			continue
-		}
-		if note := unclear + " does not say which files ran. For a report that does: " + f.language.howToReport; unclear != "" && !slices.Contains(advice, note) {
+		if note := m.advise(f.language, result.State); note != "" && !slices.Contains(advice, note) {
 			advice = append(advice, note)
 		}
 	}
 	return results, advice
+}
+
+// advise says how to get a report that names files, if a file's state rests on one that does not.
+func (m *matcher) advise(l *language, state State) string {
+	report := ""
+	if l.name == "JavaScript" {
+		report = m.byTitle
+	}
+	if state == Unknown {
+		report = cmp.Or(report, m.nameless)
+	}
+	if report == "" {
+		return ""
+	}
+	return report + " does not say which files ran. For a report that does: " + l.howToReport
 }
 
 func (m *matcher) explain(f *file, e *evidence, folderRan bool) (State, string) {
@@ -111,52 +119,5 @@ func (m *matcher) explain(f *file, e *evidence, folderRan bool) (State, string) 
 		return NotRun, "other files of its folder ran, so a filter or a lost shard may have left it out"
 	default:
 		return NotRun, fmt.Sprintf("nothing in %s/ ran", path.Dir(f.path))
-	}
-}
-
-// sharedTests returns a test for files that only lend their tests to others, as a base class or a shared suite does.
-func (m *matcher) sharedTests() func(*file) bool {
-	type use struct {
-		language *language
-		stem     string
-	}
-	used := sync.OnceValue(func() map[use]bool {
-		var users []*file
-		for f, e := range m.evidence {
-			if e.executed && f.language.uses != nil {
-				users = append(users, f)
-			}
-		}
-		stems, used := make([][]string, len(users)), map[use]bool{}
-		iter.ForEachIdx(users, func(i int, _ **file) { stems[i] = users[i].language.uses(users[i].source()) })
-		for i, f := range users {
-			for _, stem := range stems[i] {
-				used[use{f.language, stem}] = true
-			}
-		}
-		return used
-	})
-	executed := sync.OnceValue(func() map[string]bool {
-		names := map[string]bool{}
-		for _, report := range m.reports {
-			for _, g := range report.Groups {
-				for _, name := range slices.Concat(g.Passed, g.Failed) {
-					for rest, more := name, true; more; _, rest, more = strings.Cut(rest, " ") {
-						names[rest], names[bareName(rest)] = true, true
-					}
-				}
-			}
-		}
-		return names
-	})
-	return func(f *file) bool {
-		if f.language.uses == nil || !m.reported[f.language.name] {
-			return false
-		}
-		seen := 0
-		for _, name := range f.tests() {
-			seen += score(executed()[name])
-		}
-		return 2*seen >= len(f.tests()) && (f.stem() == "__init__" || used()[use{f.language, f.stem()}])
 	}
 }

@@ -53,8 +53,8 @@ func goTests(source string) (names []string) {
 
 // goPackage is the test files of one folder, under the names of their tests.
 type goPackage struct {
-	files    map[string][]*file
-	reported bool
+	files            map[string][]*file
+	reported, failed bool
 }
 
 // goPackages holds packages by import path and, where no go.mod gives one, by folder.
@@ -98,7 +98,7 @@ func (m *matcher) matchGo(g *critic.TestGroup, from *Report) bool {
 	if p == nil {
 		return false
 	}
-	p.reported, m.reported["Go"] = true, true
+	p.reported, p.failed, m.reported["Go"] = true, p.failed || len(g.Failed) > 0, true
 	m.creditCases(g, from, func(name string) []*file {
 		files := p.files[bareName(name)]
 		if len(files) < 2 {
@@ -174,6 +174,8 @@ func goCause(m *matcher, f *file) string {
 		return "it has the build constraint " + constraint
 	case !p.reported:
 		return "no report names its package"
+	case p.failed:
+		return "another test of its package failed, and a panic or -failfast stops the rest"
 	default:
 		return "its package ran without " + cmp.Or(append(f.tests(), "it")...) + ", so -run or -skip may have left it out"
 	}

@@ -60,7 +60,8 @@ func typeScriptSources(name string) []string {
 	built := slices.IndexFunc(folders, func(folder string) bool { return folder == "lib" || slices.Contains(jsOutputFolders, folder) })
 	stems := []string{stem}
 	if built >= 0 {
-		stems = append(stems, path.Join(slices.Concat(folders[:built], []string{"src"}, folders[built+1:])...), path.Join(slices.Delete(folders, built, built+1)...))
+		above, below := path.Join(folders[:built]...), path.Join(folders[built+1:]...)
+		stems = append(stems, path.Join(above, "src", below), path.Join(above, below))
 	}
 	var names []string
 	for _, stem := range stems {

@@ -25,9 +25,9 @@ func jvm() *language {
 	return &language{
 		name: "JVM", extensions: []string{".java", ".kt", ".groovy", ".scala"},
 		howToReport:   "Maven writes target/surefire-reports/*.xml, and Gradle build/test-results/test/*.xml",
-		outputFolders: []string{"target", "build", "resources"}, packageRoots: []string{"java", "kotlin", "groovy", "scala"}, textSpans: slashSpans,
-		namesClasses: true,
-		tests:        func(source string) []string { return captures(jvmMethod(), source) },
+		outputFolders: []string{"target", "build", "resources"}, packageRoots: []string{"java", "kotlin", "groovy", "scala"},
+		textSpans: slashSpans, namesClasses: true,
+		tests: func(source string) []string { return captures(jvmMethod(), source) },
 		holdsTests: func(f *file, code string) bool {
 			inherits := strings.HasSuffix(f.stem(), "Test") && jvmInherits().MatchString(code) && !strings.Contains(f.stem(), "Base")
 			return jvmConcrete().MatchString(code) && (jvmTest().MatchString(code) || inherits) && !strings.Contains("/"+f.path, "/src/main/")

@@ -1,7 +1,6 @@
 package testfiles
 
 import (
-	"path"
 	"slices"
 	"sync"
 	"time"
@@ -62,6 +61,9 @@ func newMatcher(in *Inventory, reports []Report) *matcher {
 	return m
 }
 
+// qualifiedName matches a path, a package or a class with its package, as opposed to a title.
+var qualifiedName = pattern(`^[\w$@-]+(?:[./\\:]+[\w$@-]+)+$`)
+
 func (m *matcher) match(report *Report) {
 	type match struct {
 		named
@@ -86,7 +88,7 @@ func (m *matcher) match(report *Report) {
 			}
 		}
 		if len(byPath.files)+len(byClass.files) > 0 || m.matchGo(g, report) || m.matchRust(g, report) || m.matchDeclaredClass(g, report) ||
-			g.File != "" || m.extensions[path.Ext(g.Class)] {
+			g.File != "" || qualifiedName().MatchString(g.Class) {
 			saysFiles = true
 		} else {
 			pathless = append(pathless, g)

@@ -131,8 +131,8 @@ func (n named) rootOf(f *file) string {
 func (m *matcher) creditOneOf(n named, g *critic.TestGroup, from *Report, roots map[string]int) {
 	files := n.files
 	for _, clue := range []func(*file) int{
-		func(f *file) int { return casesIn(f, g) },
 		func(f *file) int { return sharedFolders(f.path, from.Path) },
+		func(f *file) int { return casesIn(f, g) },
 		func(f *file) int { return roots[n.rootOf(f)] },
 		func(f *file) int { return sharedWords(n.rootOf(f), from.Path) },
 		func(f *file) int { return score(strings.HasPrefix(from.Path, n.rootOf(f))) },

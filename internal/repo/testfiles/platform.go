@@ -1,6 +1,7 @@
 package testfiles
 
 import (
+	"maps"
 	"runtime"
 	"slices"
 	"strings"
@@ -9,15 +10,22 @@ import (
 )
 
 var (
-	platformWord = pattern(`(?i)\b(?:windows|win32\w*|winreg|msvcrt|mac ?os|os ?x|darwin|linux|unix|posix|\w*bsd|solaris|cygwin|pypy|` +
-		`platform|operating system|arm64|aarch64|(?:32|64).bit)\b`)
+	// rarePlatform matches systems that are in no entry of systemWords, and chips and versions of a runtime.
+	rarePlatform = pattern(`(?i)\b(?:(?:free|open|net)?bsd|solaris|cygwin|pypy|arm64|aarch64|32.bit|jre version)\b` +
+		`|\b(?:python|py|node)[ <>=v]*\d`)
+	// systemAPI matches what code for one system uses.
+	systemAPI = pattern(`\b(?:win32\w*|winreg|msvcrt|darwin)\b`)
 	// platformCondition matches the ways in which a source makes its tests depend on the platform.
-	platformCondition = pattern(`sys\.platform|os\.name|platform\.system|process\.platform|os\.platform\(|@(?:En|Dis)abledOnOs|"os\.name"|IS_OS_`)
-	demand            = pattern(`(?i)\b(?:only|requires?|needs?|specific)\b`)
+	platformCondition = pattern(`sys\.platform|os\.name|platform\.system|process\.platform|os\.platform\(` +
+		`|@(?:En|Dis)abledOnOs|"os\.name"|IS_OS_`)
+	onPlatform = pattern(`(?i)\bon (?:linux|windows|mac|darwin|unix|posix|this (?:platform|os|system)|operating system)`)
+	demand     = pattern(`(?i)\b(?:only|requires?|needs?)\b`)
 )
 
 // systemWords are the words by which people name each system.
-var systemWords = map[string][]string{"linux": {"linux"}, "windows": {"windows", "win32"}, "darwin": {"darwin", "macos", "osx"}}
+var systemWords = map[string][]string{
+	"linux": {"linux"}, "darwin": {"darwin", "macos", "osx"}, "windows": {"windows", "win32", "winreg", "msvcrt", "pywin32", "win32api"},
+}
 
 // platformExcuse says why a file is not meant to run here, or returns "".
 func (m *matcher) platformExcuse(f *file, e *evidence) string {
@@ -28,10 +36,8 @@ func (m *matcher) platformExcuse(f *file, e *evidence) string {
 	}
 	if len(e.skips) == 0 {
 		// Its runner's settings may leave it out, but "windows" alone could be those of a signal.
-		for system := range systemWords {
-			if system != runtime.GOOS && namesSystem(f.stem(), system) && platformWord().MatchString(strings.ReplaceAll(f.code(), "windows", "")) {
-				return "it is named for " + system
-			}
+		if system := otherSystemIn(f.stem()); system != "" && (systemAPI().MatchString(f.code()) || platformCondition().MatchString(f.code())) {
+			return "it is named for " + system
 		}
 		return ""
 	}
@@ -46,12 +52,19 @@ func (m *matcher) platformExcuse(f *file, e *evidence) string {
 	return "it was skipped, and its source makes that depend on the platform"
 }
 
-// isAboutAnotherPlatform is false for "requires Linux" on Linux, which cannot be why a test was skipped.
+// isAboutAnotherPlatform is false for "only on Linux" on Linux, which cannot be why a test was skipped.
 func isAboutAnotherPlatform(reason string) bool {
-	return platformWord().MatchString(reason) && (!demand().MatchString(reason) || !namesSystem(reason, runtime.GOOS))
+	return otherSystemIn(reason) != "" || rarePlatform().MatchString(reason) ||
+		onPlatform().MatchString(reason) && !demand().MatchString(reason)
 }
 
-func namesSystem(text, system string) bool {
+// otherSystemIn returns a system that the text names and this is not, or "".
+func otherSystemIn(text string) string {
 	words := critic.Words(strings.ToLower(text))
-	return slices.ContainsFunc(systemWords[system], func(word string) bool { return slices.Contains(words, word) })
+	for _, system := range slices.Sorted(maps.Keys(systemWords)) {
+		if system != runtime.GOOS && slices.ContainsFunc(systemWords[system], func(word string) bool { return slices.Contains(words, word) }) {
+			return system
+		}
+	}
+	return ""
 }

@@ -3,7 +3,6 @@ package testfiles
 import (
 	"cmp"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -16,10 +15,12 @@ var (
 	// A name that starts with $ is given by a macro.
 	rustTest = pattern(`(?m)^[ \t]*#\[(?:(?:\w+::)*test|rstest|test_case|quickcheck)\b.*?(?:\n[ \t]*(?:[#/].*)?)*?` +
 		`[ \t]*(?:pub(?:\(\w+\))? +)?(?:async +)?fn +(?:r#)?(\$?\w+)`)
-	rustMacro = pattern(`macro_rules! *(\w+)`)
+	rustModule = pattern(`(?m)((?:^[ \t]*#\[.*\n)*)[ \t]*(?:pub(?:\(\w+\))? +)?mod +(?:r#)?(\w+) *;`)
+	rustCfg    = pattern(`#\[cfg\((.*)\)\]`)
+	rustMacro  = pattern(`macro_rules! *(\w+)`)
 	// rustGate matches a condition on the whole file, or on a module or test in it.
-	rustGate = pattern(`(?m)^[ \t]*#!\[cfg\((.*)\)\]|^[ \t]*#\[cfg\((.*)\)\](?:\s*#\[.*)*\s*(?:mod \w*test|#\[test\])|#\[test\]\s*#\[cfg\((.*)\)\]`)
-	cfgToken = pattern(`(?:all|any|not)\(|\)|\w+(?: *= *"[^"]*")?`)
+	rustGate = pattern(`(?m)^[ \t]*#!\[cfg\((.*)\)\]` +
+		`|^[ \t]*#\[cfg\((.*)\)\](?:\s*#\[.*)*\s*(?:mod \w*test|#\[test\])|#\[test\]\s*#\[cfg\((.*)\)\]`)
 )
 
 // rust is cargo-nextest, which names a test's binary and its path of modules.
@@ -140,9 +141,6 @@ func (m *matcher) rustGate(f *file, wanted func(string) bool) string {
 	return ""
 }
 
-var rustModule = pattern(`(?m)((?:^[ \t]*#\[.*\n)*)[ \t]*(?:pub(?:\(\w+\))? +)?mod +(?:r#)?(\w+) *;`)
-var rustCfg = pattern(`#\[cfg\((.*)\)\]`)
-
 // moduleGates returns the conditions on the line that declares a module, which are empty but not nil if it has none.
 func (m *matcher) moduleGates(module string) []string {
 	parent := path.Dir(module)
@@ -168,63 +166,5 @@ func rustCause(m *matcher, f *file) string {
 		return "Cargo builds only tests/*.rs, tests/*/main.rs and the files that a mod line names"
 	default:
 		return ""
-	}
-}
-
-// cfgValue is what a condition comes to on this platform. Features and the like could be either.
-type cfgValue int
-
-const (
-	cfgFalse cfgValue = iota
-	cfgEither
-	cfgTrue
-)
-
-func cfgHolds(condition string) cfgValue {
-	tokens := cfgToken().FindAllString(condition, -1)
-	var next func() cfgValue
-	next = func() cfgValue {
-		token := tokens[0]
-		if tokens = tokens[1:]; !strings.HasSuffix(token, "(") {
-			return cfgOption(token)
-		}
-		lowest, highest := cfgTrue, cfgFalse
-		for len(tokens) > 0 && tokens[0] != ")" {
-			value := next()
-			lowest, highest = min(lowest, value), max(highest, value)
-		}
-		tokens = tokens[min(1, len(tokens)):]
-		// any() is how people switch code off, which is no matter of platform.
-		if lowest > highest {
-			return cfgEither
-		}
-		return map[string]cfgValue{"all(": lowest, "any(": highest, "not(": cfgTrue - lowest}[token]
-	}
-	if len(tokens) == 0 {
-		return cfgEither
-	}
-	return next()
-}
-
-func cfgOption(option string) cfgValue {
-	key, value, _ := strings.Cut(strings.NewReplacer(" ", "", `"`, "").Replace(option), "=")
-	family := "unix"
-	if runtime.GOOS == "windows" {
-		family = "windows"
-	}
-	here := map[string]string{
-		"target_family": family, "target_os": strings.Replace(runtime.GOOS, "darwin", "macos", 1), "target_pointer_width": "64",
-		"target_arch": strings.NewReplacer("amd64", "x86_64", "arm64", "aarch64").Replace(runtime.GOARCH), "target_endian": "little",
-	}
-	if key == "unix" || key == "windows" {
-		key, value = "target_family", key
-	}
-	switch here[key] {
-	case "":
-		return cfgEither
-	case value:
-		return cfgTrue
-	default:
-		return cfgFalse
 	}
 }

@@ -141,7 +141,8 @@ func inForeignFolder(name string, l *language) bool {
 			return false // What follows is a package's name, such as com/example.
 		}
 		isHidden, isTemplate := len(folder) > 1 && folder[0] == '.', strings.Contains(folder, "{{")
-		if isHidden || isTemplate || slices.Contains(l.outputFolders, folder) || slices.Contains(foreignFolders, strings.ToLower(strings.Trim(folder, "_"))) {
+		isForeign := slices.Contains(foreignFolders, strings.ToLower(strings.Trim(folder, "_")))
+		if isHidden || isTemplate || isForeign || slices.Contains(l.outputFolders, folder) {
 			return true
 		}
 	}

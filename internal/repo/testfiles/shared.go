@@ -1,0 +1,57 @@
+package testfiles
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/sourcegraph/conc/iter"
+)
+
+// sharedTests returns a test for files that only lend their tests to others, as a base class or a shared suite does.
+func (m *matcher) sharedTests() func(*file) bool {
+	type use struct {
+		language *language
+		stem     string
+	}
+	used := sync.OnceValue(func() map[use]bool {
+		var users []*file
+		for f, e := range m.evidence {
+			if e.executed && f.language.uses != nil {
+				users = append(users, f)
+			}
+		}
+		stems, used := make([][]string, len(users)), map[use]bool{}
+		iter.ForEachIdx(users, func(i int, _ **file) { stems[i] = users[i].language.uses(users[i].source()) })
+		for i, f := range users {
+			for _, stem := range stems[i] {
+				used[use{f.language, stem}] = true
+			}
+		}
+		return used
+	})
+	executed := sync.OnceValue(func() map[string]bool {
+		names := map[string]bool{}
+		for _, report := range m.reports {
+			for _, g := range report.Groups {
+				for _, name := range slices.Concat(g.Passed, g.Failed) {
+					for rest, more := name, true; more; _, rest, more = strings.Cut(rest, " ") {
+						names[rest], names[bareName(rest)] = true, true
+					}
+				}
+			}
+		}
+		return names
+	})
+	return func(f *file) bool {
+		if f.language.uses == nil || !m.reported[f.language.name] {
+			return false
+		}
+		seen := 0
+		for _, name := range f.tests() {
+			seen += score(executed()[name])
+		}
+		// Other files may have tests of the same names, so it must also be one that they import.
+		return 2*seen >= len(f.tests()) && (f.stem() == "__init__" || used()[use{f.language, f.stem()}])
+	}
+}
