@@ -60,7 +60,7 @@ func readExpectations(t *testing.T, folder string) []expectation {
 func (want *expectation) check(t *testing.T, folder string, env ...string) {
 	var stderr strings.Builder
 	cmd := exec.CommandContext(t.Context(), "lacuna", append([]string{"check", "--json"}, want.Args...)...)
-	cmd.Dir, cmd.Env, cmd.Stderr = folder, append(env, "LACUNA_DATA="+t.TempDir()), &stderr
+	cmd.Dir, cmd.Env, cmd.Stderr = folder, append([]string{"LACUNA_DATA=" + t.TempDir()}, env...), &stderr
 	output, err := cmd.Output()
 	if cmd.ProcessState == nil {
 		t.Fatal(err)
