@@ -2,6 +2,7 @@ package queue
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -19,6 +20,9 @@ type handoff struct {
 	// inputs is taken by the pass, and verdict is left by it.
 	inputs  atomic.Pointer[inputs]
 	verdict atomic.Pointer[store.Verdict]
+	// once guards the pass, and err is how it ended.
+	once sync.Once
+	err  error
 }
 
 // handoffs keeps the latest by job id. One that no pass takes is overwritten in time.

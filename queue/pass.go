@@ -41,7 +41,10 @@ func (w *passWorker) Work(ctx context.Context, job *river.Job[passArgs]) error {
 		}
 		defer release()
 	}
-	err := w.loop.pass(ctx, job)
+	if left := w.loop.handoffs.of(job.ID); left != nil && w.loop.passOnce(ctx, left) == nil {
+		return nil
+	}
+	err := w.loop.pass(ctx, job.ID, store.Key{Project: job.Args.Project, ID: job.Args.RunID}, nil)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil // The run was deleted.
 	}
@@ -52,16 +55,23 @@ func owns(job int64, run *store.Run) bool {
 	return run.Status == critic.StatusReviewing && run.Loop.JobID == job
 }
 
+// passOnce runs a handed-off pass for whoever comes first, its job or a caller that waits for it. The other waits for the result.
+func (l *Loop) passOnce(ctx context.Context, left *handoff) error {
+	left.once.Do(func() {
+		left.err = recovering(func() error { return l.pass(ctx, left.run.Loop.JobID, left.run.Key(), left) })
+	})
+	return left.err
+}
+
 // pass judges a run, and then commits if the run is still as it was.
-func (l *Loop) pass(ctx context.Context, job *river.Job[passArgs]) (err error) {
+func (l *Loop) pass(ctx context.Context, job int64, key store.Key, left *handoff) (err error) {
 	var in *inputs
 	var run *store.Run
-	left := l.handoffs.of(job.ID)
 	if left != nil {
 		run, in = left.run, left.inputs.Swap(nil)
 	}
 	if in == nil {
-		if run, err = l.store.Run(ctx, job.Args.Project, job.Args.RunID); err != nil || !owns(job.ID, run) {
+		if run, err = l.store.Run(ctx, key.Project, key.ID); err != nil || !owns(job, run) {
 			return err
 		}
 	}
@@ -75,7 +85,7 @@ func (l *Loop) pass(ctx context.Context, job *river.Job[passArgs]) (err error) {
 	// What the model was paid for is saved even at shutdown.
 	interrupted := errors.Is(ctx.Err(), context.Canceled)
 	_, err = l.changeRun(context.WithoutCancel(ctx), run.Project, run.ID, func(ctx context.Context, c *change) error {
-		if again = nil; !owns(job.ID, c.run) {
+		if again = nil; !owns(job, c.run) {
 			return nil
 		}
 		defer c.save()

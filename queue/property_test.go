@@ -1,6 +1,7 @@
 package queue_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,7 @@ import (
 
 func startLoop(t *testing.T, config queue.Config) *queue.Loop {
 	t.Helper()
-	config.Critic = &critic.Critic{Rules: rules.All, Settle: settle.Obligation}
+	config.Critic = cmp.Or(config.Critic, &critic.Critic{Rules: rules.All, Settle: settle.Obligation})
 	loop, err := queue.New(config)
 	if err == nil {
 		err = loop.Start(t.Context())
