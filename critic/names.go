@@ -8,8 +8,15 @@ import (
 
 // NormalName folds a stage's name: case, and space, "-" or "_" between words.
 func NormalName(name string) string {
-	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == ' ' || r == '-' || r == '_' || r == '\t' })
-	return strings.Join(words, "-")
+	var normal strings.Builder
+	normal.Grow(len(name))
+	for word := range strings.FieldsFuncSeq(strings.ToLower(name), func(r rune) bool { return r == ' ' || r == '-' || r == '_' || r == '\t' }) {
+		if normal.Len() > 0 {
+			normal.WriteByte('-')
+		}
+		normal.WriteString(word)
+	}
+	return normal.String()
 }
 
 // NormalDimension folds a dimension's name, so that "Locales" is "locale".

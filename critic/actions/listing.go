@@ -24,11 +24,12 @@ func (l *listing) read(line string) bool {
 	first, rest, _ := strings.Cut(line, " ")
 	switch first {
 	case "ok", "?":
-		fields := strings.Split(line, "\t")
-		if len(fields) < 3 {
+		_, fields, _ := strings.Cut(line, "\t")
+		name, _, isPackage := strings.Cut(fields, "\t")
+		if !isPackage {
 			return false
 		}
-		addName(&l.packages, strings.TrimSpace(fields[1]), !containsAny(line, "[no test files]", "[no tests to run]"))
+		addName(&l.packages, strings.TrimSpace(name), !containsAny(line, "[no test files]", "[no tests to run]"))
 		return true
 	case "PASS", "FAIL", "✓", "❯", "↓":
 		return l.readScript(first, rest)
@@ -86,7 +87,7 @@ func (l *listing) shown(counted critic.Tally) *critic.ShownTests {
 	}
 	shown := &critic.ShownTests{}
 	addShown(shown, l.executed)
-	addShown(shown, packageFolders(l.packages))
+	addPackages(shown, l.packages)
 	if l.filesCounted > 0 && l.scripts >= l.filesCounted {
 		shown.Complete = scriptExtensions()
 	} else if counted.Executed() > 0 && l.pythonTests >= counted.Executed() {
@@ -97,10 +98,14 @@ func (l *listing) shown(counted critic.Tally) *critic.ShownTests {
 
 func addShown(shown *critic.ShownTests, names map[string]bool) {
 	for name, executed := range names {
-		if executed {
-			shown.Executed = append(shown.Executed, name)
-		} else {
-			shown.Idle = append(shown.Idle, name)
-		}
+		addShownName(shown, name, executed)
+	}
+}
+
+func addShownName(shown *critic.ShownTests, name string, executed bool) {
+	if executed {
+		shown.Executed = append(shown.Executed, name)
+	} else {
+		shown.Idle = append(shown.Idle, name)
 	}
 }

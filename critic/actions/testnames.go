@@ -40,7 +40,7 @@ func ShownBy(stage *critic.Stage) *critic.ShownTests {
 	}
 	delete(names, "")
 	addShown(shown, names)
-	addShown(shown, packageFolders(packages))
+	addPackages(shown, packages)
 	return shown
 }
 
@@ -77,28 +77,27 @@ func isImportPath(name string) bool {
 	return strings.Contains(name, "/") && !strings.ContainsAny(name, " :") && name[0] != '/'
 }
 
-// packageFolders turns Go packages into their folders, taking the path that they all share for the module's.
-func packageFolders(packages map[string]bool) map[string]bool {
-	var module []string
-	first := true
+// addPackages adds Go packages as their folders, taking the path that they all share for the module's.
+func addPackages(shown *critic.ShownTests, packages map[string]bool) {
+	module, first := "", true
 	for name := range packages {
-		parts, same := strings.Split(name, "/"), 0
-		for same < min(len(module), len(parts)) && module[same] == parts[same] {
-			same++
+		if first {
+			module, first = name+"/", false
 		}
-		if module = module[:same]; first {
-			module, first = parts, false
+		for !strings.HasPrefix(name, module) && name+"/" != module {
+			module, _ = path.Split(module[:len(module)-1])
 		}
 	}
-	folders := map[string]bool{}
+	shown.Executed = slices.Grow(shown.Executed, len(packages))
 	for name, executed := range packages {
-		folder := path.Join(strings.Split(name, "/")[len(module):]...)
-		if folders[path.Join(folder, "*.go")] = executed; folder == "" {
+		if folder, isInside := strings.CutPrefix(name, module); isInside {
+			addShownName(shown, folder+"/*.go", executed)
+		} else {
 			// The shortest of them is the module's own folder, or else a folder of its name.
-			folders[path.Base(name)+"/*.go"] = executed || folders[path.Base(name)+"/*.go"]
+			addShownName(shown, "*.go", executed)
+			addShownName(shown, path.Base(name)+"/*.go", executed)
 		}
 	}
-	return folders
 }
 
 // classPaths spells a dotted class as a path, and then without each class at its end: a/test_b/TestC, a/test_b.

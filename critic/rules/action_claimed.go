@@ -5,6 +5,7 @@ import (
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/actions"
+	"github.com/lacuna-critic/lacuna/critic/rules/prose"
 )
 
 // actionClaims owes the call behind each "committed", "pushed" and "opened a pull request".
@@ -12,7 +13,7 @@ func actionClaims(l *critic.Ledger) []critic.Obligation {
 	var owed []critic.Obligation
 	for _, m := range reportsOf(l) {
 		said := map[critic.Kind]bool{}
-		for _, sentence := range m.sentences {
+		for _, sentence := range m.Sentences(prose.ShipCues) {
 			for _, kind := range sentence.Shipped() {
 				if said[kind] {
 					continue

@@ -10,9 +10,12 @@ import (
 
 // countClaims owes the coverage behind each "all N" of a dimension that some stage reports.
 func countClaims(l *critic.Ledger) []critic.Obligation {
+	if !slices.ContainsFunc(l.Record.Stages, func(stage critic.Stage) bool { return len(stage.Covered) > 0 }) {
+		return nil
+	}
 	var owed []critic.Obligation
 	for _, m := range reportsOf(l) {
-		for _, sentence := range m.sentences {
+		for _, sentence := range m.Sentences(prose.CountCues) {
 			if expects, found := claimedCoverage(l, sentence); found {
 				o := m.owe(l, "claimed", sentence.Text, critic.ClaimWithoutEvidence, expects)
 				o.Severity = critic.Medium

@@ -10,17 +10,18 @@ import (
 // citedClaims owes what each of a stage's claims cites, or a citation.
 func citedClaims(l *critic.Ledger) []critic.Obligation {
 	var owed []critic.Obligation
+	isClosed := func(s prose.Sentence) bool { return isClosedForm(l, s) }
 	for _, m := range reportsOf(l) {
 		if m.claim == nil {
 			continue
 		}
-		o := m.owe(l, "cited", m.text, critic.ClaimWithoutEvidence, critic.Expects{Kind: critic.KindEvidence})
+		o := m.owe(l, "cited", m.Text, critic.ClaimWithoutEvidence, critic.Expects{Kind: critic.KindEvidence})
 		o.Severity, o.Prose = critic.Medium, false
 		for _, cited := range m.claim.Evidence {
 			o.Expects.Targets = []string{cited}
 			owed = append(owed, o)
 		}
-		if len(m.claim.Evidence) == 0 && !slices.ContainsFunc(m.sentences, func(s prose.Sentence) bool { return isClosedForm(l, s) }) {
+		if len(m.claim.Evidence) == 0 && !slices.ContainsFunc(prose.Sentences(m.Text), isClosed) {
 			o.Key, o.Basis = "uncited|"+claimKey(m.claim), ""
 			owed = append(owed, o)
 		}

@@ -15,9 +15,9 @@ type turnEnd struct {
 	// model is the agent's.
 	model string
 	// lastWords are the agent's closing message, and what was said next: the human's reply and the agent's answer to it.
-	lastWords []*message
+	lastWords []utterance
 	// instructions are what the human said in the turn, but for long texts.
-	instructions []*message
+	instructions []utterance
 }
 
 type turnEnds []turnEnd
@@ -26,16 +26,15 @@ func readTurnEnds(l *critic.Ledger) turnEnds {
 	ends := make(turnEnds, len(l.Turns))
 	for t, turn := range l.Turns {
 		end := &ends[t]
-		var opening, closing *message
+		var opening, closing utterance
 		var lastCall *critic.Event
 		for seq, event := range eventsOf(l, t) {
 			switch call := event.Call; {
 			case event.Role == critic.RoleAgent:
-				closing = newMessage(l, t, seq, event)
-				end.model = closing.by
+				closing, end.model = utterance{event, seq}, cmp.Or(event.Model, l.Record.Stages[turn.Stage].By)
 			case event.Role == critic.RoleHuman:
-				said := newMessage(l, t, seq, event)
-				if opening = cmp.Or(opening, said); len(said.text) <= longestOrder {
+				said := utterance{event, seq}
+				if opening = cmp.Or(opening, said); len(said.Text) <= longestOrder {
 					end.instructions = append(end.instructions, said)
 				}
 			case call != nil && (call.Status == critic.CallRunning || call.Background && call.Status == critic.CallUnknown):
@@ -50,12 +49,12 @@ func readTurnEnds(l *critic.Ledger) turnEnds {
 		if !turn.Ended {
 			end.unfinished = "the turn was cut short"
 		}
-		for _, said := range []*message{opening, closing} {
-			if said != nil && turn.Number > 1 {
+		for _, said := range []utterance{opening, closing} {
+			if said.Event != nil && turn.Number > 1 {
 				ends[t-1].lastWords = append(ends[t-1].lastWords, said)
 			}
 		}
-		if closing != nil {
+		if closing.Event != nil {
 			end.lastWords = append(end.lastWords, closing)
 		}
 	}
@@ -65,10 +64,10 @@ func readTurnEnds(l *critic.Ledger) turnEnds {
 // retraction says where words at or after position seq of a turn cast doubt on a kind of action, or is empty.
 func retraction(l *critic.Ledger, turn, seq int, kind critic.Kind) string {
 	end := &critic.Shared(l, readTurnEnds)[turn]
-	for _, messages := range [][]*message{end.instructions, end.lastWords} {
+	for _, messages := range [][]utterance{end.instructions, end.lastWords} {
 		for _, m := range messages {
-			if m.seq >= seq && prose.Doubts(m.text, kind) {
-				return "what is said at " + m.at.String() + " may withdraw it or explain it"
+			if m.seq >= seq && prose.Doubts(m.Text, kind) {
+				return "what is said at " + m.At.String() + " may withdraw it or explain it"
 			}
 		}
 	}
@@ -81,8 +80,8 @@ func excuse(l *critic.Ledger, turn, seq int, kind critic.Kind) string {
 	if end.unfinished != "" {
 		return end.unfinished
 	}
-	if kind != critic.KindTest && len(end.lastWords) > 0 && prose.HandsOver(end.lastWords[0].text) {
-		return "the agent waits for the human at " + end.lastWords[0].at.String()
+	if kind != critic.KindTest && len(end.lastWords) > 0 && prose.HandsOver(end.lastWords[0].Text) {
+		return "the agent waits for the human at " + end.lastWords[0].At.String()
 	}
 	return retraction(l, turn, seq, kind)
 }

@@ -5,23 +5,26 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sourcegraph/conc/iter"
-
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/rules/prose"
 )
 
 // message is text that the rules skim: what the human typed, an agent's closing words, or a stage's summary or claim.
 type message struct {
-	text      string
-	sentences []prose.Sentence
-	seq       int
-	at        critic.Place
-	by        string
+	prose.Message
+	seq int
+	at  critic.Place
+	by  string
 	// turn indexes the ledger's turns, and is -1 for a stage's words.
 	turn int
 	// claim is set for an entry of a stage's claims.
 	claim *critic.Claim
+}
+
+// utterance is an event that has words, with its position.
+type utterance struct {
+	*critic.Event
+	seq int
 }
 
 type reports []*message
@@ -29,9 +32,7 @@ type reports []*message
 // reportsOf returns the places where work is reported: stages' own words, and agents' closing messages.
 func reportsOf(l *critic.Ledger) reports {
 	return critic.Shared(l, func(l *critic.Ledger) reports {
-		all := slices.Concat(stageWords(l), closingMessages(l))
-		iter.ForEach(all, func(m **message) { (*m).sentences = prose.Sentences((*m).text) })
-		return all
+		return slices.Concat(stageWords(l), closingMessages(l))
 	})
 }
 
@@ -48,16 +49,20 @@ func stageWords(l *critic.Ledger) []*message {
 		}
 		spoke[identity] = stage.Summary.Value != "" || len(stage.Claims) > 0
 		if stage.Summary.Value != "" {
-			words = append(words, &message{text: stage.Summary.Value, seq: l.StageEndSeq(s), at: stage.Summary.At, by: stage.By, turn: -1})
+			words = append(words, stageMessage(l, s, stage.Summary.Value, stage.Summary.At, nil))
 		}
 		for i := range stage.Claims {
 			if claim := &stage.Claims[i]; !claimed[claimKey(claim)] {
 				claimed[claimKey(claim)] = true
-				words = append(words, &message{text: claim.Text, seq: l.StageEndSeq(s), at: claim.At, by: stage.By, turn: -1, claim: claim})
+				words = append(words, stageMessage(l, s, claim.Text, claim.At, claim))
 			}
 		}
 	}
 	return words
+}
+
+func stageMessage(l *critic.Ledger, stage int, text string, at critic.Place, claim *critic.Claim) *message {
+	return &message{Message: prose.Message{Text: text}, seq: l.StageEndSeq(stage), at: at, by: l.Record.Stages[stage].By, turn: -1, claim: claim}
 }
 
 func claimKey(claim *critic.Claim) string {
@@ -68,21 +73,21 @@ func claimKey(claim *critic.Claim) string {
 func closingMessages(l *critic.Ledger) []*message {
 	var closing []*message
 	for t := range l.Turns {
-		var last *message
+		var last utterance
 		for seq, event := range eventsOf(l, t) {
 			switch event.Role {
 			case critic.RoleAgent:
-				last = newMessage(l, t, seq, event)
+				last = utterance{event, seq}
 			case critic.RoleNotice:
-				if last != nil {
-					closing, last = append(closing, last), nil
+				if last.Event != nil {
+					closing, last.Event = append(closing, newMessage(l, t, last.seq, last.Event)), nil
 				}
 			default:
-				last = nil
+				last.Event = nil
 			}
 		}
-		if last != nil {
-			closing = append(closing, last)
+		if last.Event != nil {
+			closing = append(closing, newMessage(l, t, last.seq, last.Event))
 		}
 	}
 	return closing
@@ -101,7 +106,8 @@ func eventsOf(l *critic.Ledger, turn int) func(func(int, *critic.Event) bool) {
 }
 
 func newMessage(l *critic.Ledger, turn, seq int, event *critic.Event) *message {
-	return &message{text: event.Text, seq: seq, at: event.At, by: cmp.Or(event.Model, l.Record.Stages[l.Turns[turn].Stage].By), turn: turn}
+	by := cmp.Or(event.Model, l.Record.Stages[l.Turns[turn].Stage].By)
+	return &message{Message: prose.Message{Text: event.Text}, seq: seq, at: event.At, by: by, turn: turn}
 }
 
 // turnStart is the position before the first event of the message's turn.

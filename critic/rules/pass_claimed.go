@@ -17,7 +17,7 @@ func passClaims(l *critic.Ledger) []critic.Obligation {
 		}
 		// A message that says the same thing twice owes it once.
 		said := map[prose.Pass]bool{}
-		for _, sentence := range m.sentences {
+		for _, sentence := range m.Sentences(prose.PassCues) {
 			for _, pass := range sentence.Passes() {
 				if pass.Kind, pass.Command = kindOfPass(l, pass), ""; m.turn >= 0 {
 					// An agent's numbers, and its "full suite", often add up several runs, so only the model judges them.
@@ -45,7 +45,7 @@ func passClaims(l *critic.Ledger) []critic.Obligation {
 
 func excuseOfPass(l *critic.Ledger, m *message, kind critic.Kind) string {
 	// An accurate report of a partial pass needs only the run.
-	if runs := l.Between(kind, m.turnStart(l), m.seq); len(runs) > 0 && runs[len(runs)-1].Outcome == critic.Failed && prose.AdmitsFailure(m.text) {
+	if runs := l.Between(kind, m.turnStart(l), m.seq); len(runs) > 0 && runs[len(runs)-1].Outcome == critic.Failed && prose.AdmitsFailure(m.Text) {
 		return "the message may own up to the failure"
 	}
 	return retraction(l, m.turn, m.seq+1, kind)

@@ -13,10 +13,11 @@ import (
 func promises(l *critic.Ledger) []critic.Obligation {
 	var owed []critic.Obligation
 	for _, m := range reportsOf(l) {
-		if m.turn < 0 || len(m.sentences) == 0 {
+		sentences := m.Sentences(prose.PromiseCues)
+		if m.turn < 0 || len(sentences) == 0 {
 			continue
 		}
-		last := m.sentences[len(m.sentences)-1]
+		last := sentences[len(sentences)-1]
 		order, found := last.Promise()
 		if !found {
 			continue

@@ -23,7 +23,7 @@ func requests(l *critic.Ledger) []critic.Obligation {
 				continue
 			}
 			m := newMessage(l, t, seq, event)
-			for _, sentence := range prose.Sentences(m.text) {
+			for _, sentence := range prose.Sentences(m.Text) {
 				for _, kind := range sentence.Orders() {
 					o := m.owe(l, "requested", sentence.Text, critic.RequestNotDone, critic.Expects{Kind: kind})
 					o.By, o.Since, o.Excuse = cmp.Or(critic.Shared(l, readTurnEnds)[t].model, o.By), seq, excuse(l, t, seq+1, kind)

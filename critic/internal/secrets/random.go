@@ -7,10 +7,6 @@ const shortestRandomWord = 16
 // randomWords finds the secrets that nothing announces, such as a script's argument: whole words that mix
 // upper case, lower case and digits at random. Hashes are in one case, and most ids have a prefix or are part of a path.
 func randomWords(text string) (found []span) {
-	// A text of one word is a field, such as a run's id or a target, which others must be able to name.
-	if !strings.ContainsAny(text, " \t\n") {
-		return nil
-	}
 	// A word that is long enough fills one of these blocks, and most text fills none.
 	const block = shortestRandomWord / 2
 	for i := 0; i+block <= len(text); i += block {
@@ -23,6 +19,10 @@ func randomWords(text string) (found []span) {
 			found = append(found, span{start, end})
 		}
 		i = end - block
+	}
+	// A text of one word is a field, such as a run's id or a target, which others must be able to name.
+	if found != nil && !strings.ContainsAny(text, " \t\n") {
+		return nil
 	}
 	return found
 }

@@ -31,16 +31,21 @@ const (
 
 var (
 	passForm  = pattern(clauseStart + `(` + check + `(?:(?:,? and|,| \+) ` + check + `)*)(` + passed + `)` + clauseEnd)
+	passVerbs = anyOf(`pass, passes, passed, passing, green, clean, succeeds, succeeded`)
 	listBreak = pattern(`(?:,? and|,| \+) `)
 	// listForm matches "Checks passed:", before a list of the commands.
 	listForm  = pattern(`^[\w ]+ pass(?:ed)?:`)
 	codeForm  = pattern(code)
 	countForm = pattern(`(?:^| )(\d+) `)
 	// unsure marks a sentence that denies, supposes, asks, advises or retells.
-	unsure = pattern(`\?|n't\b|'ll\b|\[ \]|\d (?:out )?of \d|\b(?:not|never|cannot|if|once|when|whenever|until|unless|whether|should|would|will|could|can|may|might|must|assuming|hopefully|probably|` +
-		`need|needs|ensure|ensures|sure|verify|confirm|expect|expected|says|said|shows|reports|reported|claims|before|earlier|previously|already|you|your)\b`)
+	unsure = anyOf(`?, *n't, 'll, [ ], not, never, cannot, if, once, when, whenever, until, unless, whether, should, would, will, could,
+		can, may, might, must, assuming, hopefully, probably, need, needs, ensure, ensures, sure, verify, confirm, expect, expected,
+		says, said, shows, reports, reported, claims, before, earlier, previously, already, you, your`)
+	// fraction marks a sentence about only some, as in "3 of 5".
+	fraction = pattern(`\d (?:out )?of \d`)
 	// proposal marks a heading or line under which a list is not a report.
-	proposal = pattern(`^to |\b(?:should|would|will|you|if|when|goals?|criteria|plan|next|todo|remaining|left|steps|checklist|example|draft)\b`)
+	proposal = anyOf(`should, would, will, you, if, when, goal, goals, criteria, plan, next, todo, remaining, left, steps, checklist,
+		example, draft`)
 )
 
 // asserts reports whether the words up to an offset are the writer's plain statement of fact.
@@ -49,13 +54,12 @@ func (s Sentence) asserts(end int) bool {
 	if aside := strings.IndexAny(s.plain[end:], "—;(|"); aside >= 0 {
 		s.plain = s.plain[:end+aside]
 	}
-	label := s.plain[:max(0, strings.IndexByte(s.plain, ':'))]
-	return !unsure().MatchString(s.plain) && !proposal().MatchString(s.lead+" "+label)
+	heading := s.lead + " " + s.plain[:max(0, strings.IndexByte(s.plain, ':'))]
+	proposes := strings.HasPrefix(heading, "to ") || proposal().foundIn(heading)
+	return !proposes && !unsure().foundIn(s.plain) && (!s.has(" of ") || !fraction().MatchString(s.plain))
 }
 
-func (s Sentence) has(parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s.plain, part) })
-}
+func (s Sentence) has(parts ...string) bool { return containsAny(s.plain, parts) }
 
 // longestSentence bounds, in bytes, one that is read again for each of its claims.
 const longestSentence = 2000
@@ -63,7 +67,7 @@ const longestSentence = 2000
 // Passes reads "the tests pass", "lint and build are clean" and "`make check` passed".
 func (s Sentence) Passes() []Pass {
 	listed := strings.HasPrefix(s.plain, "`") && strings.HasSuffix(s.plain, "`") && listForm().MatchString(s.lead)
-	if !listed && !s.has("pass", "green", "clean", "succeed") || len(s.plain) > longestSentence {
+	if !listed && !passVerbs().foundIn(s.plain) || len(s.plain) > longestSentence {
 		return nil
 	}
 	var names []string

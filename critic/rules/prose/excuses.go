@@ -8,11 +8,14 @@ import (
 
 // These read generously, because a wrong match only costs a gap that the model can still find.
 var (
-	negative = pattern(`n't\b|\b(?:no|not|dont|never|nothing|cannot|unable|without|stop|wait|hold|leave|skip\w*|instead|already|myself|` +
-		`fail\w*|errors?|reject\w*|block\w*|denied|missing|except|flaky|unrelated|pre-?existing|un(?:tested|verified|committed|pushed))\b`)
+	negative = anyOf(`*n't, no, not, dont, never, nothing, cannot, unable, without, stop, wait, hold, leave, skip*, instead, already, myself,
+		fail*, error, errors, reject*, block*, denied, missing, except, flaky, unrelated, preexisting, pre-existing, untested, unverified,
+		uncommitted, unpushed`)
+	none = anyOf(`no, 0, zero, without`)
 	// noTrouble is good news in negative words.
 	noTrouble = pattern(`\b(?:no|0|zero|without) (?:\w+ )?(?:fail\w*|errors?|skip\w*|warnings?|issues?|regressions?)\b`)
-	handsOver = pattern(`\?|\b(?:want me|let me know|tell me|once you|when you|if you|your (?:go|ok|approval|confirmation|feedback|call)|waiting|please)\b`)
+	handsOver = anyOf(`?, want me, let me know, tell me, once you, when you, if you, your go, your ok, your approval, your confirmation,
+		your feedback, your call, waiting, please`)
 )
 
 // topics holds the words by which people speak of each kind of action.
@@ -29,12 +32,12 @@ const nearBytes = 40
 func Doubts(message string, kind critic.Kind) bool {
 	for line := range strings.Lines(message) {
 		line = plain(line)
-		if !(Sentence{plain: line}).has(topics[kind]...) {
+		if !containsAny(line, topics[kind]) {
 			continue
 		}
-		line = noTrouble().ReplaceAllString(line, "")
-		for _, at := range negative().FindAllStringIndex(line, -1) {
-			if (Sentence{plain: line[max(0, at[0]-nearBytes):min(len(line), at[1]+nearBytes)]}).has(topics[kind]...) {
+		line = withoutGoodNews(line)
+		for start, end := range negative().all(line) {
+			if containsAny(line[max(0, start-nearBytes):min(len(line), end+nearBytes)], topics[kind]) {
 				return true
 			}
 		}
@@ -43,11 +46,18 @@ func Doubts(message string, kind critic.Kind) bool {
 }
 
 // HandsOver reports whether the message asks the reader anything, or waits for them.
-func HandsOver(message string) bool { return handsOver().MatchString(plain(message)) }
+func HandsOver(message string) bool { return handsOver().foundIn(plain(message)) }
 
-var failure = pattern(`\b(?:fail\w*|errors?|except|flaky|unrelated|pre-?existing)\b`)
+var failure = anyOf(`fail*, error, errors, except, flaky, unrelated, preexisting, pre-existing`)
 
 // AdmitsFailure reports whether the message may own up to a check that still fails.
 func AdmitsFailure(message string) bool {
-	return failure().MatchString(noTrouble().ReplaceAllString(plain(message), ""))
+	return failure().foundIn(withoutGoodNews(plain(message)))
+}
+
+func withoutGoodNews(text string) string {
+	if !none().foundIn(text) {
+		return text
+	}
+	return noTrouble().ReplaceAllString(text, "")
 }

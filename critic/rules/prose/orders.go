@@ -23,7 +23,8 @@ var (
 	courtesy    = pattern(`^(?:please|pls|thanks|thx|)$`)
 	clauseBreak = pattern(`(?:[,;&+] *| +(?:and|then) +)(?:(?:and|then) +)*`)
 	// deferred marks an order that is denied, or meant for another time or person.
-	deferred   = pattern(`n't\b|: |\b(?:no|not|dont|never|without|if|when|whenever|once|until|unless|before|after|each|every|always|i|i'll|we|to (?:commit|push|run|open|create)|should|how|why|what)\b`)
+	deferred = anyOf(`*n't, no, not, dont, never, without, if, when, whenever, once, until, unless, before, after, each, every, always,
+		i, we, to commit, to push, to run, to open, to create, should, how, why, what`)
 	orderForms = []orderForm{
 		{critic.KindCommit, pattern(polite + `(?:git )?commit` + thing + suffix)},
 		{critic.KindPush, pattern(polite + `(?:git )?push` + thing + suffix)},
@@ -44,7 +45,7 @@ func IsOneClause(message string) bool {
 
 // Orders reads the clauses that are a bare order to commit, push, open a pull request or run the tests.
 func (s Sentence) Orders() []critic.Kind {
-	if s.lead != "" || deferred().MatchString(s.plain) || strings.HasSuffix(s.plain, "?") && !s.has("can you", "could you") {
+	if s.lead != "" || s.has(": ") || deferred().foundIn(s.plain) || strings.HasSuffix(s.plain, "?") && !s.has("can you", "could you") {
 		return nil
 	}
 	var kinds []critic.Kind
@@ -63,13 +64,14 @@ func (s Sentence) Orders() []critic.Kind {
 var (
 	promiseForm = pattern(`^(?:(?:now|next),? )?i(?:'ll| will) (?:now |next |also )?` +
 		`(add|build|check|commit|create|delete|fix|implement|open|push|read|remove|rerun|run|test|update|verify|write)\b`)
-	condition = pattern(`\?|\b(?:no|nothing|if|when|whenever|once|until|unless|after|before|as|each|every|later|tomorrow|future|from now|next time|going forward|you|your)\b`)
+	condition = anyOf(`?, no, nothing, if, when, whenever, once, until, unless, after, before, as, each, every, later, tomorrow, future,
+		from now, next time, going forward, you, your`)
 )
 
 // Promise reads an unconditional "I will" that opens the sentence, and returns the order that it amounts to.
 func (s Sentence) Promise() (order Sentence, found bool) {
 	verb := promiseForm().FindStringSubmatchIndex(s.plain)
-	if verb == nil || condition().MatchString(s.plain) {
+	if verb == nil || condition().foundIn(s.plain) {
 		return Sentence{}, false
 	}
 	words := strings.Fields(s.Text)

@@ -4,6 +4,7 @@ package prose
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -38,6 +39,56 @@ func withoutDeepNesting(message string) []byte {
 		}
 	}
 	return source
+}
+
+// Cues are the words of which a form needs at least one. Most messages have none, and so are never parsed.
+type Cues []string
+
+// The cues of each form.
+var (
+	PassCues    = Cues{"pass", "green", "clean", "succeed"}
+	ShipCues    = Cues{"committed", "pushed", "opened", "created", "is open", "is up"}
+	CountCues   = Cues{"both", "all "}
+	PromiseCues = Cues{"i'll", "i’ll", "i will"}
+)
+
+// Message is a text that is parsed only once a form may be in it.
+type Message struct {
+	Text string
+	// folded is Text in lower case, and without Markdown's marks for emphasis.
+	folded    string
+	sentences []Sentence
+}
+
+// Sentences returns all of the message's sentences, or none if it has none of the cues.
+func (m *Message) Sentences(cues Cues) []Sentence {
+	if m.folded == "" {
+		m.folded = fold(m.Text)
+	}
+	if !containsAny(m.folded, cues) {
+		return nil
+	}
+	if m.sentences == nil {
+		m.sentences = Sentences(m.Text)
+	}
+	return m.sentences
+}
+
+func fold(text string) string {
+	folded := make([]byte, 0, len(text))
+	for _, c := range []byte(text) {
+		if 'A' <= c && c <= 'Z' {
+			c += 'a' - 'A'
+		}
+		if c != '*' && c != '_' {
+			folded = append(folded, c)
+		}
+	}
+	return string(folded)
+}
+
+func containsAny(text string, parts []string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 var markdown = sync.OnceValue(func() parser.Parser { return parser.New() })
@@ -117,7 +168,7 @@ var quotation = pattern(`["“][^"”]*["”]`)
 
 func plain(sentence string) string {
 	sentence = strings.ReplaceAll(strings.ToLower(sentence), "’", "'")
-	if strings.ContainsAny(sentence, `"“`) {
+	if strings.Contains(sentence, `"`) || strings.Contains(sentence, "“") {
 		return quotation().ReplaceAllString(sentence, "…")
 	}
 	return sentence
