@@ -103,7 +103,7 @@ func (s *Server) readCounted(b *body, source io.Reader, expected, limit int64) (
 		if !b.hold(room - held) {
 			return nil, errBusy()
 		}
-		// The byte beyond is where the end, or the excess, shows.
+		// One spare byte lets the read see the end of a body that fills room exactly, or that it is over the limit.
 		held, data = room, append(make([]byte, 0, room+1), data...)
 		for len(data) < cap(data) {
 			n, err := source.Read(data[len(data):cap(data)])

@@ -41,8 +41,8 @@ func (s *Server) readDeclared(written json.RawMessage) (critic.Declared, error) 
 	return declared, nil
 }
 
-// spell writes declarations back as a run record has them.
-func spell(declared critic.Declared) (json.RawMessage, error) {
+// writeDeclared writes declarations back as a run record has them.
+func writeDeclared(declared critic.Declared) (json.RawMessage, error) {
 	if declared.IsZero() {
 		return nil, nil
 	}
@@ -54,7 +54,7 @@ func spell(declared critic.Declared) (json.RawMessage, error) {
 				Name    string         `json:"name"`
 				Targets map[string]any `json:"targets,omitempty"`
 				Needs   []string       `json:"needs,omitempty"`
-			}{capability.Name, spellTargets(capability.Targets), capability.Needs}
+			}{capability.Name, writeTargets(capability.Targets), capability.Needs}
 		}
 		lists["capabilities"] = append(lists["capabilities"], written)
 	}
@@ -68,14 +68,14 @@ func spell(declared critic.Declared) (json.RawMessage, error) {
 		written[key] = list
 	}
 	if len(declared.Targets) > 0 {
-		written["targets"] = spellTargets(declared.Targets)
+		written["targets"] = writeTargets(declared.Targets)
 	}
 	var encoded bytes.Buffer
 	err := encodeJSON(&encoded, written)
 	return bytes.TrimSpace(encoded.Bytes()), err
 }
 
-func spellTargets(targets map[string]critic.Coverage) map[string]any {
+func writeTargets(targets map[string]critic.Coverage) map[string]any {
 	written := map[string]any{}
 	for dimension, coverage := range targets {
 		switch {

@@ -22,13 +22,15 @@ func (s *Server) observe(next http.Handler) http.Handler {
 		defer func() {
 			if value := recover(); value != nil {
 				s.config.Logger.Error("request panicked", "path", r.URL.Path, "panic", value, "stack", string(debug.Stack()))
-				s.WriteError(recorder, r, problemf(http.StatusInternalServerError, "this is a fault in Lacuna; the server's log has the details"))
+				const detail = "this is a fault in Lacuna; the server's log has the details"
+				s.WriteError(recorder, r, problemf(http.StatusInternalServerError, detail))
 			}
 			// The label is the route's pattern, so that callers cannot add series.
 			route, status := chi.RouteContext(r.Context()).RoutePattern(), max(recorder.Status(), http.StatusOK)
-			s.loop.Metrics.GetOrCreateCounter(`lacuna_http_requests_total{route=` + strconv.Quote(route) + `,code="` + strconv.Itoa(status) + `"}`).Inc()
-			s.config.Logger.LogAttrs(r.Context(), slog.LevelDebug, "request",
-				slog.String("method", r.Method), slog.String("path", r.URL.Path), slog.Int("status", status), slog.Duration("took", time.Since(started)))
+			labels := `{route=` + strconv.Quote(route) + `,code="` + strconv.Itoa(status) + `"}`
+			s.loop.Metrics.GetOrCreateCounter("lacuna_http_requests_total" + labels).Inc()
+			s.config.Logger.LogAttrs(r.Context(), slog.LevelDebug, "request", slog.String("method", r.Method),
+				slog.String("path", r.URL.Path), slog.Int("status", status), slog.Duration("took", time.Since(started)))
 		}()
 		next.ServeHTTP(recorder, r)
 	})

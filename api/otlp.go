@@ -18,7 +18,7 @@ type SplitSpans func(body []byte, isProtobuf bool) ([]*store.Span, error)
 
 // MountTraces serves OTLP/HTTP at /v1/traces. Each trace of an agent becomes a run, or joins one.
 func (s *Server) MountTraces(split SplitSpans) {
-	s.router.Method(http.MethodPost, "/v1/traces", s.authorize(store.RolePipeline, s.WithBody(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	export := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 		answer := otlpAnswer{w, mediaType == protobufType}
 		if !answer.isProtobuf && mediaType != "application/json" {
@@ -38,7 +38,8 @@ func (s *Server) MountTraces(split SplitSpans) {
 			return
 		}
 		answer.accept(rejected)
-	}))))
+	})
+	s.router.Method(http.MethodPost, "/v1/traces", s.authorize(store.RolePipeline, s.WithBody(export)))
 }
 
 // rejection is the part of an export that sending again would not help.

@@ -34,7 +34,7 @@ func (s *Server) Pipeline(ctx context.Context, project, name string) (*Pipeline,
 	if err != nil {
 		return nil, err
 	}
-	declared, err := spell(settings.Declared)
+	declared, err := writeDeclared(settings.Declared)
 	written := PipelineSettings{declared, settings.Limits, settings.RequireModel, settings.FailOnFailed, new(!settings.NoHistory)}
 	return &Pipeline{name, written, settings.Excuses}, err
 }
@@ -96,7 +96,8 @@ func (s *Server) putExcuse(r *request) (int, any, error) {
 	if err := r.decode(&excuse); err != nil {
 		return 0, nil, err
 	}
-	if err := s.loop.Excuse(r.ctx, r.project, r.path("name"), r.path("fingerprint"), s.config.Redact(excuse.Reason), r.caller.Name); err != nil {
+	reason := s.config.Redact(excuse.Reason)
+	if err := s.loop.Excuse(r.ctx, r.project, r.path("name"), r.path("fingerprint"), reason, r.caller.Name); err != nil {
 		return 0, nil, err
 	}
 	return s.getPipeline(r)

@@ -17,7 +17,7 @@ func (s *Server) routes() {
 	s.route(post, "/v1/runs", pipeline, s.postRun)
 	s.route(get, "/v1/runs", pipeline, s.listRuns)
 	s.route(get, "/v1/runs/{id}", pipeline, s.getRun)
-	// Only an admin deletes: a pipeline that could would shed its declarations that way.
+	// Only an admin may delete. Otherwise a pipeline could drop its declarations by deleting its run and posting it again.
 	s.route(remove, "/v1/runs/{id}", admin, s.deleteRun)
 	s.route(get, "/v1/runs/{id}/record", pipeline, s.getRecord)
 	s.route(get, "/v1/runs/{id}/passes", pipeline, s.listPasses)

@@ -14,11 +14,11 @@ import (
 func (s *Server) postRun(r *request) (int, any, error) {
 	id, pipeline, hold := r.text("id"), r.text("pipeline"), holdOf(r)
 	how := queue.Submission{
-		By: r.caller.Name, Draft: r.flag("draft"), RequireModel: choice(r, "require", "model") != "", ClaimOnly: choice(r, "route", "claim") != "",
-		FailOnFailed: r.flag("fail_on_failed"),
+		By: r.caller.Name, Draft: r.flag("draft"), RequireModel: choice(r, "require", "model") != "",
+		ClaimOnly: choice(r, "route", "claim") != "", FailOnFailed: r.flag("fail_on_failed"),
 		Limits: store.Limits{
-			MaxRounds: r.count("max_rounds", 100), MaxStalledRounds: r.count("max_stalled_rounds", 100), MaxDispatch: r.count("max_dispatch", 10000),
-			Deadline: r.duration("deadline"), Lease: r.duration("lease"),
+			MaxRounds: r.count("max_rounds", 100), MaxStalledRounds: r.count("max_stalled_rounds", 100),
+			MaxDispatch: r.count("max_dispatch", 10000), Deadline: r.duration("deadline"), Lease: r.duration("lease"),
 		},
 	}
 	record, err := s.record(r)

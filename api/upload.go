@@ -87,7 +87,8 @@ func (s *Server) expand(b *body, data []byte, limit int64) ([]byte, error) {
 			}
 			source = reader
 		case bytes.HasPrefix(data, []byte("\x28\xb5\x2f\xfd")):
-			reader, err := zstd.NewReader(bytes.NewReader(data), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(uint64(max(s.config.MaxBody, 8<<20))))
+			window := uint64(max(s.config.MaxBody, 8<<20))
+			reader, err := zstd.NewReader(bytes.NewReader(data), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(window))
 			if err != nil {
 				return nil, problemf(http.StatusBadRequest, "a file is not zstd: %v", err)
 			}

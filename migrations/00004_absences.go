@@ -17,8 +17,8 @@ func InGo() []*goose.Migration {
 	return []*goose.Migration{goose.NewGoMigration(4, &goose.GoFunc{RunTx: splitAbsences}, nil)}
 }
 
-// splitAbsences makes waivers go by the single thing. Until now one fingerprint stood for every locale of
-// a dimension, every test file and every shard of a stage. Each waiver keeps what its gap named. No id changes.
+// splitAbsences gives each missing thing a fingerprint of its own. Before this migration, one fingerprint stood for every locale of
+// a dimension, every test file or every shard of a stage. A waiver goes on covering exactly what its gap named. No id changes.
 func splitAbsences(ctx context.Context, tx *sql.Tx) error {
 	for _, statement := range []string{
 		`ALTER TABLE gaps ADD COLUMN waivers BYTEA`,
@@ -147,7 +147,8 @@ func splitExcuses(ctx context.Context, tx *sql.Tx) error {
 		}
 		for _, absence := range absencesOf(gap) {
 			excuse.Fingerprint, excuse.Action = absence.Fingerprint, absence.Action
-			_, err := tx.ExecContext(ctx, `INSERT INTO excuses (project, pipeline, fingerprint, body) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+			_, err := tx.ExecContext(ctx, `INSERT INTO excuses (project, pipeline, fingerprint, body)
+				VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
 				excuse.project, excuse.pipeline, excuse.Fingerprint, encode(excuse.waiver))
 			if err != nil {
 				return err

@@ -19,7 +19,8 @@ type batch struct {
 	now  time.Time
 	// read holds what the changes have in common, so that it is read once.
 	read map[readKey]any
-	// made were dealt with; later are second changes, which must see the first written.
+	// made holds the requests that this batch applies. later holds further requests for the same run or gap,
+	// which go into another batch so that they see this one's writes.
 	made, later []*request
 }
 
@@ -86,7 +87,7 @@ func (b *batch) lock(ctx context.Context, requests []*request) ([]*change, error
 	for _, run := range locked {
 		runs[run.Key()] = run
 	}
-	// Only now that its run is locked does a gap stand still.
+	// The gaps are read only now, because a gap can change until its run is locked.
 	found, err := b.GapsByKey(ctx, gapsOf(b.made))
 	gaps := map[store.Key]*store.Gap{}
 	for _, gap := range found {
@@ -108,7 +109,7 @@ func gapsOf(requests []*request) (gaps []store.Key) {
 	return gaps
 }
 
-// write goes in order of need: a run holds its job's id, and the rest hold the run's Seq.
+// write stores jobs first, because a run holds its job's id, and then runs, because every other row holds its run's Seq.
 func (b *batch) write(ctx context.Context, changes []*change) error {
 	if err := b.queuePasses(ctx, changes); err != nil {
 		return err

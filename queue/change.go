@@ -12,9 +12,9 @@ import (
 // reviewLease is how long a review may go without a sign of life before the sweep looks into it.
 const reviewLease = 45 * time.Second
 
-// change is one change to one locked run. It reads through its batch, and only
-// notes what to write: the batch writes for all its changes together. So what
-// makes a change may be run twice, and must not alter what it was given.
+// change is one change to one locked run. It reads through its batch, and only notes what to write: the batch then
+// writes all its changes together. If that fails, each change is applied again on its own, so the function that
+// applies a change must be safe to run twice and must not alter its inputs.
 type change struct {
 	*batch
 	run *store.Run
@@ -43,15 +43,18 @@ func (l *Loop) changeRun(ctx context.Context, project, id string, apply func(con
 // upsertRun is changeRun that starts from a new run, with no Seq, if there is none.
 func (l *Loop) upsertRun(ctx context.Context, project, id string, apply func(context.Context, *change) error) (*store.Run, error) {
 	for {
-		// Of two first posts, the loser comes round again and finds the winner's row.
-		if run, err := l.commit(ctx, &request{run: store.Key{Project: project, ID: id}, create: true, apply: apply}); !errors.Is(err, store.ErrExists) {
+		// If two requests create a run at once, the one that loses tries again and finds the other's row.
+		run, err := l.commit(ctx, &request{run: store.Key{Project: project, ID: id}, create: true, apply: apply})
+		if !errors.Is(err, store.ErrExists) {
 			return run, err
 		}
 	}
 }
 
 // changeGap is changeRun for the run that has a gap.
-func (l *Loop) changeGap(ctx context.Context, project, id string, apply func(context.Context, *change, *store.Gap) error) (*store.Run, error) {
+func (l *Loop) changeGap(
+	ctx context.Context, project, id string, apply func(context.Context, *change, *store.Gap) error,
+) (*store.Run, error) {
 	return l.commit(ctx, &request{gap: store.Key{Project: project, ID: id}, apply: func(ctx context.Context, c *change) error {
 		if err := c.refuseSession(); err != nil {
 			return err
@@ -87,7 +90,7 @@ func (c *change) setState(state store.GapState) {
 	c.gap.State, c.gap.ClaimableAt, c.gaps = state, time.Time{}, []*store.Gap{c.gap}
 }
 
-// revise starts a new revision. A complete run that changes starts a new go.
+// revise starts a new revision. A run that was complete also leaves its pipeline's history, and gets its rounds and time again.
 func (c *change) revise(ctx context.Context) error {
 	c.run.Revision++
 	if c.run.Status != critic.StatusComplete {

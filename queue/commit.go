@@ -18,8 +18,8 @@ type request struct {
 	done    chan struct{}
 }
 
-// commit returns when the change is on disk or has failed. It does not give up
-// with ctx, so that its answer is always the truth.
+// commit returns when the change is on disk or has failed. Once the change is queued it ignores ctx, since
+// returning early would report a failure for a change that may still be committed.
 func (l *Loop) commit(ctx context.Context, r *request) (*store.Run, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err

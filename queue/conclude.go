@@ -2,8 +2,9 @@ package queue
 
 import (
 	"context"
-	"fmt"
 	"time"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/internal/store"
@@ -26,7 +27,7 @@ func (c *change) conclude(ctx context.Context, j *judgement) (*critic.Verdict, e
 	if len(t.pass.Closed) > 0 || t.shrank {
 		run.Loop.ProgressRound = run.Round
 	}
-	if err := c.keepContext(ctx, t); err != nil {
+	if err := c.keepClosedExcerpts(ctx, t); err != nil {
 		return nil, err
 	}
 	run.Status, run.Reason, run.Loop.ReviewAt = j.verdict.Status, j.verdict.Reason, time.Time{}
@@ -67,8 +68,8 @@ func (c *change) conclude(ctx context.Context, j *judgement) (*critic.Verdict, e
 	return t.verdict, c.settle(ctx, run.Status, run.Reason)
 }
 
-// keepContext cuts the last pass's account down to what the pages of the gaps that now close will show.
-func (c *change) keepContext(ctx context.Context, t *tracking) error {
+// keepClosedExcerpts cuts the last pass's account down to what the pages of the gaps that now close will show.
+func (c *change) keepClosedExcerpts(ctx context.Context, t *tracking) error {
 	if len(t.pass.Closed) == 0 {
 		return nil
 	}
@@ -80,9 +81,9 @@ func (c *change) keepContext(ctx context.Context, t *tracking) error {
 // nextRound picks the gaps to send out and gives each its round. If it can
 // neither send one nor wait for one, it says why the loop has stopped.
 //
-// Rounds are counted along each chain of answers: what follows a result of round n is in round n+1,
-// however long it waits for its turn or for another gap. So neither waiting nor reviewing early
-// results costs the run a round, and no chain can go on for ever.
+// Rounds are counted for each gap: a dispatch that follows a result of round n is in round n+1, however long
+// it waited for its turn or for another gap. So neither waiting nor reviewing some results early uses up
+// a round, and yet every sequence of dispatches and results reaches the limit.
 func nextRound(run *store.Run, t *tracking, limits store.Limits) (due []*store.Gap, stopped string) {
 	var untried, tried []*store.Gap
 	out := 0
@@ -102,9 +103,9 @@ func nextRound(run *store.Run, t *tracking, limits store.Limits) (due []*store.G
 		last := max(gap.Round, state.StartRound)
 		switch {
 		case last-state.StartRound >= limits.MaxRounds:
-			stopped = "it reached its limit of " + rounds(limits.MaxRounds)
+			stopped = "it reached its limit of " + english.Plural(limits.MaxRounds, "round", "")
 		case last-state.ProgressRound >= limits.MaxStalledRounds:
-			stopped = rounds(limits.MaxStalledRounds) + " closed no gap"
+			stopped = english.Plural(limits.MaxStalledRounds, "round", "") + " closed no gap"
 		case out+len(due) < limits.MaxDispatch:
 			gap.Round, run.Round = last+1, max(run.Round, last+1)
 			due = append(due, gap)
@@ -114,11 +115,4 @@ func nextRound(run *store.Run, t *tracking, limits store.Limits) (due []*store.G
 		return due, ""
 	}
 	return nil, stopped
-}
-
-func rounds(n int) string {
-	if n == 1 {
-		return "1 round"
-	}
-	return fmt.Sprintf("%d rounds", n)
 }

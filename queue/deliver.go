@@ -31,16 +31,16 @@ type deliveryArgs struct {
 
 func (deliveryArgs) Kind() string { return "deliver" }
 
-// parcel is a delivery and its endpoint. Either is nil if it has been deleted.
-type parcel struct {
+// outgoing is a delivery and its endpoint. Either is nil if it has been deleted.
+type outgoing struct {
 	key      store.Key
 	delivery *store.Delivery
 	endpoint *store.Endpoint
 }
 
-func (l *Loop) readParcels(parcels []*parcel) error {
-	ctx, keys := context.Background(), make([]store.Key, len(parcels))
-	for i, p := range parcels {
+func (l *Loop) readAllOutgoing(batch []*outgoing) error {
+	ctx, keys := context.Background(), make([]store.Key, len(batch))
+	for i, p := range batch {
 		keys[i] = p.key
 	}
 	deliveries, err := l.store.DeliveriesByKey(ctx, keys)
@@ -57,15 +57,15 @@ func (l *Loop) readParcels(parcels []*parcel) error {
 			endpoints[delivery.EndpointID] = endpoint
 		}
 		// A replay can put two jobs of one delivery here, and each gets its own row.
-		p := parcels[slices.IndexFunc(parcels, func(p *parcel) bool { return p.delivery == nil && p.key.ID == delivery.ID })]
+		p := batch[slices.IndexFunc(batch, func(p *outgoing) bool { return p.delivery == nil && p.key.ID == delivery.ID })]
 		p.delivery, p.endpoint = delivery, endpoint
 	}
 	return nil
 }
 
 func (l *Loop) deliver(ctx context.Context, job *river.Job[deliveryArgs]) error {
-	p := &parcel{key: store.Key{Project: job.Args.Project, ID: job.Args.ID}}
-	if err := l.readParcel(p); err != nil {
+	p := &outgoing{key: store.Key{Project: job.Args.Project, ID: job.Args.ID}}
+	if err := l.readOutgoing(p); err != nil {
 		return err
 	}
 	delivery, endpoint := p.delivery, p.endpoint
@@ -108,7 +108,8 @@ func (l *Loop) afterTry(ctx context.Context, delivery *store.Delivery, try store
 	case try.Status/100 == 2:
 		return l.finish(ctx, delivery, store.DeliveryDelivered)
 	case try.Status == http.StatusGone:
-		if _, err := l.DisableEndpoint(ctx, delivery.Project, delivery.EndpointID, "it answered 410 Gone"); err != nil && !errors.Is(err, store.ErrNotFound) {
+		_, err := l.DisableEndpoint(ctx, delivery.Project, delivery.EndpointID, "it answered 410 Gone")
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return err
 		}
 		return l.finish(ctx, delivery, store.DeliveryFailed)

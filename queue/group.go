@@ -9,7 +9,7 @@ const (
 	maxBatch = 64
 	// backlog is how many items must wait before a further batch starts. Small batches waste statements.
 	backlog = 12
-	// batchPatience is how long a slow batch, as on another replica's lock, keeps its lane.
+	// batchPatience is how long a slow batch, such as one that waits for another replica's lock, may hold up the next.
 	batchPatience = 200 * time.Millisecond
 )
 
@@ -17,7 +17,7 @@ const (
 // so that under load they share their statements. An item that comes alone waits for nothing.
 type group[T any] struct {
 	work func([]T)
-	// spareLanes is how many batches may run beside the first, which leaves the cores idle while it waits for the database.
+	// spareLanes is how many batches may run beside the first, to use the cores while that one waits for the database.
 	spareLanes int
 
 	mu      sync.Mutex
@@ -62,9 +62,9 @@ func (g *group[T]) take() (batch []T) {
 	return batch
 }
 
-// together returns a function that has work done on its item along with other
-// callers' items, and then gives work's error.
-func together[T any](work func([]T) error) func(T) error {
+// batched turns work, which takes a batch, into a function that takes one item. Concurrent calls of that
+// function share a batch, and each gets the batch's error.
+func batched[T any](work func([]T) error) func(T) error {
 	type call struct {
 		item T
 		done chan error

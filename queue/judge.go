@@ -62,7 +62,7 @@ func (l *Loop) judge(ctx context.Context, run *store.Run, in *inputs) (_ *judgem
 			return nil, err
 		}
 		defer l.recordBytes.Release(size)
-		shedGarbage(int(size))
+		freeGarbage(int(size))
 		if in, err = l.readInputs(ctx, run); err != nil {
 			return nil, err
 		}
@@ -75,7 +75,8 @@ func (l *Loop) judge(ctx context.Context, run *store.Run, in *inputs) (_ *judgem
 	if record.ID, record.Pipeline = run.ID, run.Pipeline; !in.settings.Declared.IsZero() {
 		record.Declared = record.Declared.Merge(in.settings.Declared)
 	}
-	j := &judgement{revision: run.Revision, settings: in.settings, gaps: in.gaps, verdict: critic.NewVerdict(run.ID, critic.StatusError), memory: run.Loop.Memory}
+	j := &judgement{revision: run.Revision, settings: in.settings, gaps: in.gaps, memory: run.Loop.Memory}
+	j.verdict = critic.NewVerdict(run.ID, critic.StatusError)
 	started := time.Now()
 	j.err = recovering(func() error {
 		if err := l.checkModel(run, in.settings); err != nil {
@@ -129,7 +130,7 @@ func (l *Loop) checkModel(run *store.Run, settings *store.Settings) error {
 	return nil
 }
 
-// profileCache decodes a profile once, though twenty runs are held to it.
+// profileCache saves decoding a profile again for each later run that has it in its baseline.
 type profileCache struct {
 	mu      sync.Mutex
 	decoded map[string]critic.Profile

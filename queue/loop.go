@@ -35,8 +35,8 @@ type Config struct {
 	Retention time.Duration
 	// ResultPause is how long results gather while other gaps are still out.
 	ResultPause time.Duration
-	// ModelSlots is how many of one project's passes this process lets at the model at once.
-	// Set to the model's concurrency, one project can keep the model busy and build no queue in front of it.
+	// ModelSlots is how many of one project's passes may call the model at once in this process. It should equal
+	// the model's concurrency: one project can then keep the model busy, but cannot queue up requests ahead of the others.
 	ModelSlots int
 	// DailyTokens is how many of the model's tokens one project may spend in a day.
 	DailyTokens int
@@ -50,10 +50,11 @@ type Loop struct {
 	// Metrics is shared with the API, which serves it.
 	Metrics *metrics.Set
 
-	// Results come several to a run, so batches of them would only wait for each other's locks.
+	// Changes to gaps are batched apart, and one batch at a time: several gaps belong to one run, so
+	// parallel batches would only wait for each other's locks.
 	runChanges, gapChanges group[*request]
-	// These two serve the webhook workers together.
-	readParcel   func(*parcel) error
+	// These two batch the reads and writes of all the webhook workers.
+	readOutgoing func(*outgoing) error
 	saveDelivery func(*store.Delivery) error
 	handoffs     handoffs
 	profiles     profileCache
@@ -83,8 +84,8 @@ func New(config Config) (*Loop, error) {
 		recordBytes: semaphore.NewWeighted(2 * int64(config.MaxRunSize)),
 	}
 	l.runChanges.work, l.runChanges.spareLanes, l.gapChanges.work = l.commitTogether, 2, l.commitTogether
-	l.readParcel = together(l.readParcels)
-	l.saveDelivery = together(func(deliveries []*store.Delivery) error {
+	l.readOutgoing = batched(l.readAllOutgoing)
+	l.saveDelivery = batched(func(deliveries []*store.Delivery) error {
 		return l.store.SaveDeliveries(context.Background(), deliveries)
 	})
 	var err error

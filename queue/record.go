@@ -30,13 +30,13 @@ type content struct {
 
 func newPart(kind store.PartKind, record *critic.Record, by string) (*store.Part, error) {
 	encoded, err := json.Marshal(record)
-	shedGarbage(len(encoded))
+	freeGarbage(len(encoded))
 	return &store.Part{Kind: kind, Hash: digest(encoded), By: by, Content: encoded}, err
 }
 
-// shedGarbage runs between the steps of handling a large record. Reading it, storing it and
+// freeGarbage runs between the steps of handling a large record. Reading it, storing it and
 // judging it each leave garbage of several times its size, which the next step's memory would add to.
-func shedGarbage(recordBytes int) {
+func freeGarbage(recordBytes int) {
 	if recordBytes > 8<<20 {
 		debug.FreeOSMemory()
 	}
@@ -121,69 +121,6 @@ func stagesOf(part *store.Part, record *critic.Record) []critic.Stage {
 		eachPlace(stage, func(at *critic.Place) { at.File = cmp.Or(at.File, origin) })
 	}
 	return record.Stages
-}
-
-// interleave puts an added stage after the posted ones that were there when it came, or for a
-// result when its gap went out, and before those posted since. So a re-post cannot undo a result by
-// repeating "not-run", nor pass off a later edit as one that the result tested.
-func interleave(posted, added []critic.Stage) []critic.Stage {
-	if len(added) == 0 {
-		return posted
-	}
-	// An added stage that has a result's revision was there before that gap went out.
-	slices.SortStableFunc(added, func(a, b critic.Stage) int {
-		return cmp.Or(cmp.Compare(a.Revision, b.Revision), cmp.Compare(min(len(a.Answers), 1), min(len(b.Answers), 1)))
-	})
-	retried := map[stageID]int{}
-	for i := range added {
-		retried[idOf(&added[i])] = added[i].Revision
-	}
-	type placed struct {
-		stage    *critic.Stage
-		revision int
-	}
-	order, latestWork := make([]placed, 0, len(posted)+len(added)), 0
-	for i := range posted {
-		stage, revision := &posted[i], posted[i].Revision
-		if len(stage.Wrote)+len(stage.Ran)+len(stage.Events) > 0 {
-			latestWork = max(latestWork, revision)
-		}
-		// The post says that this follows the work above it, however old it is. Only what a later stage replaces stays behind.
-		if hasRun(stage) && retried[idOf(stage)] < revision {
-			revision = max(revision, latestWork)
-		}
-		order = append(order, placed{stage, revision})
-	}
-	for i := range added {
-		order = append(order, placed{&added[i], added[i].Revision})
-	}
-	slices.SortStableFunc(order, func(a, b placed) int { return cmp.Compare(a.revision, b.revision) })
-	stages, ran := make([]critic.Stage, len(order)), map[stageID]bool{}
-	for i, entry := range order {
-		if stages[i] = *entry.stage; entry.stage.Answers == "" {
-			refuseSkip(&stages[i], ran)
-			ran[idOf(entry.stage)] = ran[idOf(entry.stage)] || hasRun(entry.stage)
-		}
-	}
-	return stages
-}
-
-// stageID is the same for a stage and its retry.
-type stageID struct{ name, key string }
-
-func idOf(stage *critic.Stage) stageID {
-	return stageID{critic.NormalName(stage.Name), critic.NormalItem(stage.Key)}
-}
-
-func hasRun(stage *critic.Stage) bool {
-	return stage.Status == critic.StageSuccess || stage.Status == critic.StageFailed
-}
-
-// refuseSkip takes the excuse from a stage that ran and is now said to have been skipped, which would shed what it left undone.
-func refuseSkip(stage *critic.Stage, ran map[stageID]bool) {
-	if stage.Status == critic.StageSkipped && stage.Name != "" && ran[idOf(stage)] {
-		stage.Status = critic.StageNotRun
-	}
 }
 
 func eachPlace(stage *critic.Stage, visit func(*critic.Place)) {

@@ -34,7 +34,7 @@ func (l *Loop) repost(earlier *store.Part, record *critic.Record, revision int, 
 	born, ran := map[string][]int{}, map[stageID]bool{}
 	for i := range before.Stages {
 		stage := &before.Stages[i]
-		work := workOf(stage)
+		work := workDigest(stage)
 		born[work], ran[idOf(stage)] = append(born[work], stage.Revision), ran[idOf(stage)] || hasRun(stage)
 	}
 	after.Born = make([]int, len(after.Stages))
@@ -42,15 +42,15 @@ func (l *Loop) repost(earlier *store.Part, record *critic.Record, revision int, 
 		stage := &after.Stages[i]
 		refuseSkip(stage, ran)
 		after.Born[i] = cmp.Or(stage.Revision, revision)
-		if work := workOf(stage); len(born[work]) > 0 {
+		if work := workDigest(stage); len(born[work]) > 0 {
 			after.Born[i], born[work] = born[work][0], born[work][1:]
 		}
 	}
 	return json.Marshal(after)
 }
 
-// workOf is equal for two posts of a stage unless something about its work has changed in between.
-func workOf(stage *critic.Stage) string {
+// workDigest is equal for two posts of a stage unless something about its work has changed in between.
+func workDigest(stage *critic.Stage) string {
 	work := critic.Stage{Name: stage.Name, Key: stage.Key}
 	if hasRun(stage) {
 		work = withoutPlaces(*stage)
@@ -93,7 +93,7 @@ func failuresLeftOut(before, after []critic.Stage) (failures []critic.Stage) {
 		seen[idOf(&after[i])] = true
 	}
 	for _, stage := range slices.Backward(before) {
-		// A report's key changes with the tests in it, so its retry could not be told.
+		// Test reports are left out: a report's key changes with the tests in it, so its retry would not be recognised.
 		if !seen[idOf(&stage)] && stage.Status == critic.StageFailed && stage.Name != "" && stage.Report == nil {
 			failures = append(failures, critic.Stage{
 				Name: stage.Name, Key: stage.Key, Status: stage.Status, Reason: stage.Reason, By: stage.By, Revision: stage.Revision,

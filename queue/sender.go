@@ -2,6 +2,7 @@ package queue
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -133,4 +134,19 @@ func parseRetryAfter(header string) time.Duration {
 		return time.Until(at)
 	}
 	return 0
+}
+
+// Reach opens a connection to an endpoint as a webhook would, and sends nothing.
+func Reach(ctx context.Context, endpointURL string) error {
+	address, err := url.Parse(endpointURL)
+	if err != nil {
+		return err
+	}
+	// A scheme is also the name of its port.
+	port := cmp.Or(address.Port(), address.Scheme)
+	conn, err := (&net.Dialer{Control: guardDial}).DialContext(ctx, "tcp", net.JoinHostPort(address.Hostname(), port))
+	if err != nil {
+		return err
+	}
+	return conn.Close()
 }

@@ -60,7 +60,8 @@ func (s *Session) check() error {
 		}
 	}
 	return cmp.Or(CheckName("session", s.ID),
-		checkNames("session", SessionPrefix+s.ID, "host", s.Host, "user", s.User, "repository", s.Repository, "branch", s.Branch, "model", s.Model))
+		checkNames("session", SessionPrefix+s.ID, "host", s.Host, "user", s.User),
+		checkNames("repository", s.Repository, "branch", s.Branch, "model", s.Model))
 }
 
 // ownVerdict gives a verdict from outside ids of our own, so that it cannot touch another run's gaps.

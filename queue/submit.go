@@ -155,7 +155,7 @@ func (c *change) add(ctx context.Context, part store.Part) error {
 	return err
 }
 
-// repeat answers content that the run already has. It can still end a draft, or set a limit.
+// repeat handles a post whose content the run already has. Such a post can still end a draft, or set a limit.
 func (c *change) repeat(how Submission) {
 	if c.run.Loop.Draft {
 		c.reviewAs(how)
@@ -195,7 +195,7 @@ func (l *Loop) Retry(ctx context.Context, project, id string) (*store.Run, error
 			return refuse(ErrConflict, "the run is %s; only an unresolved or errored one can be retried", status)
 		}
 		c.run.Revision++
-		c.run.Loop.TraceStart = time.Time{} // whoever retries it takes it for a real run
+		c.run.Loop.TraceStart = time.Time{} // A retry says that this is a real run and not a worker's trace.
 		if err := c.renewLimits(ctx); err != nil {
 			return err
 		}

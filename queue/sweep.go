@@ -25,22 +25,22 @@ func (l *Loop) sweep(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		var attending errgroup.Group
+		var handling errgroup.Group
 		for _, run := range due {
-			attending.Go(func() error {
-				if _, err := l.changeRun(ctx, run.Project, run.ID, attend); !errors.Is(err, store.ErrNotFound) {
+			handling.Go(func() error {
+				if _, err := l.changeRun(ctx, run.Project, run.ID, handleDue); !errors.Is(err, store.ErrNotFound) {
 					return err
 				}
 				return nil
 			})
 		}
-		if err := attending.Wait(); err != nil || len(due) < maxBatch {
+		if err := handling.Wait(); err != nil || len(due) < maxBatch {
 			return err
 		}
 	}
 }
 
-func attend(ctx context.Context, c *change) (err error) {
+func handleDue(ctx context.Context, c *change) (err error) {
 	run := c.run
 	if run.DueAt.IsZero() || run.DueAt.After(c.now) {
 		return nil // Another replica came first.

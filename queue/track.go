@@ -21,7 +21,7 @@ type tracking struct {
 	open []*store.Gap
 	// shrank is set where a gap that is still open lacks fewer things than it did.
 	shrank bool
-	// after is the round that a gap which opens now follows: the latest with a result since the last pass.
+	// after is the Round for gaps that open in this pass: the latest round that has had a result since the last pass.
 	after int
 
 	gaps     []*store.Gap
@@ -29,11 +29,13 @@ type tracking struct {
 	vanished []*store.Gap
 }
 
-// track starts the run's next pass: it opens the verdict's new gaps in the state
-// fresh, and closes those that it no longer has.
-func track(run *store.Run, had []*store.Gap, verdict critic.Verdict, excuses []*store.Excuse, fresh store.GapState, now time.Time) *tracking {
+// track starts the run's next pass. It opens the verdict's new gaps, in the state given by fresh, and closes
+// the gaps that the verdict no longer has.
+func track(
+	run *store.Run, had []*store.Gap, verdict critic.Verdict, excuses []*store.Excuse, fresh store.GapState, now time.Time,
+) *tracking {
 	run.Pass++
-	// The change may be made again, from the same gaps and verdict.
+	// Work on copies, since the change may be applied again with the same gaps and verdict.
 	known := make([]*store.Gap, len(had))
 	for i, gap := range had {
 		known[i] = new(*gap)
@@ -57,7 +59,7 @@ func track(run *store.Run, had []*store.Gap, verdict critic.Verdict, excuses []*
 		delete(absent, found.ID)
 		if gap == nil {
 			gap = &store.Gap{Project: run.Project, State: store.GapProvisional, OpenedAt: now}
-			// One that the last pass could only count has been waiting its turn.
+			// If the last pass had more gaps than it could list, this may be one of them, which has not used a round.
 			if gap.RunID, gap.Revision = run.ID, run.Revision; run.Loop.Unlisted == 0 {
 				gap.Round = t.after
 			}

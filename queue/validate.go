@@ -33,7 +33,11 @@ func CheckLimits(limits store.Limits) error {
 	for _, limit := range []struct {
 		name        string
 		value, most int
-	}{{"max_rounds", limits.MaxRounds, 100}, {"max_stalled_rounds", limits.MaxStalledRounds, 100}, {"max_dispatch", limits.MaxDispatch, 10000}} {
+	}{
+		{"max_rounds", limits.MaxRounds, 100},
+		{"max_stalled_rounds", limits.MaxStalledRounds, 100},
+		{"max_dispatch", limits.MaxDispatch, 10000},
+	} {
 		if limit.value < 0 || limit.value > limit.most {
 			return refuse(ErrInvalid, "%s must be from 1 to %d", limit.name, limit.most)
 		}

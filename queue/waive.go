@@ -14,7 +14,7 @@ type Waiving struct {
 	Reason, By string
 	// Fingerprint is the gap's as the reviewer saw it, or that of one of its absences. Empty, it is the gap as it stands.
 	Fingerprint string
-	// ForPipeline makes the waiver a standing excuse too. For a gap of the history rule, that retires the habit.
+	// ForPipeline makes the waiver a standing excuse too. For a gap of the history rule, later runs then stop expecting that work.
 	ForPipeline bool
 }
 
@@ -27,7 +27,7 @@ func (l *Loop) Waive(ctx context.Context, project, gapID string, how Waiving) (*
 	duplicate := false
 	run, err := l.changeGap(ctx, project, gapID, func(ctx context.Context, c *change, gap *store.Gap) error {
 		waiver := *signed
-		switch waiver.Covers = seenOf(gap, how.Fingerprint); {
+		switch waiver.Covers = absencesNamed(gap, how.Fingerprint); {
 		case gap.State == store.GapClosed:
 			return refuse(ErrConflict, "the gap has closed, so there is nothing to waive")
 		case len(waiver.Covers) == 0:
@@ -67,8 +67,8 @@ func (l *Loop) Waive(ctx context.Context, project, gapID string, how Waiving) (*
 	return receipt(run, gapID, duplicate, err)
 }
 
-// seenOf returns those of a gap's absences that a fingerprint names.
-func seenOf(gap *store.Gap, fingerprint string) []critic.Absence {
+// absencesNamed returns those of a gap's absences that a fingerprint names.
+func absencesNamed(gap *store.Gap, fingerprint string) []critic.Absence {
 	if fingerprint == "" || fingerprint == gap.Fingerprint {
 		return gap.Missing()
 	}

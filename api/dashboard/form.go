@@ -74,7 +74,7 @@ func (d *Dashboard) replacingForm(pattern string, role store.Role, act action, f
 		var result outcome
 		refused := d.withForm(v, func() (err error) {
 			if subtle.ConstantTimeCompare([]byte(v.field(csrfField)), []byte(v.csrf)) != 1 {
-				// The page comes back with the present version, so a change must be told now.
+				// The page will come back with the present version, so this is the last chance to say that it has changed.
 				return cmp.Or(checkSeen(v, current), errOtherSignIn)
 			}
 			result, err = d.once(v, func() (outcome, error) { return d.ifUnchanged(v, current, act) })
@@ -121,7 +121,7 @@ func (d *Dashboard) once(v *visit, act func() (outcome, error)) (result outcome,
 	}
 	// A second click makes the browser drop the first request, which must still finish.
 	v.ctx = context.WithoutCancel(v.ctx)
-	earlier, err := d.inTurn(v, versionOf(sent...), func() []byte {
+	earlier, err := d.onceWaiting(v, versionOf(sent...), func() []byte {
 		if result, refused = act(); refused != nil {
 			return nil
 		}
@@ -139,7 +139,7 @@ func (d *Dashboard) ifUnchanged(v *visit, current version, act action) (result o
 	if current == nil {
 		return act(v)
 	}
-	_, err := d.inTurn(v, versionOf(v.project, v.URL.RequestURI()), func() []byte {
+	_, err := d.onceWaiting(v, versionOf(v.project, v.URL.RequestURI()), func() []byte {
 		if refused = checkSeen(v, current); refused == nil {
 			result, refused = act(v)
 		}
@@ -159,8 +159,8 @@ func checkSeen(v *visit, current version) error {
 	return err
 }
 
-// inTurn is the API's Once, but waits while the key is in use.
-func (d *Dashboard) inTurn(v *visit, key string, do func() []byte) (earlier []byte, err error) {
+// onceWaiting is the API's Once, but waits while the key is in use.
+func (d *Dashboard) onceWaiting(v *visit, key string, do func() []byte) (earlier []byte, err error) {
 	for {
 		if earlier, err = d.api.Once(v.Context(), key, "", do); !errors.Is(err, api.ErrKeyInUse) {
 			return earlier, err

@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/internal/store"
@@ -54,12 +55,7 @@ func functions() template.FuncMap {
 	}
 }
 
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(int64(n)) + " " + noun
-}
+func plural(n int, noun string) string { return english.Plural(n, noun, noun+"s") }
 
 // percent rounds so that only none is 0 and only all is 100.
 func percent(part, whole int) int {
@@ -84,15 +80,15 @@ func shortSpan(span store.Duration) string {
 	return strings.Replace(strings.Replace(span.String(), "m0s", "m", 1), "h0m", "h", 1)
 }
 
-// madeUpID is the length from which an id is a UUID, a hash or our own, and says less than a file's name.
-const madeUpID = 30
+// generatedIDLength is the length from which an id is probably a UUID or a hash, and so makes a worse title than a file's name.
+const generatedIDLength = 30
 
 func title(run *store.Run) string {
 	if id, isSession := strings.CutPrefix(run.ID, queue.SessionPrefix); isSession {
 		return "Session " + id
 	}
 	name := run.ID
-	if len(run.ID) >= madeUpID {
+	if len(run.ID) >= generatedIDLength {
 		name = cmp.Or(run.Files, run.ID)
 	}
 	return cmp.Or(strings.TrimSpace(plain(run.Goal)), name)

@@ -11,8 +11,9 @@ import (
 const (
 	// A browser connects again when a stream ends, and must then still be signed in.
 	streamLifetime = 5 * time.Minute
-	// liveBeat makes up for signals that do not arrive, and keeps ages fresh and proxies awake.
-	liveBeat = 5 * time.Second
+	// liveHeartbeat is the longest time between two events. It makes up for lost signals, refreshes
+	// times such as "5 minutes ago" and keeps proxies from closing the stream.
+	liveHeartbeat = 5 * time.Second
 	// livePause gathers a busy project's changes.
 	livePause = 250 * time.Millisecond
 )
@@ -48,7 +49,7 @@ func (d *Dashboard) live(v *visit) error {
 		}
 		select {
 		case <-watcher.C:
-		case <-time.After(liveBeat):
+		case <-time.After(liveHeartbeat):
 		case <-ctx.Done():
 		}
 	}

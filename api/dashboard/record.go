@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	linesAPage = 200
+	linesPerPage = 200
 	// lineText is the bytes shown of each line, but for the one that was asked for.
 	lineText = 4000
 	// recordKept is how long the record that was last read stays in memory.
@@ -74,8 +74,8 @@ func (d *Dashboard) record(v *visit) (view, error) {
 		return nil, err
 	}
 	p := &recordView{frame: frame{template: "record", Title: "Record of " + run.ID, Section: "runs"}, Run: run, Total: len(lines)}
-	p.From = min(cmp.Or(v.number("at"), v.number("from")), max(len(lines)-1, 0)) / linesAPage * linesAPage
-	p.To, p.Earlier = min(p.From+linesAPage, len(lines)), p.From-linesAPage
+	p.From = min(cmp.Or(v.number("at"), v.number("from")), max(len(lines)-1, 0)) / linesPerPage * linesPerPage
+	p.To, p.Earlier = min(p.From+linesPerPage, len(lines)), p.From-linesPerPage
 	quote := ""
 	if gap, err := d.store.Gap(v.ctx, v.project, v.query("gap")); err == nil {
 		quote = gap.Quote

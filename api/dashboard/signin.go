@@ -20,8 +20,8 @@ const (
 	signInLifetime = 7 * 24 * time.Hour
 	linkLifetime   = time.Hour
 	tokenField     = "token"
-	// maxStrangersForm is the bytes read from a visitor who is not signed in. It has room for a pipeline's declarations.
-	maxStrangersForm = 256 << 10
+	// maxAnonymousForm is the bytes read from a visitor who is not signed in. It has room for a pipeline's declarations.
+	maxAnonymousForm = 256 << 10
 )
 
 // identify finds the token that the visitor signed in with, or returns store.ErrNotFound.
@@ -43,9 +43,9 @@ func (d *Dashboard) identifyBy(v *visit, secret string) error {
 	return nil
 }
 
-// meetStranger answers a visitor who is not signed in, unless the request itself signs them in.
+// requireSignIn answers a visitor who is not signed in, unless the request itself signs them in.
 // A form with something typed in it is carried through the sign-in page, and then comes back to be sent again.
-func (d *Dashboard) meetStranger(v *visit) error {
+func (d *Dashboard) requireSignIn(v *visit) error {
 	switch {
 	case v.Header.Get("Accept") == "text/event-stream":
 		return refuse(http.StatusUnauthorized, "the sign-in has ended")
@@ -53,7 +53,7 @@ func (d *Dashboard) meetStranger(v *visit) error {
 		v.redirect(withQuery("/sign-in", "next", v.URL.RequestURI()))
 		return nil
 	}
-	readStrangersForm(v)
+	readAnonymousForm(v)
 	if len(typedFields(v.PostForm)) == 0 {
 		v.redirect("/sign-in")
 		return nil
@@ -64,9 +64,9 @@ func (d *Dashboard) meetStranger(v *visit) error {
 	return d.signInByToken(v)
 }
 
-func readStrangersForm(v *visit) {
-	v.Body = http.MaxBytesReader(v.w, v.Body, maxStrangersForm)
-	// Anyone can get this far, so nobody may dawdle.
+func readAnonymousForm(v *visit) {
+	v.Body = http.MaxBytesReader(v.w, v.Body, maxAnonymousForm)
+	// This visitor is not authenticated, so a slow body must not hold the connection for long.
 	_ = http.NewResponseController(v.w).SetReadDeadline(time.Now().Add(10 * time.Second))
 	_ = v.ParseForm() // A form that cannot be read has no token, and is refused for that.
 	v.Body = http.NoBody
@@ -92,7 +92,7 @@ func (d *Dashboard) askForToken(v *visit, status int, why string) error {
 }
 
 func (d *Dashboard) signIn(v *visit) error {
-	readStrangersForm(v)
+	readAnonymousForm(v)
 	if err := d.signInByToken(v); err != nil || v.token == nil {
 		return err
 	}

@@ -12,11 +12,11 @@ import (
 const (
 	// tallyPatience is how long a page waits for new tallies before it shows the last ones.
 	tallyPatience = 40 * time.Millisecond
-	// tallyRest is how many times its own length must pass between two slow counts,
+	// After a slow count, the next waits for tallyRest times as long as that one took,
 	// so that an open page takes a bounded share of the database.
 	tallyRest    = 20
 	tallyTimeout = 5 * time.Minute
-	// A slow count of fewer rows than smallProject only met a busy machine, and earns no rest.
+	// A slow count of fewer rows than smallProject was slow because the machine was busy, so the next does not wait.
 	smallProject = 1000
 )
 

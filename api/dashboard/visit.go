@@ -78,7 +78,7 @@ func (d *Dashboard) open(pattern string, handle handler) {
 func (d *Dashboard) signedIn(pattern string, role store.Role, handle handler) {
 	d.open(pattern, func(v *visit) (err error) {
 		if err = d.identify(v); errors.Is(err, store.ErrNotFound) {
-			err = d.meetStranger(v)
+			err = d.requireSignIn(v)
 		}
 		if err != nil || v.token == nil {
 			return err

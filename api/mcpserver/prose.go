@@ -58,7 +58,8 @@ func (t *tools) carryForward(ctx context.Context, caller *mcp.CallToolRequest, i
 		rest = slices.DeleteFunc(rest, func(other openGap) bool {
 			return other.Fingerprint == gap.Fingerprint && other.Pipeline == gap.Pipeline
 		})
-		fmt.Fprintf(&lines, "- %s, run %q, owed by %.80q: %.300q [%s]", gap.Opened.Format(time.DateOnly), gap.RunID, cmp.Or(gap.By, "its pipeline"), gap.Action, gap.ID)
+		fmt.Fprintf(&lines, "- %s, run %q, owed by %.80q: %.300q [%s]",
+			gap.Opened.Format(time.DateOnly), gap.RunID, cmp.Or(gap.By, "its pipeline"), gap.Action, gap.ID)
 		if runs := before - len(rest); runs > 1 {
 			fmt.Fprintf(&lines, " (recurring in %d recent runs)", runs)
 		}

@@ -31,7 +31,7 @@ func New(api http.Handler, prompt func([]critic.Gap) string, version string) htt
 	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
 		// Any replica can answer any request.
 		Stateless: true, JSONResponse: true, PropagateRequestCancellation: true,
-		// That guard would refuse a proxy on the same machine. A rebound page has no bearer token.
+		// The SDK's guard against DNS rebinding would refuse a proxy on the same machine. It is not needed: such a page has no token.
 		DisableLocalhostProtection: true,
 		MaxRequestBodyBytes:        -1,
 	})

@@ -29,7 +29,8 @@ func (t *tools) addTo(server *mcp.Server) {
 	mcp.AddTool(server, tool("list_runs", "List runs", reads,
 		"List the project's runs and shared agent sessions, newest first."), relay[runsInput](t))
 	mcp.AddTool(server, tool("check_run", "Check a run", writes,
-		"Get a run's verdict, or post a record and get its verdict. Only the status complete means that nothing is missing."), relay[checkInput](t))
+		"Get a run's verdict, or post a record and get its verdict. Only the status complete means that nothing is missing."),
+		relay[checkInput](t))
 	mcp.AddTool(server, tool("list_gaps", "List open gaps", reads,
 		"List the project's open gaps, newest first."), relay[gapsInput](t))
 	mcp.AddTool(server, tool("carry_forward", "What earlier runs left open", reads,
@@ -39,7 +40,8 @@ func (t *tools) addTo(server *mcp.Server) {
 	mcp.AddTool(server, tool("claim_gaps", "Claim gaps", writes,
 		"Lease open gaps to work on. No one else gets them until the lease ends."), relay[claimInput](t))
 	mcp.AddTool(server, tool("report_result", "Report a result", writes,
-		"Report the work done for a gap, or why it could not be done. The next pass closes the gap if the work is evidence."), relay[reportInput](t))
+		"Report the work done for a gap, or why it could not be done. The next pass closes the gap if the work is evidence."),
+		relay[reportInput](t))
 }
 
 // relay is a tool that is one call of the API, and answers with its JSON.
@@ -129,7 +131,7 @@ func (in claimInput) request() (request, error) {
 type reportInput struct {
 	GapID   string           `json:"gap_id"`
 	Attempt int              `json:"attempt,omitempty" jsonschema:"The attempt that the claim gave."`
-	Stages  []map[string]any `json:"stages,omitempty" jsonschema:"What you really did. A stage has a name, and any of: read and wrote (lists of paths), ran (a list of command, exit_code and output), covered (items by dimension), status, summary."`
+	Stages  []map[string]any `json:"stages,omitempty" jsonschema:"What you really did. A stage has a name, and any of: read and wrote (lists of paths), ran (a list of command, exit_code and output), covered (items by dimension), status, summary."` //nolint:lll // A struct tag cannot be split.
 	Error   string           `json:"error,omitempty" jsonschema:"In place of stages: why the work could not be done."`
 }
 

@@ -20,7 +20,8 @@ import (
 // newAdminGroup returns a command that only holds others, each of which takes --json.
 func newAdminGroup(use, short, long string, members ...*cobra.Command) *cobra.Command {
 	// Without RunE, cobra answers a misspelt member with help and exit code 0.
-	group := &cobra.Command{Use: use, Short: short, Long: long, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	showHelp := func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+	group := &cobra.Command{Use: use, Short: short, Long: long, Args: cobra.NoArgs, RunE: showHelp}
 	group.PersistentFlags().Bool("json", false, "print JSON, as the API has it")
 	group.AddCommand(members...)
 	return group

@@ -20,9 +20,11 @@ type earlierRun struct {
 	modified time.Time
 }
 
-// readBaseline returns the history that a pipeline's complete runs in dir make, without the run in current.
-// It goes through them all, oldest first, so that a habit of any of them is still expected. What it cannot judge becomes a warning.
-func readBaseline(ctx context.Context, judge *critic.Critic, dir, pipeline string, current []string, waivers map[string]string) ([]critic.Profile, []critic.Warning, error) {
+// readBaseline returns the profiles of a pipeline's complete runs in dir, newest first, leaving out the run made of the current files.
+// It judges every run, oldest first, so that what was usual long ago is still expected. A run that it cannot judge becomes a warning.
+func readBaseline(
+	ctx context.Context, judge *critic.Critic, dir, pipeline string, current []string, waivers map[string]string,
+) ([]critic.Profile, []critic.Warning, error) {
 	runs, err := listEarlierRuns(dir)
 	if err != nil {
 		return nil, nil, err
@@ -40,14 +42,15 @@ func readBaseline(ctx context.Context, judge *critic.Critic, dir, pipeline strin
 		}
 		theirs := result.Verdict.Pipeline
 		samePipeline := pipeline == "" || theirs == "" || critic.NormalName(pipeline) == critic.NormalName(theirs)
-		// One that lacked only a habit may have had a waiver of its own.
+		// Gaps of the history rule do not disqualify a run: it may have had waivers for them, which this check was not given.
 		incomplete := slices.ContainsFunc(result.Verdict.Gaps, func(gap critic.Gap) bool { return gap.Rule != critic.HistoryRule })
 		if samePipeline && !incomplete && result.Verdict.Status != critic.StatusWaiting {
 			profiles = append([]critic.Profile{result.Profile()}, profiles[:min(len(profiles), critic.BaselineRuns-1)]...)
 		}
 	}
 	if len(profiles) == 0 {
-		warnings = append(warnings, critic.Warning{Message: "no complete earlier run of this pipeline, so history was not checked", At: critic.Place{File: dir}})
+		const message = "no complete earlier run of this pipeline, so history was not checked"
+		warnings = append(warnings, critic.Warning{Message: message, At: critic.Place{File: dir}})
 	}
 	return profiles, warnings, nil
 }

@@ -22,7 +22,7 @@ func mountDashboard(s *service) error {
 		config.TokenFile, _ = filepath.Abs(filepath.Join(dir, tokenFile))
 	}
 	pages, err := dashboard.Mount(ctx, config)
-	// Elsewhere, the log is read by more people than may be admin.
+	// A shared server prints no link, since not everyone who reads its log should become admin.
 	if err != nil || !dashboard.IsLoopback(cmp.Or(setting("LACUNA_ADDR"), defaultAddr)) {
 		return err
 	}

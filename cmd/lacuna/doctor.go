@@ -48,7 +48,8 @@ func newDoctorCommand() *cobra.Command {
 			return nil
 		},
 	}
-	command.Flags().BoolVar(&fullContext, "full-context", false, "send the model a request of the largest size, to see whether its server truncates")
+	command.Flags().BoolVar(&fullContext, "full-context", false,
+		"send the model a request of the largest size, to see whether its server truncates")
 	return command
 }
 
@@ -134,12 +135,16 @@ func checkEndpoint(ctx context.Context, db *store.Store, endpoint *store.Endpoin
 	if err := queue.Reach(ctx, endpoint.URL); err != nil {
 		return fmt.Errorf("%w; start the receiver, or correct the endpoint's URL", err)
 	}
-	if len(latest) == 0 || len(latest[0].Tries) == 0 || latest[0].State == store.DeliveryDelivered || latest[0].State == store.DeliveryCancelled {
+	if len(latest) == 0 {
 		return nil
 	}
-	try := latest[0].Tries[len(latest[0].Tries)-1]
+	delivery := latest[0]
+	if len(delivery.Tries) == 0 || delivery.State == store.DeliveryDelivered || delivery.State == store.DeliveryCancelled {
+		return nil
+	}
+	try := delivery.Tries[len(delivery.Tries)-1]
 	return fmt.Errorf("its latest delivery, %s, failed: %s; the receiver must verify with the endpoint's secret and answer 2xx",
-		latest[0].ID, cmp.Or(try.Error, http.StatusText(try.Status)))
+		delivery.ID, cmp.Or(try.Error, http.StatusText(try.Status)))
 }
 
 func (d *doctor) checkServer(command *cobra.Command) {

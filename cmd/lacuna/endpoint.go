@@ -38,7 +38,8 @@ func newEndpointAddCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "add URL", Short: "Add an endpoint and print its signing secret", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			answer, err := callServer(cmd, http.MethodPost, "/v1/endpoints", nil, nil, map[string]any{"url": args[0], "pipelines": pipelines, "events": events})
+			endpoint := map[string]any{"url": args[0], "pipelines": pipelines, "events": events}
+			answer, err := callServer(cmd, http.MethodPost, "/v1/endpoints", nil, nil, endpoint)
 			if err != nil {
 				return err
 			}
@@ -79,7 +80,8 @@ func newEndpointTestCommand() *cobra.Command {
 // testDelivery waits a little longer than a receiver has to answer.
 func testDelivery(cmd *cobra.Command, endpoint []string) (json.RawMessage, error) {
 	delivery, err := callServer(cmd, http.MethodPost, "/v1/endpoints/%s/test", endpoint, nil, nil)
-	for end := time.Now().Add(20 * time.Second); err == nil && gjson.GetBytes(delivery, "state").String() == "pending" && time.Now().Before(end); {
+	deadline := time.Now().Add(20 * time.Second)
+	for err == nil && gjson.GetBytes(delivery, "state").String() == "pending" && time.Now().Before(deadline) {
 		time.Sleep(100 * time.Millisecond)
 		delivery, err = callServer(cmd, http.MethodGet, "/v1/deliveries/%s", []string{gjson.GetBytes(delivery, "id").String()}, nil, nil)
 	}
@@ -91,7 +93,8 @@ func newDeliveriesCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "deliveries [ID]", Short: "List the latest deliveries, to one endpoint or to all", Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			answer, err := callServer(cmd, http.MethodGet, "/v1/deliveries", nil, url.Values{"endpoint_id": args, "state": {state}, "run_id": {run}}, nil)
+			filter := url.Values{"endpoint_id": args, "state": {state}, "run_id": {run}}
+			answer, err := callServer(cmd, http.MethodGet, "/v1/deliveries", nil, filter, nil)
 			if err != nil {
 				return err
 			}

@@ -6,9 +6,11 @@ import (
 	"runtime/debug"
 )
 
-// makeHeapRoom lets the heap grow by 48 MB and a quarter between collections, until release is called. By default it
-// doubles. The server and a scan keep only a few MB, so they would collect many times a second and be too slow for the
-// benchmark's floors, while a large record would take twice its memory. The ballast is never touched.
+// makeHeapRoom lets the heap grow by 48 MB plus 25% between collections, until release is called.
+//
+// By default Go collects each time that the heap doubles. The server and a scan keep only a few MB alive, so they would
+// collect many times a second, while a large record would take twice its memory. The ballast only counts towards the
+// size of the heap: it is never written to, so it uses no real memory.
 func makeHeapRoom() (release func()) {
 	if os.Getenv("GOGC") != "" {
 		return func() {}

@@ -68,7 +68,7 @@ agent go on and says why. LACUNA_HOOK=on, warn or off outranks the saved switch.
 // hookMemory is where the collector starts. It is a soft limit.
 const hookMemory = 512 << 20
 
-// failOpen answers in place of an error, whose exit code 2 a host would take for a block.
+// failOpen reports a failure and lets the agent go on. Returning an error would exit 2, which a host takes as an order to block.
 func failOpen(cmd *cobra.Command, cause error) error {
 	// A host that is still writing its event would see a broken pipe.
 	if !isTerminalStream(cmd.InOrStdin()) {

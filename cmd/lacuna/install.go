@@ -26,7 +26,9 @@ func newInstallCommand() *cobra.Command {
 	var flags installFlags
 	cmd := flags.command("install", flags.install)
 	cmd.Short = "Add the hook and the MCP server to a coding agent"
-	cmd.Example = "  lacuna install claude-code\n  lacuna install claude-code --model claude-code\n  lacuna install codex --project --dry-run"
+	cmd.Example = `  lacuna install claude-code
+  lacuna install claude-code --model claude-code
+  lacuna install codex --project --dry-run`
 	cmd.Flags().BoolVar(&flags.warn, "warn", false, "have the hook tell you of gaps, and never send the agent back")
 	cmd.Flags().StringVar(&flags.model, "model", "",
 		"the installed `AGENT` that reads each stop: claude-code, codex, gemini-cli or off (default: ask)")
@@ -84,8 +86,9 @@ func (f *installFlags) uninstall(cmd *cobra.Command, setup host.Setup, a *agent.
 func (f *installFlags) command(name string, run func(*cobra.Command, host.Setup, *agent.Agent) (string, error)) *cobra.Command {
 	names := host.Names(host.Hooked)
 	cmd := &cobra.Command{
-		Use:       name + " HOST",
-		Long:      "HOST is one of " + strings.Join(names, ", ") + ".\nEverything else in its settings stays as it is, and the command is safe to repeat.",
+		Use: name + " HOST",
+		Long: "HOST is one of " + strings.Join(names, ", ") + ".\n" +
+			"Everything else in its settings stays as it is, and the command is safe to repeat.",
 		ValidArgs: names,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -148,8 +151,8 @@ func (f *installFlags) setup(name string) (setup host.Setup, err error) {
 	return setup, err
 }
 
-// program is how a host should call this binary. Its place on PATH outlasts an
-// upgrade that moves the file, and its bare name works on a teammate's machine.
+// program returns the command by which a host should call this binary. It prefers the path found on PATH, which survives
+// an upgrade that moves the file. Settings that are shared get the bare name, which also works on a teammate's machine.
 func program(shared bool) (string, error) {
 	self, err := os.Executable()
 	if err != nil {

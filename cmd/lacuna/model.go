@@ -1,12 +1,8 @@
 package main
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -76,63 +72,4 @@ func modelConfig(name string) (model.Config, error) {
 		readCount("LACUNA_MODEL_BUDGET", &config.Budget),
 		readCount("LACUNA_MODEL_CONCURRENCY", &config.Concurrency),
 	)
-}
-
-func setting(name string) string { return strings.TrimSpace(os.Getenv(name)) }
-
-func readCount(name string, count *int) error {
-	value := setting(name)
-	if value == "" {
-		return nil
-	}
-	var err error
-	if *count, err = strconv.Atoi(value); err != nil || *count < 1 {
-		return fmt.Errorf("%s is %q; it must be a whole number above 0", name, value)
-	}
-	return nil
-}
-
-// printDryRun prints each request that a first pass over record would send, and
-// its size. It needs no model to be set, and sends nothing.
-func printDryRun(ctx context.Context, w io.Writer, c *critic.Critic, record *critic.Record) error {
-	planner, err := newModel(cmp.Or(setting("LACUNA_MODEL"), "MODEL"), nil)
-	if err != nil {
-		return err
-	}
-	dry, rehearsal := *c, &dryModel{planner: planner}
-	dry.Model = rehearsal
-	if _, err := dry.Pass(ctx, record, critic.Prior{}); err != nil {
-		return err
-	}
-
-	destination := "POST " + planner.Config().URL + "/chat/completions"
-	if program := model.AgentProgram(planner.Config().Name); program != "" {
-		destination = "these messages, through `" + program + "`"
-	}
-	tokens, size := 0, 0
-	for i, request := range rehearsal.requests {
-		body, err := planner.Body(request)
-		if err != nil {
-			return err
-		}
-		fmt.Fprintf(w, "Request %d of %d: %s\n%s\n", i+1, len(rehearsal.requests), destination, body)
-		tokens, size = tokens+request.Tokens(), size+len(body)
-	}
-	if len(rehearsal.requests) > 1 {
-		fmt.Fprintln(w, "Each request after the first would also list the gaps that the earlier ones opened.")
-	}
-	_, err = fmt.Fprintf(w, "Nothing was sent. Requests: %d, bytes: %d, prompt tokens: about %d, budget: %d.\n",
-		len(rehearsal.requests), size, tokens, planner.Config().Budget)
-	return err
-}
-
-// dryModel stands in a pass for the model, and keeps what it would have been asked.
-type dryModel struct {
-	planner  *model.Critic
-	requests []model.Request
-}
-
-func (d *dryModel) Propose(_ context.Context, brief critic.Brief) (_ critic.Proposals, err error) {
-	d.requests, err = d.planner.DryRun(brief)
-	return critic.Proposals{}, err
 }

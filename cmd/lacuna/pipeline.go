@@ -18,7 +18,8 @@ const pipelinePath = "/v1/pipelines/%s"
 
 func newPipelineCommand() *cobra.Command {
 	list := func(cmd *cobra.Command) func(gjson.Result) error {
-		return answerTable(cmd, "pipelines", "NAME=name", "MODEL REQUIRED=settings.require_model", "HISTORY=settings.history", "EXCUSES=excuses.#")
+		return answerTable(cmd, "pipelines",
+			"NAME=name", "MODEL REQUIRED=settings.require_model", "HISTORY=settings.history", "EXCUSES=excuses.#")
 	}
 	settings := func(cmd *cobra.Command) func(gjson.Result) error {
 		return func(pipeline gjson.Result) error {

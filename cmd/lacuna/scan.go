@@ -33,7 +33,7 @@ read the rest. It reports and does not gate: it exits 0 even with gaps.`,
   lacuna scan --repo . --since 7d --model
   lacuna scan --html report.html`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if last := len(paths) - 1; asHTML && output == "" && last >= 0 && strings.HasPrefix(strings.ToLower(filepath.Ext(paths[last])), ".htm") {
+			if last := len(paths) - 1; asHTML && output == "" && last >= 0 && isHTMLName(paths[last]) {
 				output, paths = paths[last], paths[:last]
 			}
 			if asHTML && output == "" && isTerminalStream(cmd.OutOrStdout()) {
@@ -97,8 +97,13 @@ read the rest. It reports and does not gate: it exits 0 even with gaps.`,
 	cmd.Flags().BoolVar(&all, "all", false, "list every obligation of every session")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print sessions, obligations and gaps as JSON")
 	cmd.Flags().BoolVar(&asPrompt, "prompt", false, "print the open gaps as a handoff to paste into any agent")
-	cmd.Flags().BoolVar(&asHTML, "html", false, "write one self-contained page: to a last argument that ends in .html, a pipe, or lacuna-scan.html")
+	cmd.Flags().BoolVar(&asHTML, "html", false,
+		"write one self-contained page: to the last argument if it ends in .html, else to a pipe, else to lacuna-scan.html")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`")
 	cmd.MarkFlagsMutuallyExclusive("json", "prompt", "html")
 	return cmd
+}
+
+func isHTMLName(path string) bool {
+	return strings.HasPrefix(strings.ToLower(filepath.Ext(path)), ".htm")
 }

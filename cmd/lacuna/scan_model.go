@@ -54,7 +54,8 @@ func (m *modelScan) estimate(cmd *cobra.Command, v view.View) ([]*agent.Session,
 	log := cmd.ErrOrStderr()
 	switch {
 	case estimate.NoModel > 0 && estimate.NoModel == len(v.Sessions):
-		return nil, errors.New("--model: no model is set for these sessions; set LACUNA_MODEL=claude-code, codex or gemini-cli, which needs no key")
+		return nil, errors.New("--model: no model is set for these sessions; " +
+			"set LACUNA_MODEL=claude-code, codex or gemini-cli, which needs no key")
 	case estimate.NoModel > 0:
 		fmt.Fprintf(log, "Left out: %d of the sessions, whose host has no model set. LACUNA_MODEL sets one for every host.\n", estimate.NoModel)
 	}

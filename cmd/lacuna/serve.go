@@ -57,7 +57,8 @@ func serve(ctx context.Context, stderr io.Writer) error {
 	} else if err != nil {
 		return err
 	}
-	logger.Info("listening", "url", s.url, "database", cmp.Or(settings.database.Path, "postgres"), "model", cmp.Or(setting("LACUNA_MODEL"), "none"))
+	database := cmp.Or(settings.database.Path, "postgres")
+	logger.Info("listening", "url", s.url, "database", database, "model", cmp.Or(setting("LACUNA_MODEL"), "none"))
 	select {
 	case <-ctx.Done():
 	case err = <-s.failed:

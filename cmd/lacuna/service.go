@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"log/slog"
 	"net"
 	"net/http"
@@ -137,27 +136,6 @@ func (s *service) ensureToken(ctx context.Context, given string) error {
 	}
 	s.logger.Info("made the first admin token", "file", path)
 	return s.store.SetFirstToken(ctx, secret, false)
-}
-
-// keptSecret returns the secret at path, making one first if there is none.
-func keptSecret(path string) (string, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return "", err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), tokenFile)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = os.Remove(draft.Name()) }()
-	_, err = draft.WriteString(store.NewSecret() + "\n")
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return "", err
-	}
-	// Unlike a rename, a link loses to a replica that got there first.
-	if err := os.Link(draft.Name(), path); err != nil && !errors.Is(err, fs.ErrExist) {
-		return "", err
-	}
-	return readSecret(path)
 }
 
 // stop answers the callers that are waiting, lets work in hand finish, and closes the database.

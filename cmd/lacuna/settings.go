@@ -9,7 +9,11 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+
+	"github.com/lacuna-critic/lacuna/api/dashboard"
+	"github.com/lacuna-critic/lacuna/internal/store"
 )
 
 const (
@@ -91,5 +95,40 @@ func serverToken() (string, error) {
 
 func isLoopback(address string) bool {
 	parsed, err := url.Parse(address)
-	return err == nil && (strings.EqualFold(parsed.Hostname(), "localhost") || net.ParseIP(parsed.Hostname()).IsLoopback())
+	return err == nil && dashboard.IsLoopback(parsed.Host)
+}
+
+func setting(name string) string { return strings.TrimSpace(os.Getenv(name)) }
+
+func readCount(name string, count *int) error {
+	value := setting(name)
+	if value == "" {
+		return nil
+	}
+	var err error
+	if *count, err = strconv.Atoi(value); err != nil || *count < 1 {
+		return fmt.Errorf("%s is %q; it must be a whole number above 0", name, value)
+	}
+	return nil
+}
+
+// keptSecret returns the secret at path, making one first if there is none.
+func keptSecret(path string) (string, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), tokenFile)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = os.Remove(draft.Name()) }()
+	_, err = draft.WriteString(store.NewSecret() + "\n")
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return "", err
+	}
+	// Unlike a rename, a link loses to a replica that got there first.
+	if err := os.Link(draft.Name(), path); err != nil && !errors.Is(err, fs.ErrExist) {
+		return "", err
+	}
+	return readSecret(path)
 }

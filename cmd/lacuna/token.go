@@ -80,7 +80,8 @@ func newTokenListCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return showAnswer(cmd, answer, answerTable(cmd, "tokens", "ID=id", "PROJECT=project", "NAME=name", "ROLE=role", "CREATED=created_at", "REVOKED=revoked_at"))
+			return showAnswer(cmd, answer, answerTable(cmd, "tokens",
+				"ID=id", "PROJECT=project", "NAME=name", "ROLE=role", "CREATED=created_at", "REVOKED=revoked_at"))
 		}),
 	}
 	command.Flags().StringVar(&project, "project", "", "list only this project's")

@@ -66,7 +66,8 @@ func (r *Report) Add(ctx context.Context, c *critic.Critic, file string, record 
 		if err != nil {
 			return err
 		}
-		trial := Trial{File: file, Critic: critic.RulesCritic, Category: settled.Category, Action: settled.Action, At: settled.At, Outcome: outcome(settled, damaged.Settled)}
+		trial := Trial{File: file, Critic: critic.RulesCritic, Category: settled.Category, Action: settled.Action, At: settled.At}
+		trial.Outcome = outcome(settled, damaged.Settled)
 		if settled.Rule == critic.ModelCritic {
 			trial.Critic = critic.ModelCritic
 		}

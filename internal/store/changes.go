@@ -103,12 +103,12 @@ func (c *changes) wake(topics ...Topic) {
 	defer c.mu.Unlock()
 	for _, topic := range topics {
 		for w := range c.watchers[topic] {
-			poke(w.C)
+			wakeOne(w.C)
 		}
 	}
 }
 
-func poke(c chan struct{}) {
+func wakeOne(c chan struct{}) {
 	select {
 	case c <- struct{}{}:
 	default:

@@ -34,23 +34,25 @@ type ClaimedGap struct {
 }
 
 // Claim leases the gaps that have waited longest. It takes no run's lock and waits for none.
-// An attempt that nobody had claimed goes out only now, so it takes the run's present revision.
+// A gap that is claimed for the first time gets the run's present revision, because its worker starts only now.
 func (s *Store) Claim(ctx context.Context, project string, claim Claim) ([]ClaimedGap, error) {
 	w := GapFilter{RunID: claim.RunID, Pipeline: claim.Pipeline, Category: claim.Category}.where(project)
 	claimable, order := "claimable_at", "claimable_at"
 	if claim.RunID != "" {
-		// Adding nothing keeps the planner to the run's own index.
+		// The "+ 0" keeps the planner off the index on claimable_at, so that it uses the run's own index.
 		claimable, order = "claimable_at + 0", "seq"
 	}
 	w.add(claimable+" <= ?", Now().UnixMicro())
-	query := `WITH picked AS MATERIALIZED (SELECT seq FROM gaps` + w.String() + ` ORDER BY ` + order + ` LIMIT ` + strconv.Itoa(claim.Limit) + s.skipLocked + `)
-		UPDATE gaps SET claimable_at = ` + leaseEnd(&w, claim.Lease) + `, lease_id = ` + w.arg(NewID("lease")) + `, worker = ` + w.arg(claim.Worker) + `,
+	query := `WITH picked AS MATERIALIZED (SELECT seq FROM gaps` + w.String() + `
+			ORDER BY ` + order + ` LIMIT ` + strconv.Itoa(claim.Limit) + s.skipLocked + `)
+		UPDATE gaps SET claimable_at = ` + leaseEnd(&w, claim.Lease) + `,
+		lease_id = ` + w.arg(NewID("lease")) + `, worker = ` + w.arg(claim.Worker) + `,
 		revision = CASE WHEN lease_id = '' THEN (SELECT revision FROM runs WHERE runs.seq = run_seq) ELSE revision END
 		WHERE seq IN (SELECT seq FROM picked) RETURNING seq, ` + gapColumns
 	if claim.RunID == "" && (claim.Pipeline != "" || claim.Category != "") {
 		w.args = replanned(s.db, w.args)
 	}
-	// Once leased, the gaps must reach the caller's hands if they can.
+	// Cancelling now could lease gaps that the caller never receives.
 	gaps, err := all(context.WithoutCancel(ctx), s.writers, (*Gap).fields, query, w.args...)
 	slices.SortFunc(gaps, func(a, b *Gap) int { return cmp.Compare(a.Seq, b.Seq) })
 	claimed := make([]ClaimedGap, len(gaps))

@@ -48,7 +48,8 @@ type Try struct {
 }
 
 const (
-	deliveryColumns  = `id, project, endpoint_id, type, run_seq, run_id, gap_id, attempt, state, replays, failures, tries, next_try_at, created_at, payload`
+	deliveryColumns = `id, project, endpoint_id, type, run_seq, run_id, gap_id, attempt,
+		state, replays, failures, tries, next_try_at, created_at, payload`
 	selectDeliveries = `SELECT seq, ` + deliveryColumns + ` FROM deliveries`
 )
 
@@ -86,12 +87,13 @@ func (q Queries) Deliveries(ctx context.Context, project string, filter Delivery
 
 // AddDeliveries stores new deliveries.
 func (tx *Tx) AddDeliveries(ctx context.Context, deliveries []*Delivery) error {
-	return insertAll(ctx, tx.db, `INSERT INTO deliveries (`+deliveryColumns+`)`, deliveries, func(d *Delivery) []any { return d.fields()[1:] }, "")
+	withoutSeq := func(d *Delivery) []any { return d.fields()[1:] }
+	return insertAll(ctx, tx.db, `INSERT INTO deliveries (`+deliveryColumns+`)`, deliveries, withoutSeq, "")
 }
 
 // DeliveriesByKey returns a row for each key whose delivery exists.
 func (s *Store) DeliveriesByKey(ctx context.Context, keys []Key) ([]*Delivery, error) {
-	return each(ctx, s, s.db, (*Delivery).fields, selectDeliveries+byKey, keys)
+	return allByKeys(ctx, s, s.db, (*Delivery).fields, selectDeliveries+byKey, keys)
 }
 
 // SaveDeliveries writes how far each has got, unless it has been deleted or replayed since it was read.
@@ -106,7 +108,8 @@ func (s *Store) SaveDeliveries(ctx context.Context, deliveries []*Delivery) erro
 	}
 	slices.SortFunc(keys, compareKeys)
 	return s.Update(ctx, func(ctx context.Context, tx *Tx) error {
-		locked, err := each(ctx, s, tx.db, func(v *version) []any { return []any{&v.id, &v.replays} }, `SELECT id, replays FROM deliveries`+byKey+s.forUpdate, slices.Compact(keys))
+		fields := func(v *version) []any { return []any{&v.id, &v.replays} }
+		locked, err := allByKeys(ctx, s, tx.db, fields, `SELECT id, replays FROM deliveries`+byKey+s.forUpdate, slices.Compact(keys))
 		if err != nil {
 			return err
 		}
@@ -125,7 +128,8 @@ func (s *Store) SaveDeliveries(ctx context.Context, deliveries []*Delivery) erro
 // ReplayDelivery makes a delivery pending again, with a fresh schedule.
 func (tx *Tx) ReplayDelivery(ctx context.Context, project, id string) (*Delivery, error) {
 	tx.signal(ProjectTopic(project))
-	return one(ctx, tx.db, (*Delivery).fields, `UPDATE deliveries SET state = 'pending', replays = replays + 1, failures = 0, next_try_at = NULL`+
+	return one(ctx, tx.db, (*Delivery).fields, `UPDATE deliveries
+		SET state = 'pending', replays = replays + 1, failures = 0, next_try_at = NULL`+
 		byKey+` RETURNING seq, `+deliveryColumns, project, id)
 }
 

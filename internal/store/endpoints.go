@@ -65,3 +65,8 @@ func (s *Store) ReplaceSecret(ctx context.Context, project, id, secret string, o
 func (s *Store) DeleteEndpoint(ctx context.Context, project, id string) error {
 	return execOne(ctx, s.writers, `DELETE FROM endpoints WHERE project = $1 AND id = $2`, project, id)
 }
+
+// AllEndpoints returns the endpoints of every project, oldest first.
+func (q Queries) AllEndpoints(ctx context.Context) ([]*Endpoint, error) {
+	return all(ctx, q.db, (*Endpoint).fields, selectEndpoints+` ORDER BY seq`)
+}

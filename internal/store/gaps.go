@@ -55,7 +55,7 @@ type Gap struct {
 	Project string   `json:"-"`
 	State   GapState `json:"state"`
 	Route   Route    `json:"route,omitempty"`
-	// Round is that of its last dispatch or, before any, the one that it opened after.
+	// Round is the round of the gap's last dispatch. Before any dispatch, it is the round that the gap opened after.
 	Round        int       `json:"-"`
 	OpenedPass   int       `json:"-"`
 	ClosedPass   int       `json:"-"`
@@ -73,7 +73,7 @@ type Gap struct {
 	Waivers []Waiver `json:"waivers,omitempty"`
 	// EarlierRevisions holds the Revision of the attempts before the latest.
 	EarlierRevisions []int `json:"-"`
-	// NewAbsences has SaveGaps list the gap under each of its absences.
+	// NewAbsences tells SaveGaps to add the gap's absences to the absences table.
 	NewAbsences bool `json:"-"`
 }
 
@@ -104,7 +104,7 @@ func (g *Gap) RevisionOf(attempt int) int {
 	case back <= len(g.EarlierRevisions):
 		return g.EarlierRevisions[len(g.EarlierRevisions)-back]
 	default:
-		// It went out before these were kept.
+		// The attempt was dispatched by a version that did not store EarlierRevisions.
 		return 1
 	}
 }
@@ -142,7 +142,8 @@ func (q Queries) GapsOf(ctx context.Context, run *Run) ([]*Gap, error) {
 
 // RunsOfGaps maps each of the gaps that exists to its run.
 func (tx *Tx) RunsOfGaps(ctx context.Context, gaps []Key) (map[Key]Key, error) {
-	found, err := each(ctx, tx.store, tx.db, func(g *Gap) []any { return []any{&g.Project, &g.ID, &g.RunID} }, `SELECT project, id, run_id FROM gaps`+byKey, gaps)
+	fields := func(g *Gap) []any { return []any{&g.Project, &g.ID, &g.RunID} }
+	found, err := allByKeys(ctx, tx.store, tx.db, fields, `SELECT project, id, run_id FROM gaps`+byKey, gaps)
 	runs := make(map[Key]Key, len(found))
 	for _, gap := range found {
 		runs[Key{gap.Project, gap.ID}] = Key{gap.Project, gap.RunID}
@@ -152,7 +153,7 @@ func (tx *Tx) RunsOfGaps(ctx context.Context, gaps []Key) (map[Key]Key, error) {
 
 // GapsByKey returns those of the gaps that exist.
 func (tx *Tx) GapsByKey(ctx context.Context, gaps []Key) ([]*Gap, error) {
-	return each(ctx, tx.store, tx.db, (*Gap).fields, selectGaps+byKey, gaps)
+	return allByKeys(ctx, tx.store, tx.db, (*Gap).fields, selectGaps+byKey, gaps)
 }
 
 // GapFilter selects gaps. An empty field matches all.
@@ -180,7 +181,7 @@ func (f GapFilter) where(project string) (w where) {
 		w.equal("fingerprint", f.Fingerprint)
 	} else if f.Fingerprint != "" {
 		parts := critic.SplitFingerprint(f.Fingerprint)
-		// No gap joins more, and each costs the query a look-up.
+		// A gap's fingerprint has at most MostJoined parts, and each part costs the query a look-up.
 		for _, part := range parts[:min(len(parts), critic.MostJoined)] {
 			w.add("seq IN (SELECT gap_seq FROM absences WHERE project = ? AND fingerprint = ?)", project, part)
 		}

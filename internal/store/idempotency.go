@@ -35,5 +35,6 @@ func (s *Store) Reserve(ctx context.Context, key, request string, until time.Tim
 // Hold keeps a reserved key until the given time, with its answer once there is
 // one. A time in the past releases it.
 func (s *Store) Hold(ctx context.Context, key string, answer []byte, until time.Time) error {
-	return exec(ctx, s.writers, `UPDATE idempotency_keys SET answer = $2, expires_at = $3 WHERE id = $1 AND answer IS NULL`, key, answer, until.UnixMicro())
+	return exec(ctx, s.writers, `UPDATE idempotency_keys SET answer = $2, expires_at = $3 WHERE id = $1 AND answer IS NULL`,
+		key, answer, until.UnixMicro())
 }

@@ -27,7 +27,7 @@ func runOf(ctx context.Context) Key { return ctx.Value(runContextKey{}).(Key) }
 
 // Get returns the project's value under key, and whether there is one.
 func (c ModelCache) Get(ctx context.Context, key string) ([]byte, bool, error) {
-	value, err := one(ctx, c.store.db, itself[[]byte], `SELECT answer FROM model_cache WHERE id = $1`, key+"/"+runOf(ctx).Project)
+	value, err := one(ctx, c.store.db, singleColumn[[]byte], `SELECT answer FROM model_cache WHERE id = $1`, key+"/"+runOf(ctx).Project)
 	if errors.Is(err, ErrNotFound) {
 		return nil, false, nil
 	} else if err != nil {

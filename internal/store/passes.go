@@ -48,7 +48,8 @@ func (tx *Tx) AddPasses(ctx context.Context, passes []*Pass) error {
 	if err != nil {
 		return err
 	}
-	return insertAll(ctx, tx.db, columns, passes, func(p *Pass) []any { return []any{p.RunSeq, p.Pass, asJSON{p}, packed{&p.Verdict}, packed{&p.Account}} }, "")
+	values := func(p *Pass) []any { return []any{p.RunSeq, p.Pass, asJSON{p}, packed{&p.Verdict}, packed{&p.Account}} }
+	return insertAll(ctx, tx.db, columns, passes, values, "")
 }
 
 // Verdict is the last pass's findings under the run's present status. Its JSON form is the API's Run.

@@ -23,7 +23,8 @@ func (q Queries) Baseline(ctx context.Context, run *Run) ([]*Profile, error) {
 		return nil, nil
 	}
 	return all(ctx, q.db, func(p *Profile) []any { return []any{packed{&p.JSON}} },
-		`SELECT profile FROM profiles WHERE project = $1 AND pipeline = $2 AND run_seq < $3 ORDER BY run_seq DESC LIMIT `+strconv.Itoa(critic.BaselineRuns),
+		`SELECT profile FROM profiles WHERE project = $1 AND pipeline = $2 AND run_seq < $3
+		ORDER BY run_seq DESC LIMIT `+strconv.Itoa(critic.BaselineRuns),
 		run.Project, run.Pipeline, cmp.Or(run.Seq, math.MaxInt64))
 }
 

@@ -50,8 +50,8 @@ func one[T any](ctx context.Context, db querier, fields func(*T) []any, query st
 	return found[0], nil
 }
 
-// itself is the fields of a one-column row.
-func itself[T any](value *T) []any { return []any{value} }
+// singleColumn is the fields of a one-column row.
+func singleColumn[T any](value *T) []any { return []any{value} }
 
 func exec(ctx context.Context, db querier, query string, args ...any) error {
 	_, err := db.ExecContext(ctx, query, args...)
@@ -94,15 +94,15 @@ func inserts[T any](head string, rows []*T, fields func(*T) []any, tail string) 
 				args = append(slices.Grow(args, count*len(values)-len(args)), values...)
 			}
 			query[len(query)-1], rows = ' ', rows[count:]
-			if !yield(string(query)+tail, plain(args)) {
+			if !yield(string(query)+tail, dereference(args)) {
 				return
 			}
 		}
 	}
 }
 
-// plain replaces fields by their values, which the drivers encode without reflection.
-func plain(fields []any) []any {
+// dereference replaces fields by their values, which the drivers encode without reflection.
+func dereference(fields []any) []any {
 	for i, field := range fields {
 		switch field := field.(type) {
 		case *string:
@@ -124,21 +124,22 @@ func plain(fields []any) []any {
 // Key names a run or a gap.
 type Key struct{ Project, ID string }
 
-// byKey finds a row by the index that starts with its id. Appending nothing hides the project from the
-// planner, which on a young table could take that index for the id's.
+// byKey finds a row through the index that starts with its id. The empty string is appended so that the planner
+// cannot use the index on project, which it may prefer while a table is small and then keep using.
 const byKey = ` WHERE project || '' = $1 AND id = $2`
 
-// each returns the rows that query finds for each key, which it has as $1 and
+// allByKeys returns the rows that query finds for each key, which it has as $1 and
 // $2, in the keys' order. On Postgres that is one round trip, and unlike an IN
 // list it is planned as index look-ups however small the table once was.
-func each[T any](ctx context.Context, s *Store, db querier, fields func(*T) []any, query string, keys []Key) (found []*T, err error) {
+func allByKeys[T any](ctx context.Context, s *Store, db querier, fields func(*T) []any, query string, keys []Key) (found []*T, err error) {
 	if len(keys) > 1 && s.forUpdate != "" {
 		projects, ids := make([]string, len(keys)), make([]string, len(keys))
 		for i, key := range keys {
 			projects[i], ids[i] = key.Project, key.ID
 		}
 		query = strings.ReplaceAll(strings.ReplaceAll(query, "$1", "wanted.project"), "$2", "wanted.id")
-		return all(ctx, db, fields, `SELECT found.* FROM unnest($1::text[], $2::text[]) wanted (project, id), LATERAL (`+query+` OFFSET 0) found`, projects, ids)
+		return all(ctx, db, fields, `SELECT found.* FROM unnest($1::text[], $2::text[]) wanted (project, id),
+			LATERAL (`+query+` OFFSET 0) found`, projects, ids)
 	}
 	for _, key := range keys {
 		rows, err := all(ctx, db, fields, query, key.Project, key.ID)
@@ -219,7 +220,8 @@ func list[T any](ctx context.Context, db querier, fields func(*T) []any, selecti
 	if page.Before > 0 {
 		w.add("seq < ?", page.Before)
 	}
-	rows, err := all(ctx, db, fields, selection+w.String()+" ORDER BY seq DESC LIMIT "+strconv.Itoa(page.Limit+1), replanned(db, w.args)...)
+	query := selection + w.String() + " ORDER BY seq DESC LIMIT " + strconv.Itoa(page.Limit+1)
+	rows, err := all(ctx, db, fields, query, replanned(db, w.args)...)
 	if err != nil || len(rows) <= page.Limit {
 		return rows, 0, err
 	}

@@ -54,7 +54,7 @@ func (r *relay) add(topics []Topic) {
 	for _, topic := range topics {
 		r.outbox[topic] = struct{}{}
 	}
-	poke(r.pending)
+	wakeOne(r.pending)
 }
 
 func (r *relay) notify(ctx context.Context, db *sql.DB) {
@@ -77,7 +77,7 @@ func (r *relay) take() string {
 	payload := []byte(r.self)
 	for topic := range r.outbox {
 		if len(payload) > relayPayload {
-			poke(r.pending)
+			wakeOne(r.pending)
 			break
 		}
 		payload = append(append(payload, '\n'), topic...)

@@ -35,7 +35,7 @@ type Run struct {
 	Loop         LoopState `json:"-"`
 	CreatedAt    time.Time `json:"created_at"`
 	UpdatedAt    time.Time `json:"updated_at"`
-	// DueAt is when the loop must next look at the run unasked.
+	// DueAt is when the sweep must next look at the run, for its deadline or for ReviewAt.
 	DueAt time.Time `json:"-"`
 }
 
@@ -69,7 +69,7 @@ type LoopState struct {
 	RepairChain int       `json:"repair_chain,omitempty"`
 	// Size is the bytes of the record's parts.
 	Size int `json:"size,omitempty"`
-	// StartedAt and StartRound are where the present go began; a retry moves them.
+	// StartedAt and StartRound are what the deadline and the limit on rounds count from. A retry resets them.
 	StartedAt  time.Time `json:"started_at,omitzero"`
 	StartRound int       `json:"start_round,omitempty"`
 	DeadlineAt time.Time `json:"deadline_at,omitzero"`
@@ -77,7 +77,7 @@ type LoopState struct {
 	ProgressRound int `json:"progress_round,omitempty"`
 	// Out counts the gaps that are dispatched and have no result.
 	Out int `json:"out,omitempty"`
-	// ReviewAt is when to start a review or, during one, when to doubt that it is alive.
+	// ReviewAt is when to start a review. During a review, it is when to check that the review's job is still alive.
 	ReviewAt time.Time `json:"review_at,omitzero"`
 	// JobID is the only job that may finish the present review.
 	JobID int64 `json:"job_id,omitempty"`
@@ -156,7 +156,8 @@ func compareKeys(a, b Key) int {
 // LockRuns returns those of the runs that exist, and keeps every other writer
 // from them until the transaction ends. It locks in one order, so two cannot deadlock.
 func (tx *Tx) LockRuns(ctx context.Context, keys ...Key) ([]*Run, error) {
-	return each(ctx, tx.store, tx.db, (*Run).fields, selectRuns+byKey+tx.store.forUpdate, slices.SortedFunc(slices.Values(keys), compareKeys))
+	keys = slices.SortedFunc(slices.Values(keys), compareKeys)
+	return allByKeys(ctx, tx.store, tx.db, (*Run).fields, selectRuns+byKey+tx.store.forUpdate, keys)
 }
 
 // SaveRuns writes locked runs, and inserts those that have no Seq and gives them one.
@@ -174,13 +175,16 @@ func (tx *Tx) SaveRuns(ctx context.Context, runs ...*Run) error {
 		return err
 	}
 	// These rows exist. An upsert is how both databases update many in one statement.
-	return insertAll(ctx, tx.db, `INSERT INTO runs (seq, `+runColumns+`)`, locked, (*Run).fields, `ON CONFLICT (seq) DO UPDATE SET `+assignAll(changingRunColumns))
+	return insertAll(ctx, tx.db, `INSERT INTO runs (seq, `+runColumns+`)`, locked, (*Run).fields,
+		`ON CONFLICT (seq) DO UPDATE SET `+assignAll(changingRunColumns))
 }
 
 func (tx *Tx) insertRuns(ctx context.Context, runs []*Run) error {
 	slices.SortFunc(runs, func(a, b *Run) int { return compareKeys(a.Key(), b.Key()) })
 	seqs := make(map[Key]int64, len(runs))
-	for query, args := range inserts(`INSERT INTO runs (`+runColumns+`)`, runs, func(r *Run) []any { return r.fields()[1:] }, `ON CONFLICT DO NOTHING RETURNING seq, project, id`) {
+	const head, tail = `INSERT INTO runs (` + runColumns + `)`, `ON CONFLICT DO NOTHING RETURNING seq, project, id`
+	withoutSeq := func(r *Run) []any { return r.fields()[1:] }
+	for query, args := range inserts(head, runs, withoutSeq, tail) {
 		inserted, err := all(ctx, tx.db, func(r *Run) []any { return []any{&r.Seq, &r.Project, &r.ID} }, query, args...)
 		if err != nil {
 			return err
@@ -232,6 +236,7 @@ func (tx *Tx) deleteRun(ctx context.Context, run *Run) error {
 
 // Backlog returns how many runs are being reviewed, and when the one that has waited longest last changed.
 func (q Queries) Backlog(ctx context.Context) (runs int, since time.Time, err error) {
-	err = q.db.QueryRowContext(ctx, `SELECT count(*), min(updated_at) FROM runs WHERE due_at IS NOT NULL AND status = 'reviewing'`).Scan(&runs, micros{&since})
+	err = q.db.QueryRowContext(ctx, `SELECT count(*), min(updated_at) FROM runs WHERE due_at IS NOT NULL AND status = 'reviewing'`).
+		Scan(&runs, micros{&since})
 	return runs, since, err
 }

@@ -51,7 +51,7 @@ func searchRuns(
 	w := search.where(project)
 	for word := range strings.FieldsSeq(search.Text) {
 		w.add(`lower(id || ' ' || pipeline || ' ' || goal || ' ' || files || ' ' || user_name || ' ' || branch || ' ' || model)
-			LIKE lower(?) ESCAPE '\'`, "%"+literal(word)+"%")
+			LIKE lower(?) ESCAPE '\'`, "%"+escapeLike(word)+"%")
 	}
 	if search.IDPrefix != "" {
 		w.add(`(substr(id, 1, ?) = ?) <> ?`, len(search.IDPrefix), search.IDPrefix, search.WithoutPrefix)
@@ -59,7 +59,7 @@ func searchRuns(
 	if len(w.conditions) <= 2 && search.Text == "" && search.IDPrefix == "" {
 		return list(ctx, db, fields, selection, w, page)
 	}
-	return scan(ctx, db, fields, "runs", selection, project, w, page)
+	return listInStrides(ctx, db, fields, "runs", selection, project, w, page)
 }
 
 // GapSearch selects gaps by more than an index can.
@@ -81,17 +81,20 @@ func (q Queries) SearchGaps(ctx context.Context, project string, search GapSearc
 	if search.RunID != "" || len(w.conditions) <= 2 && search == (GapSearch{GapFilter: search.GapFilter}) {
 		return list(ctx, q.db, (*Gap).fields, selectGaps, w, page)
 	}
-	return scan(ctx, q.db, (*Gap).fields, "gaps", selectGaps, project, w, page)
+	return listInStrides(ctx, q.db, (*Gap).fields, "gaps", selectGaps, project, w, page)
 }
 
-func literal(word string) string {
+func escapeLike(word string) string {
 	return strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`).Replace(word)
 }
 
-// scan is list in strides. page.Limit must be set.
-func scan[T any](ctx context.Context, db querier, fields func(*T) []any, table, selection, project string, w where, page Page) (found []*T, next int64, err error) {
+// listInStrides is list in strides. page.Limit must be set.
+func listInStrides[T any](
+	ctx context.Context, db querier, fields func(*T) []any, table, selection, project string, w where, page Page,
+) (found []*T, next int64, err error) {
 	var oldest, newest int64
-	ends := `SELECT COALESCE((SELECT min(seq) FROM ` + table + ` WHERE project = $1), 0), COALESCE((SELECT max(seq) FROM ` + table + ` WHERE project = $1), -1)`
+	ends := `SELECT COALESCE((SELECT min(seq) FROM ` + table + ` WHERE project = $1), 0),
+		COALESCE((SELECT max(seq) FROM ` + table + ` WHERE project = $1), -1)`
 	if err := db.QueryRowContext(ctx, ends, project).Scan(&oldest, &newest); err != nil {
 		return nil, 0, err
 	}
@@ -116,8 +119,8 @@ func scan[T any](ctx context.Context, db querier, fields func(*T) []any, table, 
 func (q Queries) StatusCounts(ctx context.Context, project string, statuses []critic.Status) (map[critic.Status]int, error) {
 	counts := map[critic.Status]int{}
 	for _, status := range statuses {
-		// The order holds Postgres to the index, where it would hope to meet enough rows in a scan.
-		count, err := one(ctx, q.db, itself[int], `SELECT count(*) FROM
+		// The ORDER BY makes Postgres use the index. Without it, Postgres scans the table and expects to reach the LIMIT early.
+		count, err := one(ctx, q.db, singleColumn[int], `SELECT count(*) FROM
 			(SELECT 1 FROM runs WHERE project = $1 AND status = $2 ORDER BY seq DESC LIMIT $3) AS some_runs`,
 			replanned(q.db, []any{project, string(status), MaxCount})...)
 		if err != nil {
@@ -130,7 +133,7 @@ func (q Queries) StatusCounts(ctx context.Context, project string, statuses []cr
 
 // PipelinesOfRuns names the pipelines that have runs. It hops along the index from one name to the next.
 func (q Queries) PipelinesOfRuns(ctx context.Context, project string) ([]string, error) {
-	found, err := all(ctx, q.db, itself[string], `WITH RECURSIVE names (name) AS (
+	found, err := all(ctx, q.db, singleColumn[string], `WITH RECURSIVE names (name) AS (
 			SELECT min(pipeline) FROM runs WHERE project = $1 AND pipeline > ''
 			UNION ALL
 			SELECT (SELECT min(pipeline) FROM runs WHERE project = $1 AND pipeline > name) FROM names WHERE name IS NOT NULL)

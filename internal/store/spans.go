@@ -27,10 +27,12 @@ func (s *Store) AddSpans(ctx context.Context, project string, spans []*Span) err
 		return cmp.Or(cmp.Compare(a.TraceID, b.TraceID), cmp.Compare(a.ID, b.ID))
 	})
 	expires := Now().Add(spanTime).UnixMicro()
+	values := func(span *Span) []any {
+		return []any{project, span.TraceID, span.ID, span.IsRoot, span.IsAgent, len(span.Line), expires, span.Line}
+	}
 	return s.Update(ctx, func(ctx context.Context, tx *Tx) error {
-		return insertAll(ctx, tx.db, `INSERT INTO spans (project, trace_id, id, is_root, is_agent, size, expires_at, line)`, spans, func(span *Span) []any {
-			return []any{project, span.TraceID, span.ID, span.IsRoot, span.IsAgent, len(span.Line), expires, span.Line}
-		}, `ON CONFLICT DO NOTHING`)
+		return insertAll(ctx, tx.db, `INSERT INTO spans (project, trace_id, id, is_root, is_agent, size, expires_at, line)`, spans, values,
+			`ON CONFLICT DO NOTHING`)
 	})
 }
 
@@ -44,7 +46,7 @@ func (q Queries) Trace(ctx context.Context, project, id string) (trace Trace, er
 
 // TraceLines returns a trace's spans, joined in an order that does not depend on their arrival.
 func (q Queries) TraceLines(ctx context.Context, project, id string) ([]byte, error) {
-	lines, err := all(ctx, q.db, itself[[]byte], `SELECT line FROM spans WHERE project = $1 AND trace_id = $2 ORDER BY id`, project, id)
+	lines, err := all(ctx, q.db, singleColumn[[]byte], `SELECT line FROM spans WHERE project = $1 AND trace_id = $2 ORDER BY id`, project, id)
 	var joined []byte
 	for _, line := range lines {
 		joined = append(joined, *line...)

@@ -80,14 +80,14 @@ func (s *Store) migrateSQLite(ctx context.Context, path string) error {
 type eraser struct {
 	db *sql.DB
 	mu sync.Mutex
-	// owed stays set after a failure, so that a repeated request tries again although its run is gone.
-	owed bool
+	// pending stays set after a failure, so that a repeated request tries again although its run is gone.
+	pending bool
 }
 
 func (e *eraser) erase(ctx context.Context, deleted bool) error {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.owed = e.owed || deleted; !e.owed {
+	if e.pending = e.pending || deleted; !e.pending {
 		return nil
 	}
 	ctx = context.WithoutCancel(ctx)
@@ -98,7 +98,7 @@ func (e *eraser) erase(ctx context.Context, deleted bool) error {
 	if err := e.db.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &frames, &moved); err != nil {
 		return err
 	}
-	if e.owed = busy != 0; e.owed {
+	if e.pending = busy != 0; e.pending {
 		return errors.New("another process is reading the database, so its write-ahead log still holds deleted text")
 	}
 	return nil

@@ -100,8 +100,8 @@ func (s *Store) SetFirstToken(ctx context.Context, secret string, replace bool) 
 }
 
 func (s *Store) insertToken(ctx context.Context, token *Token, secret, conflict string) error {
-	return exec(ctx, s.writers, `INSERT INTO tokens (id, project, name, role, created_at, revoked_at, hash) VALUES ($1, $2, $3, $4, $5, $6, $7) `+conflict,
-		append(token.fields(), hashSecret(secret))...)
+	return exec(ctx, s.writers, `INSERT INTO tokens (id, project, name, role, created_at, revoked_at, hash)
+		VALUES ($1, $2, $3, $4, $5, $6, $7) `+conflict, append(token.fields(), hashSecret(secret))...)
 }
 
 // Token returns a token by id, even a revoked one.
@@ -117,7 +117,8 @@ func (q Queries) Tokens(ctx context.Context, project string) ([]*Token, error) {
 // RevokeToken ends a token's use.
 func (s *Store) RevokeToken(ctx context.Context, project, id string) error {
 	defer s.tokens.Clear()
-	return execOne(ctx, s.writers, `UPDATE tokens SET revoked_at = COALESCE(revoked_at, $3) WHERE project = $1 AND id = $2`, project, id, Now().UnixMicro())
+	return execOne(ctx, s.writers, `UPDATE tokens SET revoked_at = COALESCE(revoked_at, $3) WHERE project = $1 AND id = $2`,
+		project, id, Now().UnixMicro())
 }
 
 // tokenCache maps a hash to a cachedToken. It holds only real tokens, so guesses cannot grow it.

@@ -14,7 +14,7 @@ const gapIDPrefix, spanIDLength = "gap_", 16
 
 // WithTraceparent returns the dispatch with its W3C trace context, which is marked as sampled.
 func (d Dispatch) WithTraceparent() Dispatch {
-	traceID := fmt.Sprintf("%s%s%04x", strings.TrimPrefix(d.ID, gapIDPrefix), dispatchMark, uint16(d.Attempt)) //nolint:gosec // far below 65,536
+	traceID := fmt.Sprintf("%s%s%04x", strings.TrimPrefix(d.ID, gapIDPrefix), dispatchMark, uint16(d.Attempt))
 	d.Traceparent = "00-" + traceID + "-" + traceID[:spanIDLength] + "-01"
 	return d
 }

@@ -1,8 +1,8 @@
-// Package account keeps the working behind a verdict for people to read: what
+// Package account keeps the details behind a verdict for the dashboard to show: what
 // was owed beside what was done, and each gap's place in the record.
 //
 // An account is made by the pass and is small whatever the record's size, so
-// showing a run costs no reading of its record.
+// showing a run does not need to read its record.
 package account
 
 import (
@@ -18,8 +18,8 @@ import (
 const (
 	// maxRows caps each list of an account.
 	maxRows = 200
-	// brief is the bytes kept of a text that stands in a table.
-	brief = 300
+	// maxCellBytes is the bytes kept of a text that stands in a table.
+	maxCellBytes = 300
 )
 
 // Account is stored as JSON, so a field may be added but never renamed.
@@ -67,8 +67,8 @@ func Of(result *critic.Result) []byte {
 		if s := len(account.Stages); line.Label == labelStage && s < maxRows {
 			stage := &record.Stages[s]
 			account.Stages = append(account.Stages, Stage{
-				Name: critic.Clip(stage.Name, brief), Key: critic.Clip(stage.Key, brief), By: critic.Clip(stage.By, brief),
-				Status: stage.Status, Note: critic.Clip(cmp.Or(stage.Reason, stage.Summary.Value), brief),
+				Name: critic.Clip(stage.Name, maxCellBytes), Key: critic.Clip(stage.Key, maxCellBytes), By: critic.Clip(stage.By, maxCellBytes),
+				Status: stage.Status, Note: critic.Clip(cmp.Or(stage.Reason, stage.Summary.Value), maxCellBytes),
 				Replaced: !ledger.Current(s), Line: line.Index,
 				Read: len(stage.Read), Wrote: len(stage.Wrote) + len(stage.Artifacts), Ran: len(stage.Ran), Events: len(stage.Events),
 			})

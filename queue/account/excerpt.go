@@ -8,9 +8,9 @@ import (
 )
 
 const (
-	// reach is how many lines are kept on each side of a gap's place.
-	reach      = 3
-	maxRelated = 5
+	// contextLines is how many lines are kept on each side of a gap's place.
+	contextLines = 3
+	maxRelated   = 5
 	// owingText and nearText are the bytes kept of a line that owes, and of its neighbours.
 	owingText = 900
 	nearText  = 240
@@ -69,7 +69,7 @@ func linesAround(gap *critic.Gap, standing map[critic.Place][]Line) map[int]bool
 			continue
 		}
 		index := candidates[max(quoted, 0)].Index
-		for near := index - reach; n == 0 && near <= index+reach; near++ {
+		for near := index - contextLines; n == 0 && near <= index+contextLines; near++ {
 			owes[near] = false
 		}
 		owes[index] = true

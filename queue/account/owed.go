@@ -14,7 +14,7 @@ type Owed struct {
 	Quote    string          `json:"quote,omitempty"`
 	Action   string          `json:"action"`
 	State    critic.State    `json:"state"`
-	// Why is the evidence of absence, or the excuse. An account from before Evidence was kept has what discharged it here.
+	// Why is the evidence of absence, or the excuse. In accounts stored without Evidence, it also says what met the obligation.
 	Why      string           `json:"why,omitempty"`
 	Evidence *critic.Citation `json:"evidence,omitempty"`
 	// EvidenceLine is the evidence's index in Lines.
@@ -22,7 +22,7 @@ type Owed struct {
 	// ByModel is set on the model's own obligations, and Cleared on a rule's gap that the model found to be none.
 	ByModel bool `json:"by_model,omitempty"`
 	Cleared bool `json:"cleared,omitempty"`
-	// Gap is the id of an open one's gap. An account from before that was kept has the gap's Fingerprint instead.
+	// Gap is the id of an open obligation's gap. Accounts stored without it have the gap's Fingerprint instead.
 	Gap         string `json:"gap,omitempty"`
 	Fingerprint string `json:"fingerprint,omitempty"`
 	// Covered of Total is set where targets were owed.
@@ -71,16 +71,17 @@ func owedOf(result *critic.Result) (owed []Owed) {
 func rowOf(result *critic.Result, settled *critic.Settlement) Owed {
 	row := Owed{
 		Category: settled.Category, State: settled.State, Covered: settled.Covered, Total: settled.Total, seq: settled.Seq,
-		Quote: critic.Clip(settled.Quote, brief), Action: critic.Clip(settled.Action, brief), Why: critic.Clip(settled.Why, brief),
-		Evidence: settled.Citation(), ByModel: settled.Rule == critic.ModelCritic, Cleared: settled.Cleared,
+		Quote: critic.Clip(settled.Quote, maxCellBytes), Action: critic.Clip(settled.Action, maxCellBytes),
+		Why: critic.Clip(settled.Why, maxCellBytes), Evidence: settled.Citation(),
+		ByModel: settled.Rule == critic.ModelCritic, Cleared: settled.Cleared,
 	}
 	if row.Evidence != nil {
-		row.Evidence.Typed = critic.Clip(row.Evidence.Typed, brief)
+		row.Evidence.Typed = critic.Clip(row.Evidence.Typed, maxCellBytes)
 	}
 	if settled.State == critic.Open {
 		row.Gap = result.GapOf(settled)
 		if reason := waiverOf(&result.Verdict, row.Gap, settled); reason != "" {
-			row.State, row.Why = critic.Excused, critic.Clip(reason, brief)
+			row.State, row.Why = critic.Excused, critic.Clip(reason, maxCellBytes)
 		}
 	}
 	return row
@@ -114,7 +115,7 @@ func citing(owed []Owed) map[critic.Place][]*Owed {
 	return rows
 }
 
-// link offers a row a line at its evidence's place. Several calls can share a place, and the cited one wins.
+// link points the row at a line that has its evidence's place. If several calls share that place, the cited call wins.
 func (o *Owed) link(line Line) {
 	if o.EvidenceLine == nil || line.call != nil && line.call == o.Evidence.Call {
 		o.EvidenceLine = new(line.Index)

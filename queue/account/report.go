@@ -26,8 +26,8 @@ type TestFile struct {
 	Note string `json:"note,omitempty"`
 }
 
-// filesAReport keeps one long report from taking all of an account's rows.
-const filesAReport = 50
+// maxFilesPerReport keeps one long report from taking all of an account's rows.
+const maxFilesPerReport = 50
 
 // reportOf lists at most room files.
 func reportOf(report *critic.TestReport, room int) *Report {
@@ -37,14 +37,14 @@ func reportOf(report *critic.TestReport, room int) *Report {
 		group := &report.Groups[i]
 		at, known := index[group.Name()]
 		if !known {
-			at, index[group.Name()], files = len(files), len(files), append(files, TestFile{Name: critic.Clip(group.Name(), brief)})
+			at, index[group.Name()], files = len(files), len(files), append(files, TestFile{Name: critic.Clip(group.Name(), maxCellBytes)})
 		}
 		files[at].add(group)
 	}
 	order := []critic.StageStatus{critic.StageFailed, critic.StageNotRun, critic.StageSuccess}
 	slices.SortStableFunc(files, func(a, b TestFile) int { return slices.Index(order, a.Status) - slices.Index(order, b.Status) })
-	kept := min(len(files), filesAReport, room)
-	return &Report{Tally: report.Tally, File: critic.Clip(report.File, brief), Files: files[:kept], MoreFiles: len(files) - kept}
+	kept := min(len(files), maxFilesPerReport, room)
+	return &Report{Tally: report.Tally, File: critic.Clip(report.File, maxCellBytes), Files: files[:kept], MoreFiles: len(files) - kept}
 }
 
 func (f *TestFile) add(group *critic.TestGroup) {
@@ -52,7 +52,7 @@ func (f *TestFile) add(group *critic.TestGroup) {
 	for _, skipped := range group.Skipped {
 		f.Skipped, f.Note = f.Skipped+len(skipped.Cases), cmp.Or(f.Note, skipped.Reason)
 	}
-	f.Note = critic.Clip(cmp.Or(group.Error, critic.List(group.Failed, ""), f.Note, group.Empty), brief)
+	f.Note = critic.Clip(cmp.Or(group.Error, critic.List(group.Failed, ""), f.Note, group.Empty), maxCellBytes)
 	switch {
 	case f.Status == critic.StageFailed || f.Failed > 0 || group.Error != "":
 		f.Status = critic.StageFailed

@@ -29,7 +29,7 @@ func (l Line) Brief(quote string, limit int) Line {
 	if start := strings.Index(l.Text, quote) - limit/2; start > 0 && len(l.Text) > limit {
 		l.Text = "…" + strings.ToValidUTF8(l.Text[start:min(len(l.Text), start+3*limit)], "")
 	}
-	l.Text, l.Tool = critic.Clip(l.Text, limit+min(len(quote), limit)), critic.Clip(l.Tool, brief)
+	l.Text, l.Tool = critic.Clip(l.Text, limit+min(len(quote), limit)), critic.Clip(l.Tool, maxCellBytes)
 	if excess := len(l.Output) - limit; excess > 0 {
 		l.Output = "…" + strings.ToValidUTF8(l.Output[excess:], "")
 	}
