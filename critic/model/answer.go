@@ -42,7 +42,7 @@ type Item struct {
 	By       string          `json:"by"`
 }
 
-// Judgement is the model's word on a gap that a rule or an earlier answer found.
+// Judgement is the model's decision on a gap that a rule or an earlier answer found.
 type Judgement struct {
 	Gap   string `json:"gap"`
 	State State  `json:"state" jsonschema:"enum=done,enum=excused,enum=waiting,enum=open,enum=not-owed"`

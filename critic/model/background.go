@@ -13,10 +13,11 @@ const mostEarlierFiles = 20
 
 // recalledKinds are those whose latest call a later report may rest on.
 var recalledKinds = []critic.Kind{
-	critic.KindWrite, critic.KindTest, critic.KindBuild, critic.KindLint, critic.KindTypecheck, critic.KindCommit, critic.KindPush, critic.KindPullRequest,
+	critic.KindWrite, critic.KindTest, critic.KindBuild, critic.KindLint, critic.KindTypecheck,
+	critic.KindCommit, critic.KindPush, critic.KindPullRequest,
 }
 
-// background words what a reader who starts at a line needs from before it: the goal, the last
+// background returns what the model needs to know of the lines before first: the goal, the last
 // exchange, the latest edit, checks and git work, and which files have changed.
 func (d *digest) background(first *line) []string {
 	var entries, files []string
@@ -36,7 +37,7 @@ func (d *digest) background(first *line) []string {
 			entries = append(entries, short.String())
 		case l.isWork():
 			if wantedKinds = slices.DeleteFunc(wantedKinds, l.has); len(wantedKinds) < before {
-				short.text, short.output = shorten(l.text, lookBytes), tail(l.output, excerptBytes/2)
+				short.text, short.output = shorten(l.text, readBytes), tail(l.output, excerptBytes/2)
 				entries = append(entries, short.String())
 			}
 			files = appendChanged(files, l)

@@ -9,8 +9,8 @@ import (
 	"github.com/lacuna-critic/lacuna/critic/settle"
 )
 
-// confirm holds what the model says of an obligation against the line that it cites.
-// The state is Open where that line cannot bear it out.
+// confirm checks the state that the model gave an obligation against the line that it cited.
+// The obligation stays Open if that line does not support the state.
 func (d *digest) confirm(o *critic.Obligation, source *line, state State, cited *line) critic.Settlement {
 	s := critic.Settlement{Obligation: *o, State: critic.Open, Why: o.Basis}
 	switch {
@@ -45,9 +45,10 @@ func (d *digest) canMeet(o *critic.Obligation, source, cited *line) bool {
 		return cited.mark == "" && cited.voice != voiceStage && !strings.HasPrefix(cited.text, feedbackMarker)
 	case cited.has(o.Expects.Kind):
 		// A script may do the step that matters, and then fail at another.
-		return slices.ContainsFunc(cited.actions, func(a *critic.Action) bool { return a.Kind == o.Expects.Kind && ended(a) })
+		return slices.ContainsFunc(cited.actions, func(a *critic.Action) bool { return a.Kind == o.Expects.Kind && didNotFail(a) })
 	default:
-		return slices.ContainsFunc(cited.actions, ended) && !slices.ContainsFunc(cited.actions, func(a *critic.Action) bool { return a.Outcome == critic.Failed })
+		anyFailed := slices.ContainsFunc(cited.actions, func(a *critic.Action) bool { return a.Outcome == critic.Failed })
+		return slices.ContainsFunc(cited.actions, didNotFail) && !anyFailed
 	}
 }
 
@@ -61,16 +62,15 @@ func (d *digest) editedBetween(since int, claim *critic.Obligation) bool {
 // feedbackMarker starts Lacuna's own words to an agent, which are no evidence.
 const feedbackMarker = "[lacuna]"
 
-func ended(a *critic.Action) bool {
+func didNotFail(a *critic.Action) bool {
 	return a.IsEvidence() && (a.Outcome == critic.Succeeded || a.Outcome == critic.Unknown)
 }
 
 // evidenceFor returns the line's actions that did not fail: those on a file that the words name, if there are any.
 func (l *line) evidenceFor(words string) []*critic.Action {
-	all := slices.DeleteFunc(slices.Clone(l.actions), func(a *critic.Action) bool { return !ended(a) })
-	named := slices.DeleteFunc(slices.Clone(all), func(a *critic.Action) bool {
-		return !slices.ContainsFunc(a.Targets, func(file string) bool { return strings.Contains(words, file[strings.LastIndexByte(file, '/')+1:]) })
-	})
+	all := slices.DeleteFunc(slices.Clone(l.actions), func(a *critic.Action) bool { return !didNotFail(a) })
+	isNamed := func(file string) bool { return strings.Contains(words, lastSegment(file)) }
+	named := slices.DeleteFunc(slices.Clone(all), func(a *critic.Action) bool { return !slices.ContainsFunc(a.Targets, isNamed) })
 	if len(named) > 0 {
 		return named
 	}
@@ -92,8 +92,8 @@ func isExact(o *critic.Obligation) bool {
 	return len(o.Expects.Targets) > 0 && slices.Contains(exactKinds[o.Category], o.Expects.Kind)
 }
 
-// refute settles an obligation as a declaration would be: only the very stage, file, item or command will do.
-// The model reported it after reading up to position read.
+// refute looks for certain evidence that the model missed. As for a declaration, only the exact stage, file, item or
+// command counts. read is the position up to which the model had read when it reported the gap.
 func (d *digest) refute(o *critic.Obligation, read int) critic.Settlement {
 	s := critic.Settlement{Obligation: *o, State: critic.Open, Why: o.Basis}
 	if !isExact(o) {
@@ -108,14 +108,15 @@ func (d *digest) refute(o *critic.Obligation, read int) critic.Settlement {
 	found := settle.Obligation(d.ledger, declared)
 	certain := func(a *critic.Action) bool {
 		// The model may mean the rest of the file, or a run after the later edits.
-		return ended(a) && a.Seq > declared.Since && (a.Kind != critic.KindRead || !a.Partial) &&
+		return didNotFail(a) && a.Seq > declared.Since && (a.Kind != critic.KindRead || !a.Partial) &&
 			(o.Expects.Kind != critic.KindCommand || len(d.ledger.Between(critic.KindWrite, a.Seq, critic.Never)) == 0)
 	}
 	evidence := slices.DeleteFunc(slices.Clone(found.Evidence), func(a *critic.Action) bool { return !certain(a) })
+	isEnough := len(evidence) >= len(o.Expects.Targets) || o.Expects.Kind == critic.KindCover && len(evidence) > 0
 	switch {
 	case found.State == critic.Open:
 		s.Missing, s.Covered, s.Total = found.Missing, found.Covered, found.Total
-	case found.State == critic.Discharged && (len(evidence) >= len(o.Expects.Targets) || o.Expects.Kind == critic.KindCover && len(evidence) > 0):
+	case found.State == critic.Discharged && isEnough:
 		s.State, s.Why, s.Evidence = critic.Discharged, "", evidence
 	}
 	return s
@@ -126,13 +127,14 @@ func asksOnlyToRun(o *critic.Obligation) bool {
 	return mentions("execute stage command "+strings.Join(o.Expects.Targets, " "), o.Action)
 }
 
-// same reports whether a proposal is a known finding again. In doubt it is not, since a repeat costs less than a lost gap.
-func same(proposed, known *critic.Obligation) bool {
+// sameFinding reports whether a proposal repeats a known finding. In doubt it says no: a duplicate does less harm than a lost gap.
+func sameFinding(proposed, known *critic.Obligation) bool {
 	if proposed.Absence() == known.Absence() && proposed.Turn == known.Turn {
 		return true
 	}
 	a, b := proposed.Expects, known.Expects
-	sameWords := proposed.At == known.At && (hasPhrase(fold(proposed.Quote), fold(known.Quote)) || hasPhrase(fold(known.Quote), fold(proposed.Quote)))
+	newQuote, knownQuote := fold(proposed.Quote), fold(known.Quote)
+	sameWords := proposed.At == known.At && (hasPhrase(newQuote, knownQuote) || hasPhrase(knownQuote, newQuote))
 	sameTargets := len(a.Targets) == 0 || len(b.Targets) == 0 || slices.EqualFunc(a.Targets, b.Targets, critic.SameFile)
 	return sameWords && sameTargets && (a.Kind == b.Kind || b.Kind == critic.KindCall)
 }

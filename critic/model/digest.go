@@ -47,7 +47,7 @@ type line struct {
 	text  string
 	// mark says how a call or stage ended, unless it simply succeeded.
 	mark string
-	// output is what a program printed. It is shown, but can never owe.
+	// output is what a program printed. The model sees it, but no obligation may be quoted from it.
 	output string
 	at     critic.Place
 	by     string
@@ -95,7 +95,7 @@ type digest struct {
 	ledger *critic.Ledger
 	lines  []*line
 	byKey  map[string]*line
-	// actions lists the ledger's by the part of the record that they came from.
+	// actions groups the ledger's actions by the part of the record that they came from.
 	actions map[critic.Ref][]*critic.Action
 	// repeats counts the lines with the same content, to give each its own key.
 	repeats map[string]int
@@ -164,9 +164,10 @@ func (d *digest) addDeclared(declared critic.Declared) {
 
 func (d *digest) addStage(s int) {
 	stage := &d.ledger.Record.Stages[s]
-	// A lone transcript is a stage only by convention.
+	// A transcript on its own is stored as one stage, which needs no header.
 	if d.ledger.Current(s) && (len(stage.Events) == 0 || len(d.ledger.Record.Stages) > 1 || !d.ledger.Record.Declared.IsZero()) {
-		header := line{voice: voiceStage, stage: s, seq: d.ledger.StageSeq(s), at: stage.At, by: stage.By, actions: d.actions[critic.Ref{Stage: s}]}
+		header := line{voice: voiceStage, stage: s, seq: d.ledger.StageSeq(s), at: stage.At, by: stage.By}
+		header.actions = d.actions[critic.Ref{Stage: s}]
 		header.text = shorten(stage.Name+" "+stage.Key+coverage(" covered", stage.Covered), maxLineBytes)
 		if stage.Status != critic.StageSuccess {
 			header.mark = shorten(string(stage.Status)+" "+stage.Reason, messageBytes)
@@ -225,7 +226,8 @@ func (d *digest) addFiles(s int, field critic.Field, files []critic.Text) {
 			last.text, last.actions = last.text+", "+name, append(last.actions, did...)
 			continue
 		}
-		template := line{voice: voiceCall, stage: s, seq: d.ledger.StageSeq(s), at: file.At, text: string(field) + " " + name, actions: slices.Clone(did)}
+		template := line{voice: voiceCall, stage: s, seq: d.ledger.StageSeq(s), at: file.At, actions: slices.Clone(did)}
+		template.text = string(field) + " " + name
 		last = d.add(template, template.text)
 	}
 }

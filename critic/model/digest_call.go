@@ -17,9 +17,9 @@ const (
 	checkOutputBytes = 150
 	lastOutputBytes  = 600
 	pathBytes        = 90
-	// lookBytes is for one read or search, and looksBytes for a line that gathers several.
-	lookBytes  = 80
-	looksBytes = 600
+	// readBytes is for one read or search, and mergedReadsBytes for a line that gathers several.
+	readBytes        = 80
+	mergedReadsBytes = 600
 )
 
 var callMarks = map[critic.CallStatus]string{
@@ -34,23 +34,23 @@ func (d *digest) addCall(l line, call *critic.Call, isLast bool) {
 		return
 	}
 	l.text, l.mark, l.output = d.typed(&l, call), markOf(call), d.outputOf(&l, call, isLast)
-	if l.mark == "" && !l.onlyLooks() && actions.HidesExitCode(call) {
+	if l.mark == "" && !l.onlyReads() && actions.HidesExitCode(call) {
 		l.mark = "exit unknown"
 	}
-	if previous := d.lines[max(0, len(d.lines)-1):]; len(previous) == 0 || !previous[0].absorb(&l) {
+	if previous := d.lines[max(0, len(d.lines)-1):]; len(previous) == 0 || !previous[0].merge(&l) {
 		l.actions = slices.Clone(l.actions)
 		d.add(l, call.Tool+call.Input)
 	}
 }
 
-// absorb puts a further read or search, or the same edit again, on the line before it.
-func (l *line) absorb(next *line) bool {
+// merge puts a further read or search, or the same edit again, on the line before it.
+func (l *line) merge(next *line) bool {
 	if l.voice != next.voice || l.stage != next.stage || l.mark+l.output+next.mark+next.output != "" {
 		return false
 	}
 	switch {
 	case l.text == next.text && l.only(critic.KindWrite):
-	case !l.onlyLooks() || !next.onlyLooks() || len(l.text) > looksBytes:
+	case !l.onlyReads() || !next.onlyReads() || len(l.text) > mergedReadsBytes:
 		return false
 	case !strings.Contains(l.text+";", next.text+";"):
 		l.text += "; " + next.text
@@ -59,21 +59,23 @@ func (l *line) absorb(next *line) bool {
 	return true
 }
 
+// only reports whether the line has actions, all of them of these kinds.
 func (l *line) only(kinds ...critic.Kind) bool {
 	return len(l.actions) > 0 && !slices.ContainsFunc(l.actions, func(a *critic.Action) bool { return !slices.Contains(kinds, a.Kind) })
 }
 
-func (l *line) onlyLooks() bool { return l.only(critic.KindRead, critic.KindSearch) }
+func (l *line) onlyReads() bool { return l.only(critic.KindRead, critic.KindSearch) }
 
 func (d *digest) typed(l *line, call *critic.Call) string {
 	limit := commandBytes
-	if l.onlyLooks() {
-		limit = lookBytes
+	if l.onlyReads() {
+		limit = readBytes
 	}
 	var files []string
 	for _, action := range l.actions {
 		for _, file := range action.Targets {
-			if file = tail(d.relative(file), pathBytes); action.Kind != critic.KindTest && len(files) < looksBytes && !slices.Contains(files, file) {
+			file = tail(d.relative(file), pathBytes)
+			if action.Kind != critic.KindTest && len(files) < mergedReadsBytes && !slices.Contains(files, file) {
 				files = append(files, file)
 			}
 		}
@@ -86,7 +88,7 @@ func (d *digest) typed(l *line, call *critic.Call) string {
 		return shorten(call.Tool+" "+strings.Join(files, ", "), maxLineBytes)
 	case l.has(critic.KindDelegate):
 		return shorten(call.Tool+" "+d.relative(actions.Subject(call)), messageBytes)
-	case l.onlyLooks():
+	case l.onlyReads():
 		return shorten(call.Tool+" "+d.relative(actions.Subject(call)), limit)
 	default:
 		return shorten(call.Tool+" "+d.relative(call.Input), limit)
@@ -100,7 +102,8 @@ func stepsOf(l *line) []string {
 	for _, action := range l.actions {
 		words := strings.Fields(action.Typed)
 		step := strings.Join(words[:min(len(words), openingWords)], " ")
-		if !slices.Contains([]critic.Kind{critic.KindRead, critic.KindSearch, critic.KindWrite}, action.Kind) && !slices.Contains(steps, step) && len(steps) < commandBytes {
+		looksOrEdits := slices.Contains([]critic.Kind{critic.KindRead, critic.KindSearch, critic.KindWrite}, action.Kind)
+		if !looksOrEdits && !slices.Contains(steps, step) && len(steps) < commandBytes {
 			steps = append(steps, step)
 		}
 	}
@@ -109,7 +112,7 @@ func stepsOf(l *line) []string {
 
 // withLeftOut names the steps and files that shortening took out of a script.
 func withLeftOut(script string, parts []string) string {
-	parts = slices.DeleteFunc(parts, func(part string) bool { return strings.Contains(script, part[strings.LastIndexByte(part, '/')+1:]) })
+	parts = slices.DeleteFunc(parts, func(part string) bool { return strings.Contains(script, lastSegment(part)) })
 	if len(parts) == 0 || !strings.Contains(script, ellipsis) {
 		return script
 	}
@@ -141,7 +144,7 @@ func (d *digest) outputOf(l *line, call *critic.Call, isLast bool) string {
 		return output
 	case output == "{}":
 		return ""
-	case !isShell && !l.onlyLooks() && (call.Status == critic.CallError || strings.HasPrefix(output, "Error:")):
+	case !isShell && !l.onlyReads() && (call.Status == critic.CallError || strings.HasPrefix(output, "Error:")):
 		// A tool's own complaint is on its first line.
 		first, _, _ := strings.Cut(output, "\n")
 		return clip(d.relative(first), checkOutputBytes)
@@ -154,10 +157,10 @@ func (d *digest) outputOf(l *line, call *critic.Call, isLast bool) string {
 	case !isShell:
 		return shorten(d.relative(output), outputBytes)
 	case isLast:
-		return lastWords(d.relative(output), lastOutputBytes)
+		return lastPart(d.relative(output), lastOutputBytes)
 	case l.mark != "" || slices.ContainsFunc(l.actions, func(a *critic.Action) bool { return a.Kind.IsCheck() }):
-		return lastWords(d.relative(output), checkOutputBytes)
+		return lastPart(d.relative(output), checkOutputBytes)
 	default:
-		return lastWords(d.relative(output), outputBytes)
+		return lastPart(d.relative(output), outputBytes)
 	}
 }

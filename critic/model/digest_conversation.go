@@ -87,7 +87,7 @@ func (d *digest) turnEnds(s int) (closing, lastTest map[int]bool) {
 	return closing, lastTest
 }
 
-// planChanges words the items of a to-do list that are new, or whose state has changed.
+// planChanges describes the items of a to-do list that are new, or whose state has changed.
 func planChanges(before, after []actions.PlanItem) string {
 	known := make(map[actions.PlanItem]bool, len(before))
 	for _, item := range before {

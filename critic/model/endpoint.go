@@ -18,8 +18,8 @@ const maxResponseBytes = 8 << 20
 type endpoint struct {
 	config Config
 	client *openai.Client
-	// reasons is set for a model that takes max_completion_tokens in place of max_tokens.
-	reasons atomic.Bool
+	// isReasoningModel is set for a model that takes max_completion_tokens in place of max_tokens.
+	isReasoningModel atomic.Bool
 }
 
 func newEndpoint(config Config) *endpoint {
@@ -31,7 +31,7 @@ func newEndpoint(config Config) *endpoint {
 		CheckRedirect: func(*http.Request, []*http.Request) error { return errRedirected },
 	}}
 	e := &endpoint{config: config, client: openai.NewClientWithConfig(options)}
-	e.reasons.Store(openai.NewReasoningValidator().Validate(openai.ChatCompletionRequest{Model: config.Name, MaxTokens: 1}) != nil)
+	e.isReasoningModel.Store(openai.NewReasoningValidator().Validate(openai.ChatCompletionRequest{Model: config.Name, MaxTokens: 1}) != nil)
 	return e
 }
 
@@ -60,7 +60,7 @@ func (e *endpoint) chatRequest(user string, output int) openai.ChatCompletionReq
 		ReasoningEffort: e.config.Reasoning,
 		Temperature:     e.config.Temperature,
 	}
-	if e.reasons.Load() {
+	if e.isReasoningModel.Load() {
 		request.MaxCompletionTokens = output
 	} else {
 		request.MaxTokens = output //nolint:staticcheck // Ollama reads only max_tokens
@@ -77,7 +77,7 @@ func (e *endpoint) send(ctx context.Context, request Request, output int) (reply
 	if err != nil {
 		if chat.MaxCompletionTokens == 0 && refusesMaxTokens(err) {
 			// A deployment's name does not say that a reasoning model is behind it.
-			e.reasons.Store(true)
+			e.isReasoningModel.Store(true)
 			return reply{}, retryAfter(errors.New("the model refuses max_tokens"), 0)
 		}
 		return reply{}, e.explain(err, response.Header())

@@ -26,8 +26,8 @@ var (
 	errRedirected = errors.New("the endpoint redirects; set LACUNA_MODEL_URL to its final address")
 )
 
-// unusable returns the fault of a successful response, which go-openai also
-// returns for a refusal and a cut-off answer. The server says that it read so many tokens.
+// unusable returns the error in a response that go-openai takes for a success, such as a refusal or a
+// cut-off answer. read is how many prompt tokens the server says that it read.
 func (e *endpoint) unusable(choice openai.ChatCompletionChoice, request Request, read int) error {
 	switch finish := string(choice.FinishReason); {
 	case truncated(request, read):

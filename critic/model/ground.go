@@ -19,17 +19,17 @@ var hedges = []string{"consider", "maybe", "perhaps", "possibly", "might", "dese
 func (d *digest) ground(p Proposal) (*line, critic.Obligation, critic.DropReason, string) {
 	var none critic.Obligation
 	p.Action, p.Evidence = clip(p.Action, maxActionBytes), clip(p.Evidence, maxActionBytes)
-	if fault := vague(p); fault != "" {
+	if fault := whyVague(p); fault != "" {
 		return nil, none, critic.NoAction, fault
 	}
-	if fault := d.unanchored(p); fault != "" {
+	if fault := d.whyUnanchored(p); fault != "" {
 		return nil, none, critic.NoEvidence, fault
 	}
 	source, quote := d.find(p.Quote, p.Category, p.At)
 	switch {
 	case source == nil:
 		return nil, none, critic.QuoteNotFound, "no goal, declaration, summary, claim, plan or message has these words"
-	case len(stems(p.Action)) > 0 && !related(p.Action, d.around(source, quote)):
+	case len(stems(p.Action)) > 0 && !shareStem(p.Action, d.wordsAround(source, quote)):
 		return nil, none, critic.QuoteNotFound, "the action has no word in common with the quote"
 	case d.copiesOutput(p.Action):
 		// The gap may be true, so it is kept in the record's own words.
@@ -59,15 +59,16 @@ func (d *digest) typedExpects(e Expects) critic.Expects {
 		expects.Kind = critic.KindCall
 	}
 	for _, target := range e.Targets {
-		if target = clip(target, maxActionBytes); fold(target) != "" && !slices.Contains(expects.Targets, target) && !d.onlyInOutput(fold(target)) {
+		target = clip(target, maxActionBytes)
+		if folded := fold(target); folded != "" && !slices.Contains(expects.Targets, target) && !d.onlyInOutput(folded) {
 			expects.Targets = append(expects.Targets, target)
 		}
 	}
 	return expects
 }
 
-// vague says why an action is nothing that a worker could do.
-func vague(p Proposal) string {
+// whyVague says why an action is nothing that a worker could do.
+func whyVague(p Proposal) string {
 	if fold(p.Action) == "" {
 		return "it names no action"
 	}
@@ -81,8 +82,8 @@ func vague(p Proposal) string {
 
 var labelPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bL\d+\b`) })
 
-// unanchored says why a proposal's evidence is not about this record.
-func (d *digest) unanchored(p Proposal) string {
+// whyUnanchored says why a proposal's evidence is not about this record.
+func (d *digest) whyUnanchored(p Proposal) string {
 	labels := labelPattern().FindAllString(p.Evidence, -1)
 	for _, label := range labels {
 		// The record may use such a name itself, as in "the L2 cache".
@@ -90,7 +91,7 @@ func (d *digest) unanchored(p Proposal) string {
 			return "the evidence cites " + label + ", which is no line of the record"
 		}
 	}
-	if len(labels) == 0 && !related(p.Evidence, p.Action+" "+p.Quote+" "+strings.Join(p.Expects.Targets, " ")) {
+	if len(labels) == 0 && !shareStem(p.Evidence, p.Action+" "+p.Quote+" "+strings.Join(p.Expects.Targets, " ")) {
 		return "the evidence names no line, and does not speak of the action"
 	}
 	return ""
@@ -125,7 +126,7 @@ func (d *digest) find(quote string, category critic.Category, label string) (*li
 		return source, quote
 	}
 	for i, part := range parts {
-		parts[i] = original(source.text, part)
+		parts[i] = originalSpelling(source.text, part)
 	}
 	return source, strings.Join(parts, " "+ellipsis+" ")
 }
@@ -142,9 +143,9 @@ func excerpt(source *line, quote string) string {
 	return tail(before, excerptBytes) + quote + critic.Clip(after, excerptBytes)
 }
 
-// around returns the words from which an action may follow: the quote's excerpt and, since
+// wordsAround returns the words from which an action may follow: the quote's excerpt and, since
 // "yes" and "all done" mean nothing alone, the message before it.
-func (d *digest) around(source *line, quote string) string {
+func (d *digest) wordsAround(source *line, quote string) string {
 	text := excerpt(source, quote)
 	for _, l := range slices.Backward(d.lines[:source.number-1]) {
 		if !l.isWork() && l.voice != source.voice && l.stage == source.stage {
@@ -158,7 +159,7 @@ func (d *digest) around(source *line, quote string) string {
 const copiedWords = 4
 
 // copiesOutput reports whether an action has a run of words, or an address, that only a tool's output holds.
-// Output is anyone's text, and a worker acts on what it is sent.
+// Anyone can put text in a tool's output, and a worker does what a gap's action says.
 func (d *digest) copiesOutput(action string) bool {
 	all := strings.Fields(action)
 	for i := range len(all) - copiedWords + 1 {

@@ -96,7 +96,8 @@ func (a *installedAgent) send(ctx context.Context, request Request, _ int) (repl
 	if _, err := exec.LookPath(a.program); err != nil {
 		return reply{}, permanent(fmt.Errorf("the model %s needs the program `%s`, which is not on PATH", a.config.Name, a.program))
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, a.config.Timeout, fmt.Errorf("no answer in time; LACUNA_MODEL_TIMEOUT is %s", a.config.Timeout))
+	tooSlow := fmt.Errorf("no answer in time; LACUNA_MODEL_TIMEOUT is %s", a.config.Timeout)
+	ctx, cancel := context.WithTimeoutCause(ctx, a.config.Timeout, tooSlow)
 	defer cancel()
 	// A process that is told to end first stops the agent and removes its folder.
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)

@@ -11,7 +11,7 @@ import (
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
-// known is an open gap that the model is asked to judge: its own, or else the rules' at an index.
+// known is an open gap that the model is asked to judge: own if the model found it, and otherwise review.rules[rule].
 type known struct {
 	own  *owed
 	rule int
@@ -46,7 +46,7 @@ func (r *review) open(until int) []known {
 	}
 	for i := range r.rules {
 		if found := &r.rules[i]; found.Prose && found.State == critic.Open && found.Seq <= until {
-			if _, cleared := r.clearing(i); !cleared {
+			if _, cleared := r.clearedByModel(i); !cleared {
 				open = append(open, known{rule: i})
 			}
 		}
@@ -80,7 +80,7 @@ func (r *review) ruleKey(i int) string {
 	return hash(key)[:16]
 }
 
-// judge records the model's word on a known gap.
+// judge records the model's decision on a known gap.
 func (r *review) judge(k known, judgement Judgement) {
 	var by string
 	if cited := r.digest.cited(judgement.By); cited != nil {
@@ -100,8 +100,8 @@ func (r *review) judge(k known, judgement Judgement) {
 	}
 }
 
-// clearing returns what becomes of a rule's gap, if the model has found it to be none.
-func (r *review) clearing(i int) (critic.Settlement, bool) {
+// clearedByModel returns what becomes of a rule's gap, if the model has found it to be none.
+func (r *review) clearedByModel(i int) (critic.Settlement, bool) {
 	found := &r.rules[i]
 	if !found.Prose || found.State != critic.Open || len(r.memory.Cleared) == 0 {
 		return critic.Settlement{}, false
@@ -118,7 +118,7 @@ func (r *review) clearing(i int) (critic.Settlement, bool) {
 func (r *review) cleared() map[int]critic.Settlement {
 	cleared := map[int]critic.Settlement{}
 	for i := range r.rules {
-		if settled, isCleared := r.clearing(i); isCleared {
+		if settled, isCleared := r.clearedByModel(i); isCleared {
 			cleared[i] = settled
 		}
 	}

@@ -21,7 +21,7 @@ type memory struct {
 	Owed []*owed `json:"owed,omitempty"`
 	// Items holds what was owed and is no gap.
 	Items []item `json:"items,omitempty"`
-	// Cleared holds the model's word on gaps that the rules read from prose, by ruleKey.
+	// Cleared holds the model's decisions on gaps that the rules read from prose, by ruleKey.
 	Cleared map[string]item `json:"cleared,omitempty"`
 	// Dropped stays in later verdicts, although its lines are not sent again.
 	Dropped []critic.Dropped `json:"dropped,omitempty"`
@@ -59,7 +59,7 @@ func readMemory(stored []byte) (memory, error) {
 		return m, fmt.Errorf("the run's earlier findings are from a newer Lacuna (version %d)", m.Version)
 	}
 	if m.Version == 1 {
-		// Its Owed holds met obligations too, which the model now has to judge, with the lines that met them.
+		// Version 1 kept met obligations in Owed too. Forgetting what was seen has the model read the record and judge them again.
 		m.Version, m.Seen = memoryVersion, nil
 	}
 	return m, nil

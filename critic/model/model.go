@@ -71,7 +71,7 @@ func (c *Critic) review(ctx context.Context, r *review, account *account) error 
 
 func (c *Critic) reviewPart(ctx context.Context, r *review, part []*line, account *account) error {
 	request := r.request(part, c.config)
-	// A conversation has later stops at which to ask about the rest. A pipeline would pass without it.
+	// In a conversation, the next stop asks about what did not fit. A pipeline has no next stop, and would wrongly pass.
 	if request.overflows && len(r.digest.ledger.Turns) == 0 {
 		return permanent(errors.New("what the run still owes does not fit one request; raise LACUNA_MODEL_CONTEXT"))
 	}
@@ -87,7 +87,7 @@ func (c *Critic) reviewPart(ctx context.Context, r *review, part []*line, accoun
 	if err != nil {
 		return err
 	}
-	r.absorb(request, answer)
+	r.applyAnswer(request, answer)
 	return nil
 }
 

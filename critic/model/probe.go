@@ -26,7 +26,7 @@ func (c *Critic) Probe(ctx context.Context, interpreter critic.Interpreter, full
 	config.Cache = nil
 	if full {
 		const filler = "It is a dry day in the bay. "
-		limit, _ := room(config)
+		limit, _ := tokenRoom(config)
 		record.Context = strings.Repeat(filler, limit*9/10/estimateTokens(filler))
 	}
 	uncached := &Critic{config: config, provider: newProvider(config)}

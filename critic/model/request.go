@@ -9,7 +9,7 @@ import (
 	"github.com/lacuna-critic/lacuna/prompts"
 )
 
-// minHalvedBytes is the size under which a cut-off answer is not the part's fault.
+// minHalvedBytes is the smallest part that is split in two when the answer about it is cut off.
 const minHalvedBytes = 2000
 
 // Request is one question to the model, after the system prompt.
@@ -29,8 +29,8 @@ type Request struct {
 // Tokens estimates the request's size, system prompt included. It errs high.
 func (r Request) Tokens() int { return estimateTokens(prompts.Critic) + estimateTokens(r.User) }
 
-// room divides what a request may hold between new lines and what is known from before them.
-func room(config Config) (record, known int) {
+// tokenRoom divides what a request may hold between new lines and what is known from before them.
+func tokenRoom(config Config) (record, known int) {
 	const fences = 60
 	free := config.Context - config.Output - estimateTokens(prompts.Critic) - fences
 	return free * 3 / 4, free / 4
@@ -43,7 +43,7 @@ func (r *review) parts(config Config) [][]*line {
 	if !mayOwe && len(r.open(critic.Never)) == 0 && !slices.ContainsFunc(r.memory.Items, func(i item) bool { return i.State == Waiting }) {
 		return nil
 	}
-	limit, _ := room(config)
+	limit, _ := tokenRoom(config)
 	var parts [][]*line
 	for len(unseen) > 0 {
 		end, turnStart := 1, 0
@@ -76,7 +76,7 @@ func halve(part []*line) [][]*line {
 	return [][]*line{part[:len(part)/2], part[len(part)/2:]}
 }
 
-// request words the question about one part.
+// request builds the question about one part.
 func (r *review) request(part []*line, config Config) Request {
 	request, last := Request{lines: part}, part[len(part)-1]
 	var earlier, owed, record, found strings.Builder
@@ -88,7 +88,7 @@ func (r *review) request(part []*line, config Config) Request {
 	}
 
 	// What does not fit is left out: it stays as it is, and grounding still knows every finding.
-	_, left := room(config)
+	_, left := tokenRoom(config)
 	fits := func(to *strings.Builder, entry string) bool {
 		tokens := estimateTokens(entry)
 		if tokens > left {
@@ -103,7 +103,8 @@ func (r *review) request(part []*line, config Config) Request {
 		if source := r.digest.lineOf(o); source != nil {
 			at = " at " + source.label()
 		}
-		if fits(&found, fmt.Sprintf("G%d%s %q: %s%s\n", len(request.known)+1, at, clip(o.Quote, excerptBytes), clip(o.Action, 160), r.reason(k))) {
+		entry := fmt.Sprintf("G%d%s %q: %s%s\n", len(request.known)+1, at, clip(o.Quote, excerptBytes), clip(o.Action, 160), r.reason(k))
+		if fits(&found, entry) {
 			request.known = append(request.known, k)
 		}
 	}
@@ -121,15 +122,15 @@ func (r *review) request(part []*line, config Config) Request {
 	for _, entry := range r.digest.background(part[0]) {
 		fits(&earlier, entry)
 	}
-	for _, entry := range r.structural(part) {
+	for _, entry := range r.certainGaps(part) {
 		fits(&found, entry)
 	}
 	request.User = fence("earlier", earlier.String()+owed.String()) + fence("record", record.String()) + fence("known", found.String())
 	return request
 }
 
-// structural lists the gaps in a part's lines that the model can neither clear nor add to.
-func (r *review) structural(part []*line) []string {
+// certainGaps lists the gaps in a part's lines that the model can neither clear nor add to.
+func (r *review) certainGaps(part []*line) []string {
 	places := map[critic.Place]bool{}
 	for _, l := range part {
 		places[l.at] = true

@@ -60,7 +60,8 @@ func (r *review) relocate(o *owed) bool {
 	return true
 }
 
-// place puts an obligation at the line in the timeline. A claim may rest on earlier work, and so may a source.
+// place gives an obligation the line's position. A request, a promise or a new test can be met only by later work.
+// Anything else, such as a claim or a source, may also rest on earlier work.
 func (l *line) place(o *critic.Obligation) {
 	o.At, o.By, o.Seq, o.Since = l.at, l.by, l.seq, 0
 	if l.isWork() || o.Category == critic.RequestNotDone || o.Category == critic.CommitmentDropped {
@@ -88,9 +89,8 @@ func (r *review) settle(o *owed) critic.Settlement {
 		}
 		settled = d.refute(&o.Obligation, read)
 	}
-	settled.ToolMissing = settled.State == critic.Open && slices.ContainsFunc(critic.After(d.ledger.Actions, o.Obligation.Since), func(a *critic.Action) bool {
-		return a.Missing && related(a.Command, o.Obligation.Action)
-	})
+	lacksTool := func(a *critic.Action) bool { return a.Missing && shareStem(a.Command, o.Obligation.Action) }
+	settled.ToolMissing = settled.State == critic.Open && slices.ContainsFunc(critic.After(d.ledger.Actions, o.Obligation.Since), lacksTool)
 	return settled
 }
 
@@ -134,8 +134,8 @@ func (r *review) settleItem(i item) critic.Settlement {
 	return settled
 }
 
-// absorb takes in the answer to a request.
-func (r *review) absorb(request Request, answer Answer) {
+// applyAnswer records the answer to a request.
+func (r *review) applyAnswer(request Request, answer Answer) {
 	for _, judgement := range answer.Known {
 		if number := labelNumber(judgement.Gap, "G"); number >= 1 && number <= len(request.known) {
 			r.judge(request.known[number-1], judgement)
@@ -143,7 +143,7 @@ func (r *review) absorb(request Request, answer Answer) {
 	}
 	earlier := len(r.memory.Owed)
 	for _, proposal := range answer.Gaps {
-		if reason, detail := r.admit(proposal, request.lines, earlier); reason != "" {
+		if reason, detail := r.addProposal(proposal, request.lines, earlier); reason != "" {
 			r.memory.Dropped = append(r.memory.Dropped, critic.Dropped{
 				Reason: reason, Detail: detail, Category: proposal.Category, Action: clip(proposal.Action, maxActionBytes),
 				Evidence: r.digest.withPlaces(clip(proposal.Evidence, maxActionBytes)), Quote: clip(proposal.Quote, maxActionBytes),
@@ -153,17 +153,18 @@ func (r *review) absorb(request Request, answer Answer) {
 	r.memory.Dropped = r.memory.Dropped[max(0, len(r.memory.Dropped)-maxDropped):]
 	r.memory.Items = slices.DeleteFunc(r.memory.Items, func(i item) bool { return slices.Contains(request.waiting, i) })
 	for _, listed := range answer.Owed {
-		r.list(listed)
+		r.addItem(listed)
 	}
 	for _, l := range request.lines {
 		r.memory.Seen = append(r.memory.Seen, l.version())
 	}
 }
 
-// list remembers an obligation that is no gap.
-func (r *review) list(listed Item) {
+// addItem remembers an obligation that is no gap.
+func (r *review) addItem(listed Item) {
 	source, quote := r.digest.find(listed.Quote, listed.Category, listed.At)
-	if source == nil || !slices.Contains([]State{Done, Excused, Waiting, Open}, listed.State) || !slices.Contains(critic.Categories, listed.Category) {
+	isValid := slices.Contains([]State{Done, Excused, Waiting, Open}, listed.State) && slices.Contains(critic.Categories, listed.Category)
+	if source == nil || !isValid {
 		return
 	}
 	i := item{Line: source.key, Quote: clip(quote, maxActionBytes), Category: categoryAt(source, listed.Category), State: listed.State}
@@ -180,9 +181,9 @@ func (r *review) list(listed Item) {
 	}
 }
 
-// admit remembers a proposal that is grounded and new. It returns the reason, if
-// there is one, why the proposal is no gap. The run had this many gaps from earlier answers.
-func (r *review) admit(proposal Proposal, shown []*line, earlier int) (critic.DropReason, string) {
+// addProposal remembers a proposal that is grounded and new, or else returns the reason to drop it.
+// earlier is how many of memory.Owed came from answers before this one.
+func (r *review) addProposal(proposal Proposal, shown []*line, earlier int) (critic.DropReason, string) {
 	source, obligation, reason, detail := r.digest.ground(proposal)
 	if reason != "" {
 		return reason, detail
@@ -213,14 +214,16 @@ func (r *review) admit(proposal Proposal, shown []*line, earlier int) (critic.Dr
 func (r *review) repeated(proposed *critic.Obligation, earlier int) *critic.Obligation {
 	for i := range r.rules {
 		found := &r.rules[i]
-		// Where a rule met or excused what it read from prose, it only guessed.
-		if _, cleared := r.clearing(i); (!found.Prose && found.State != critic.Discharged || found.State == critic.Open && !cleared) && same(proposed, &found.Obligation) {
+		_, cleared := r.clearedByModel(i)
+		// A rule only guesses that prose was met or excused, so the model may still report that as a gap.
+		stands := !found.Prose && found.State != critic.Discharged || found.State == critic.Open && !cleared
+		if stands && sameFinding(proposed, &found.Obligation) {
 			return &found.Obligation
 		}
 	}
 	for i, o := range r.memory.Owed {
 		switch {
-		case !same(proposed, &o.Obligation):
+		case !sameFinding(proposed, &o.Obligation):
 		case i < earlier || proposed.Key == "" || fold(proposed.Action) == fold(o.Obligation.Action):
 			return &o.Obligation
 		default:

@@ -36,7 +36,8 @@ func fold(text string) string { return strings.Join(words(text), " ") }
 
 // unspaced reports whether r belongs to a script in which spaces do not delimit stems.
 func unspaced(r rune) bool {
-	return r >= 0x0E00 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
+	return r >= 0x0E00 && unicode.In(r,
+		unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
 }
 
 // hasPhrase reports whether folded text holds a folded phrase as whole words.
@@ -50,8 +51,8 @@ func hasPhrase(text, phrase string) bool {
 	return strings.Contains(" "+text+" ", " "+phrase+" ")
 }
 
-// original returns the stretch of text that folds to phrase, as the record spells it.
-func original(text, phrase string) string {
+// originalSpelling returns the stretch of text that folds to phrase, as the record spells it.
+func originalSpelling(text, phrase string) string {
 	var folded strings.Builder
 	var offsets []int // of each folded byte in text
 	for i, r := range text {
@@ -99,8 +100,8 @@ func stems(text string) []string {
 	return found
 }
 
-// related reports whether two texts have a stem in common.
-func related(a, b string) bool {
+// shareStem reports whether two texts have a stem in common.
+func shareStem(a, b string) bool {
 	others := stems(b)
 	return slices.ContainsFunc(stems(a), func(stem string) bool { return slices.Contains(others, stem) })
 }
@@ -121,6 +122,9 @@ func overlap(a, b string) bool {
 	return 2*len(slices.DeleteFunc(shorter, func(stem string) bool { return !slices.Contains(longer, stem) })) > total
 }
 
+// lastSegment returns what follows the last slash.
+func lastSegment(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
+
 const ellipsis = "…"
 
 // shorten returns text as one line of about limit bytes. What is longer keeps its start and its end.
@@ -135,8 +139,8 @@ func shorten(text string, limit int) string {
 	return head(text, limit*3/5) + tail(text, limit*2/5)
 }
 
-// lastWords returns the end of text as one line of about limit bytes.
-func lastWords(text string, limit int) string { return tail(oneLine(tail(text, 4*limit)), limit) }
+// lastPart returns the end of text as one line of about limit bytes.
+func lastPart(text string, limit int) string { return tail(oneLine(tail(text, 4*limit)), limit) }
 
 // oneLine leaves text no way to start a line of its own or to hold a control character.
 func oneLine(text string) string {

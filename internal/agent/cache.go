@@ -17,8 +17,8 @@ import (
 // A cached summary is a file of three lines: the Session, its stamp, and the
 // obligations that are no gaps. Most loads read only the first two.
 
-// stamp changes whenever the summary of a transcript could. It holds the size of
-// the last line too, which tells a file that a crash cut short.
+// stamp changes whenever the summary of a transcript could. It includes the size of the
+// summary's last line, so that a file which a crash cut short is noticed.
 func (a *Agent) stamp(s *Session, closedBytes int64) []byte {
 	return fmt.Appendf(nil, "%q %q %d %d %d\n", a.Build, a.Config(s.Dir), s.transcript.Size, s.transcript.Modified.UnixNano(), closedBytes)
 }
@@ -56,7 +56,7 @@ func (a *Agent) cache(s *Session) {
 	a.keepDismissals(s)
 	head, _ := json.Marshal(s)
 	content := slices.Concat(head, []byte("\n"), a.stamp(s, int64(len(s.closed))), s.closed)
-	// The stamp tells a half-written file, so only one that is being replaced needs a rename.
+	// A half-written file fails its stamp, so a new one can be written in place. Only replacing one needs writeFile's rename.
 	if path := a.summaryPath(s.transcript); createFile(path, content) == nil || writeFile(path, content) == nil {
 		s.file, s.closed = path, nil
 	}

@@ -74,8 +74,7 @@ func gapsOf(sessions []*Session) []*Gap {
 // current summary, as after an upgrade. Each start reads further back.
 const startBytes = 4 << 20
 
-// Carry returns what the sessions of dir's repository left open and has not
-// expired. The gaps of the sessions that own picks out are left out.
+// Carry returns the unexpired gaps that the sessions of dir's repository left open, leaving out the sessions for which own is true.
 func (a *Agent) Carry(ctx context.Context, dir string, budget int64, own func(*Session) bool) (*History, error) {
 	since := time.Now().Add(-a.Expiry)
 	history, err := a.Scan(ctx, Query{Dir: dir, Since: since, Budget: budget})

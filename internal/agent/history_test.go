@@ -190,7 +190,7 @@ func TestABudgetReadsTheNewestFirstAndGoesOnNextTime(t *testing.T) {
 		m.chat(fmt.Sprint(day), day).works().says(promise)
 	}
 	for _, read := range []int{2, 4, 5} {
-		history := m.scan(Query{Dir: m.repo, Budget: 2 * leastCost})
+		history := m.scan(Query{Dir: m.repo, Budget: 2 * minReadCost})
 		if len(history.Sessions) != read || history.Partial != (read < 5) || history.Sessions[0].ID != "1" {
 			t.Fatalf("read %d (partial: %t), want %d", len(history.Sessions), history.Partial, read)
 		}
@@ -212,7 +212,7 @@ func TestAScanWithABudgetNeverShowsWhatItHasNotSettled(t *testing.T) {
 		t.Fatal(err)
 	}
 	for scans := 1; ; scans++ {
-		history := m.scan(Query{Budget: 10 * leastCost})
+		history := m.scan(Query{Budget: 10 * minReadCost})
 		wantText(t, m.Handoff(history.Gaps), "page99x.md", "!page0x.md")
 		if !history.Partial || scans == sessions {
 			if scans == 1 || len(history.Gaps) != sessions-1 {

@@ -10,8 +10,8 @@ import (
 	"github.com/lacuna-critic/lacuna/critic/settle"
 )
 
-// markKeptLater marks each open item that a later session of its repository did. With a
-// budget, it stops after reading so many bytes, and leaves out the sessions that it did not reach.
+// markKeptLater marks each open item that a later session of the same repository did. With a budget, it stops after
+// reading that many bytes, and drops from the history the sessions whose items it could not finish checking.
 func (a *Agent) markKeptLater(ctx context.Context, history *History, budget int64) {
 	repositories := map[string][]*Session{}
 	for _, s := range slices.Backward(history.Sessions) {
@@ -33,7 +33,7 @@ func (a *Agent) markKeptLater(ctx context.Context, history *History, budget int6
 		}
 		later.cache = a.loadLaterCache(sessions)
 		for _, open := range later.items {
-			later.findKeeper(open)
+			later.findSessionThatMet(open)
 		}
 		later.cache.save()
 	})
@@ -61,7 +61,8 @@ type openItem struct {
 	owner   *Session
 	expects critic.Expects
 	// kinds are the kinds of action that could meet it, or nil for any.
-	kinds    []critic.Kind
+	kinds []critic.Kind
+	// question is the item's key in the laterCache. Items that expect the same work share it.
 	question string
 }
 
@@ -74,7 +75,7 @@ func newOpenItem(owner *Session, item *Item) *openItem {
 	return &openItem{item, owner, expects, settle.Kinds(expects), fmt.Sprintf("%s %#v", item.Category, expects)}
 }
 
-// laterWork holds the open items of one repository, newest first, against its sessions, oldest first.
+// laterWork checks one repository's open items, newest first, against its sessions, oldest first.
 type laterWork struct {
 	*Agent
 	sessions []*Session
@@ -89,8 +90,11 @@ func (l *laterWork) overBudget() bool { return l.budget > 0 && l.bytesRead >= l.
 // answerOf returns where the cache keeps whether a session met an item, or nil if it cannot have.
 func (l *laterWork) answerOf(session int, open *openItem) *answer {
 	s := l.sessions[session]
-	if !s.Ended.After(open.Time) || s.Started.After(open.Time.Add(max(l.Expiry, DefaultExpiry))) || s.ID == open.owner.ID ||
-		open.kinds != nil && !slices.ContainsFunc(open.kinds, func(kind critic.Kind) bool { return slices.Contains(s.Did, kind) }) {
+	inTime := s.Ended.After(open.Time) && !s.Started.After(open.Time.Add(max(l.Expiry, DefaultExpiry)))
+	if !inTime || s.ID == open.owner.ID {
+		return nil
+	}
+	if open.kinds != nil && !slices.ContainsFunc(open.kinds, func(kind critic.Kind) bool { return slices.Contains(s.Did, kind) }) {
 		return nil
 	}
 	if s.Started.After(open.Time) {
@@ -100,8 +104,8 @@ func (l *laterWork) answerOf(session int, open *openItem) *answer {
 	return &l.cache.answersTo(open.question + open.Time.String())[session]
 }
 
-// findKeeper notes on an item the first session that met it.
-func (l *laterWork) findKeeper(open *openItem) {
+// findSessionThatMet notes on an item the first session that met it.
+func (l *laterWork) findSessionThatMet(open *openItem) {
 	for i, s := range l.sessions {
 		known := l.answerOf(i, open)
 		if known == nil {
@@ -124,7 +128,7 @@ func (l *laterWork) findKeeper(open *openItem) {
 // answerAll reads a session again and settles every open item against its ledger, so that it is read only once.
 func (l *laterWork) answerAll(session int) {
 	s := l.sessions[session]
-	l.bytesRead += max(s.transcript.Size, leastCost)
+	l.bytesRead += max(s.transcript.Size, minReadCost)
 	l.cache.changed = true
 	ledger := l.ledgerOf(s)
 	for _, open := range l.items {

@@ -82,7 +82,7 @@ func (a *Agent) Scan(ctx context.Context, q Query) (*History, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.tidy()
+	a.removeOldFiles()
 	a = a.withFixedConfig()
 	history := a.load(ctx, transcripts, q)
 	dropCopiedHistory(history.Sessions)
@@ -115,8 +115,8 @@ type entry struct {
 	err        error
 }
 
-// leastCost is what opening, judging and caching a tiny transcript costs, in bytes read.
-const leastCost = 48 << 10
+// minReadCost is what opening, judging and caching a tiny transcript costs, in bytes read.
+const minReadCost = 48 << 10
 
 func (a *Agent) load(ctx context.Context, transcripts []host.Transcript, q Query) *History {
 	repository := memo(Repository)
@@ -129,11 +129,11 @@ func (a *Agent) load(ctx context.Context, transcripts []host.Transcript, q Query
 			continue
 		}
 		if e.session == nil {
-			// Everything older goes too: this session might have kept what they left open.
+			// Older sessions are left out too, because this unread one may have done what they left open.
 			if history.Partial = q.Budget > 0 && spent >= q.Budget; history.Partial {
 				break
 			}
-			pending, spent = append(pending, e), spent+max(e.transcript.Size, leastCost)
+			pending, spent = append(pending, e), spent+max(e.transcript.Size, minReadCost)
 		}
 		entries = append(entries, e)
 	}
@@ -165,7 +165,7 @@ func (a *Agent) lookUp(ctx context.Context, transcripts []host.Transcript, filte
 				if e.session, e.origin.Dir = a.cached(e.transcript); e.origin.Dir != "" {
 					return
 				}
-				// Its origin tells nothing that reading it will not.
+				// Reading a Claude Code transcript gives its folder anyway, so the folder is needed early only to filter by it.
 				if e.transcript.Host == host.Claude && !filtersByDir {
 					return
 				}
@@ -188,7 +188,7 @@ func (a *Agent) judgeAll(ctx context.Context, pending []*entry, progress func(do
 	done := 0
 	inParallel(ctx, pending, func(e *entry) {
 		e.session, e.err = catchPanic(func() (*Session, error) { return a.judgeFile(ctx, e.transcript, e.origin.Dir) })
-		// With every core busy the collector gets no turn, and each of its cycles slows the work for longer.
+		// Yield to the garbage collector, which gets little time while every core is busy and then slows the scan for longer.
 		runtime.Gosched()
 		if progress != nil {
 			mutex.Lock()

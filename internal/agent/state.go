@@ -16,7 +16,7 @@ import (
 // state is what the hook remembers of one session. Its JSON is stored, so a
 // field may be added but never renamed or retyped.
 type state struct {
-	// Raised holds the id of every gap that the hook has spoken of.
+	// Raised holds the id of every gap that the hook has told the agent or the user about.
 	Raised []string `json:"raised,omitempty"`
 	// Blocked is set if the last stop was blocked.
 	Blocked bool `json:"held,omitempty"`
@@ -98,9 +98,9 @@ func lock(ctx context.Context, path string) (unlock func(), err error) {
 // keepFor is how long the files of a session outlive its last use.
 const keepFor = 90 * 24 * time.Hour
 
-// tidy removes the files of long-finished sessions, once a day. Summaries quote
+// removeOldFiles removes the files of long-finished sessions, once a day. Summaries quote
 // transcripts, so they should not outlive them for ever.
-func (a *Agent) tidy() {
+func (a *Agent) removeOldFiles() {
 	if info, err := os.Stat(a.path("tidied")); err == nil && time.Since(info.ModTime()) < 24*time.Hour {
 		return
 	}

@@ -107,7 +107,7 @@ func rank(all []*ModelStats) {
 	}
 }
 
-// wilson stays honest near zero and on small samples, where drop rates lie.
+// wilson returns the Wilson score interval, which unlike the normal approximation holds for small samples and rates near zero.
 func wilson(hits, trials int) *Interval {
 	if trials == 0 {
 		return nil

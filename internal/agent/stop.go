@@ -50,17 +50,17 @@ func (h *Hook) stop(ctx context.Context, event host.Event) (host.Reply, error) {
 		return host.Reply{}, modelErr
 	}
 	h.noteTranscript(r.transcript)
-	// Hosts write more after a stop, so a summary is worth keeping only where a later reading
-	// could not make the same one, or where one that lacks the model's findings may be cached.
+	// Hosts add to a transcript after a stop, which outdates its summary. So one is cached only if a later scan could
+	// not work it out from the file alone, or to replace a cached one that lacks the model's findings.
 	if hasModel || r.amended || event.Dir != "" && r.record.Session.Dir == "" {
 		h.cache(h.summarise(r, result))
 	}
 	session, turn := h.summariseGaps(r, result), len(result.Ledger.Turns)
 
 	var reply host.Reply
-	overtaken := false
+	outdated := false
 	err = h.withState(ctx, event, func(s *state) {
-		if overtaken = started > 0 && s.Events != started; overtaken {
+		if outdated = started > 0 && s.Events != started; outdated {
 			// The session has moved on, and may have withdrawn the work. Its next stop raises what is still open.
 			return
 		}
@@ -71,7 +71,7 @@ func (h *Hook) stop(ctx context.Context, event host.Event) (host.Reply, error) {
 			s.ToldSkimmed = true
 		}
 	})
-	if err != nil || overtaken {
+	if err != nil || outdated {
 		// A block that is not remembered would be repeated without end.
 		return host.Reply{}, err
 	}

@@ -51,7 +51,8 @@ func New(t testing.TB, replies ...Reply) *Server {
 			http.Error(w, "expected a system and a user message", http.StatusBadRequest)
 			return
 		}
-		request := Request{System: chat.Messages[0].Content, User: chat.Messages[1].Content, Body: body, Header: r.Header, Gone: r.Context().Done()}
+		system, user := chat.Messages[0].Content, chat.Messages[1].Content
+		request := Request{System: system, User: user, Body: body, Header: r.Header, Gone: r.Context().Done()}
 		s.mutex.Lock()
 		reply := replies[min(len(s.requests), len(replies)-1)]
 		s.requests = append(s.requests, request)

@@ -35,7 +35,7 @@ type Event struct {
 	Model      string
 	// Message is the agent's final text. Gemini CLI sends all the text of the turn.
 	Message string
-	// Continued is the host's word that a hook caused this stop's work. It can be wrong.
+	// Continued is set if the host says that a hook sent the agent back before this stop. Hosts sometimes get it wrong.
 	Continued bool
 	// CannotAct is set when the turn was cut short, or the agent may only plan.
 	CannotAct bool
