@@ -55,7 +55,7 @@ func readAirflow(src *source, instances iter.Seq[value]) (*critic.Record, error)
 		}
 		airflow.operators[stage.Name] = instance.Get("operator").Text()
 		if identity := [2]string{stage.Name, stage.Key}; airflow.latest[identity] != nil {
-			relist(airflow.latest[identity], stage)
+			keepNewerListing(airflow.latest[identity], stage)
 		} else {
 			airflow.latest[identity], airflow.stages = &stage, append(airflow.stages, &stage)
 		}
@@ -75,7 +75,8 @@ func airflowKey(instance value) (key string) {
 }
 
 func airflowStage(src *source, instance value) (critic.Stage, error) {
-	stage := critic.Stage{Name: instance.Get("task_id").Text(), Key: airflowKey(instance), At: src.atTime(instance, instance.Get("start_date"))}
+	stage := critic.Stage{Name: instance.Get("task_id").Text(), Key: airflowKey(instance)}
+	stage.At = src.atTime(instance, instance.Get("start_date"))
 	if stage.Name == "" {
 		return stage, faultAt(instance, "a task instance needs a task_id")
 	}

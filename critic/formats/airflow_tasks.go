@@ -87,8 +87,8 @@ func (t *airflowTask) choosesWhatFollows() bool {
 		(t.isCustom || slices.ContainsFunc([]string{"branch", "circuit", "latestonly", "approval"}, isOfKind))
 }
 
-// markJoins finds the tasks where the taken side of a branch meets a skipped side. Left with the default
-// trigger rule, such a task is skipped whichever side is taken, and the side not taken is no excuse.
+// markJoins finds the tasks where the taken side of a branch meets a skipped side. With the default trigger rule,
+// such a task is skipped whichever side is taken. That is a mistake in the DAG, so the skipped side does not excuse it.
 func markJoins(tasks []*airflowTask) {
 	type side struct {
 		branch  *airflowTask

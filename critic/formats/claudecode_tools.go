@@ -74,7 +74,8 @@ func (s *claudeSession) toolError(call *critic.Call, output string, block value)
 		call.Output, call.Status = inside(output, "tool_use_error"), critic.CallRejected
 	case strings.HasPrefix(output, "[Request interrupted by user"):
 		call.Status = critic.CallDenied
-	case startsWith(output, "The user doesn't want to", "Permission to use ", "Permission for this ", "Claude requested permissions", "User rejected"):
+	case startsWith(output, "The user doesn't want to", "Permission to use ", "Permission for this ",
+		"Claude requested permissions", "User rejected"):
 		call.Status = critic.CallDenied
 		_, said, _ := strings.Cut(everything.content(block.Get("content")), "the user said:")
 		said, _, _ = strings.Cut(said, "\n\nNote: The user's next message")

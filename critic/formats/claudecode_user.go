@@ -7,14 +7,21 @@ import (
 )
 
 // claudeWrappers are the elements that the client puts around a person's words.
-var claudeWrappers = []string{"system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "local-command-caveat", "user-prompt-submit-hook"}
+var claudeWrappers = []string{
+	"system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics", "local-command-caveat", "user-prompt-submit-hook",
+}
+
+// claudeNotices start the messages that the client itself writes in the user's role.
+var claudeNotices = []string{
+	"This session is being continued from a previous conversation", "<teammate-message", "<bash-notification>", "<agent-notification>",
+}
 
 func isHumanOrigin(record value) bool {
 	kind := record.Path("origin", "kind")
 	return !kind.Exists() || kind.Is("human")
 }
 
-// user sorts out the user role, of which about a tenth is a person typing.
+// user reads a record in the user's role. Only about a tenth of those are typed by a person: the rest are tool results and notices.
 func (s *claudeSession) user(record value) {
 	var texts []string
 	hasResult := false
@@ -54,10 +61,9 @@ func (s *claudeSession) user(record value) {
 			s.humanRan.Output = commandBudget.clip(joinLines(inside(text, "bash-stdout"), inside(text, "bash-stderr")))
 			s.humanRan.Status, s.humanRan = critic.CallOK, nil
 		}
-	case record.Get("isCompactSummary").True() || !isHumanOrigin(record) ||
-		startsWith(text, "This session is being continued from a previous conversation", "<teammate-message", "<bash-notification>", "<agent-notification>"):
+	case record.Get("isCompactSummary").True() || !isHumanOrigin(record) || startsWith(text, claudeNotices...):
 		s.say(critic.RoleNotice, text, s.at())
-	case s.ownsSidechain || record.Get("isMeta").True() || record.Has("planContent") || strings.HasPrefix(text, "Implement the following plan"):
+	case s.ownsSidechain, record.Get("isMeta").True(), record.Has("planContent"), strings.HasPrefix(text, "Implement the following plan"):
 		s.say(critic.RoleBrief, text, s.at())
 	case hasResult:
 		s.interject(text, s.at())

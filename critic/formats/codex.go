@@ -215,7 +215,9 @@ func (s *codexSession) userItem(item, line value) {
 			s.shellOutput(call, result)
 		}
 	}
-	if text := strings.Join(typed, "\n"); startsWith(text, "Warning: apply_patch was requested", "Warning: The maximum number of unified exec", "Another language model started") {
+	text := strings.Join(typed, "\n")
+	if startsWith(text, "Warning: apply_patch was requested", "Warning: The maximum number of unified exec",
+		"Another language model started") {
 		s.say(critic.RoleNotice, text, s.place(line))
 	} else {
 		s.message(critic.RoleHuman, text, false, line)

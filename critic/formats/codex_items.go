@@ -46,7 +46,7 @@ func (s *codexSession) commandExecuted(item, line value) {
 // scriptsSearched is how far back a command that outlived its script is looked for.
 const scriptsSearched = 50
 
-// scriptOf returns the latest script that spells a command, or else the one that is running.
+// scriptOf returns the latest script whose text contains a command, or else the one that is running.
 func (s *codexSession) scriptOf(command string) *critic.Call {
 	firstLine, _, _ := strings.Cut(command, "\n")
 	escaped := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(firstLine)

@@ -53,9 +53,10 @@ func (s *codexSession) toolOutput(item, line value) {
 	case call.Background && startsWith(text, "write_stdin failed", "aborted by user"):
 	case startsWith(text, "You are the newly spawned agent"):
 		s.endInheritance()
-	case startsWith(text, "failed to parse function arguments", "apply_patch verification failed", "unsupported call", "unsupported custom tool call", "collab spawn failed"):
+	case startsWith(text, "failed to parse function arguments", "apply_patch verification failed",
+		"unsupported call", "unsupported custom tool call", "collab spawn failed"):
 		call.Output, call.Status = text, critic.CallRejected
-	case len(text) < 400 && !strings.Contains(text, "Output:") && (strings.Contains(text, "rejected by user") || strings.Contains(text, "Rejected(")):
+	case isCodexDenial(text):
 		call.Output, call.Status = text, critic.CallDenied
 	case startsWith(text, "aborted", "exec_command failed", "execution error"):
 		call.Output, call.Status = text, critic.CallError
@@ -65,6 +66,12 @@ func (s *codexSession) toolOutput(item, line value) {
 	default:
 		s.shellOutput(call, text)
 	}
+}
+
+// isCodexDenial reports whether a result is Codex's note that the user refused the call, and not output with the same words.
+func isCodexDenial(text string) bool {
+	mayBeNote := len(text) < 400 && !strings.Contains(text, "Output:")
+	return mayBeNote && (strings.Contains(text, "rejected by user") || strings.Contains(text, "Rejected("))
 }
 
 // shellOutput reads the header that Codex puts above a command's output.

@@ -49,7 +49,7 @@ func (c *conversation) say(role critic.Role, text string, at critic.Place) *crit
 	return c.add(event)
 }
 
-// add doubles the list where append would copy it every quarter.
+// add doubles the list when it is full. For a long list, append would add only a quarter, and so copy it more often.
 func (c *conversation) add(event critic.Event) *critic.Event {
 	if len(c.events) == cap(c.events) {
 		c.events = slices.Grow(c.events, len(c.events))
@@ -100,8 +100,8 @@ func (c *conversation) detach(job string, call *critic.Call) {
 	}
 }
 
-// poll returns the job's call with the poll that asked about it recorded as
-// its own, and no event. It returns nil if the job is unknown.
+// poll handles a call that only asks how a background job is doing. It adds no event: the result with this id
+// will go to the call that started the job, which it returns. It returns nil if the job is unknown.
 func (c *conversation) poll(id, job string) *critic.Call {
 	call := c.jobs[job]
 	if call != nil {

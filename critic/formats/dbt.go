@@ -189,7 +189,7 @@ func (p *dbtProject) record(r *run) *critic.Record {
 			coverage.Aliases = append(coverage.Aliases, strings.TrimPrefix(node.id, node.kind()+"."))
 			run.stage.Covered[node.kind()] = coverage
 		}
-		p.holdSelectors(r, run, owed)
+		p.declareUnmatchedSelectors(r, run, owed)
 		record.Stages = append(append(record.Stages, run.failures...), run.stage)
 	}
 	record.Declared.Targets = owed

@@ -37,8 +37,8 @@ func (run *dbtInvocation) readSelectors(src *source, args value) {
 	}
 }
 
-// holdSelectors owes each selector of a command that selected nothing.
-func (p *dbtProject) holdSelectors(r *run, run *dbtInvocation, owed map[string]critic.Coverage) {
+// declareUnmatchedSelectors declares each selector that selected nothing as a target, which makes it a gap.
+func (p *dbtProject) declareUnmatchedSelectors(r *run, run *dbtInvocation, owed map[string]critic.Coverage) {
 	if len(run.selectors) == 0 {
 		return
 	}

@@ -69,11 +69,11 @@ var (
 	errUnknown = errors.New("not a run record, nor a transcript, trace or report in a known format")
 )
 
-// sniffed is how many objects may precede the first that tells a format.
-const sniffed = 200
+// maxObjectsToDetect is how many objects may precede the first that tells a format.
+const maxObjectsToDetect = 200
 
 func streamFormatOf(values []value) (streamFormat, bool) {
-	values = values[:min(len(values), sniffed)]
+	values = values[:min(len(values), maxObjectsToDetect)]
 	if len(values) > 0 && isSurelyRunRecord(values[0]) {
 		return streamFormat{}, false
 	}
@@ -156,7 +156,7 @@ func streamFormatOfLines(text []byte) (streamFormat, bool) {
 		}
 		parsed, _ := jsontree.ParseAll(line) // damage is reported when the lines are read
 		values = append(values, parsed...)
-		if tried++; tried == sniffed {
+		if tried++; tried == maxObjectsToDetect {
 			break
 		}
 		if format, ok := streamFormatOf(parsed); ok && !isMessage(parsed[0]) {
@@ -195,7 +195,9 @@ func (s *source) readValues(values []value) (*critic.Record, error) {
 		if parts[i], err = s.readDocument(document); err != nil {
 			return nil, err
 		}
-		if parts[i].Format == parts[0].Format && parts[i].Format != dbtFormat && parts[i].ID != "" && parts[0].ID != "" && parts[i].ID != parts[0].ID {
+		first, part := parts[0], parts[i]
+		hasOtherID := part.ID != "" && first.ID != "" && part.ID != first.ID
+		if hasOtherID && part.Format == first.Format && part.Format != dbtFormat {
 			return nil, faultAt(document, "a second run starts here; give each run its own file")
 		}
 	}

@@ -68,7 +68,7 @@ func (g *githubRun) list(run int, job value, stage *critic.Stage) {
 	switch id := job.Any("id", "databaseId").Text(); {
 	case slices.Compare(attempt.order, order) > 0:
 	case attempt.byID[id] != nil:
-		relist(attempt.byID[id], *stage)
+		keepNewerListing(attempt.byID[id], *stage)
 	default:
 		attempt.byID[id], attempt.stages = stage, append(attempt.stages, stage)
 	}
@@ -103,20 +103,20 @@ func (g *githubRun) record(*run) *critic.Record {
 	if len(g.names) == 0 {
 		return &critic.Record{Declared: declareWorkflow(g.defined)}
 	}
-	strays := g.match()
+	unmatched := g.match()
 	var all []*critic.Stage
 	for _, job := range g.defined {
 		job.explain()
 		all = append(all, job.stages...)
 	}
-	all = append(all, strays...)
-	guessSkips(strays, all, "the workflow file")
-	for _, stage := range strays {
+	all = append(all, unmatched...)
+	guessSkips(unmatched, all, "the workflow file")
+	for _, stage := range unmatched {
 		if caller, _, found := strings.Cut(stage.Name, " / "); found {
 			fileUnderCaller(stage, caller)
 		}
 	}
-	numberNamesakes(all)
+	numberSameNames(all)
 	return listedRecord(all)
 }
 
@@ -126,11 +126,11 @@ func fileUnderCaller(stage *critic.Stage, caller string) {
 	stage.Name, stage.Key = caller, strings.TrimPrefix(stage.Name, caller+" / ")
 }
 
-// numberNamesakes makes shards of jobs that share a name, which would otherwise be taken for retries.
-func numberNamesakes(stages []*critic.Stage) {
+// numberSameNames makes shards of jobs that share a name, which would otherwise be taken for retries.
+func numberSameNames(stages []*critic.Stage) {
 	namesakes := map[[2]string][]*critic.Stage{}
 	for _, stage := range stages {
-		identity := [2]string{critic.NormalName(stage.Name), critic.NormalItem(stage.Key)}
+		identity := identityOf(stage)
 		namesakes[identity] = append(namesakes[identity], stage)
 	}
 	for _, group := range namesakes {

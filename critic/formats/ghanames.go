@@ -15,7 +15,7 @@ type jobPool struct {
 }
 
 // match gives each job of the workflow its stages, and returns the listed jobs that belong to none.
-func (g *githubRun) match() (strays []*critic.Stage) {
+func (g *githubRun) match() (unmatched []*critic.Stage) {
 	pool := &jobPool{byName: map[string][]*critic.Stage{}, sorted: slices.Sorted(slices.Values(g.names))}
 	for name, attempt := range g.listed {
 		pool.byName[name] = falseFirst(attempt.stages, isSkipped)
@@ -35,9 +35,9 @@ func (g *githubRun) match() (strays []*critic.Stage) {
 		}
 	}
 	for _, name := range g.names {
-		strays = append(strays, pool.byName[name]...)
+		unmatched = append(unmatched, pool.byName[name]...)
 	}
-	return strays
+	return unmatched
 }
 
 func (p *jobPool) take(name string) (stage *critic.Stage) {

@@ -62,7 +62,7 @@ func readGitLabJobs(src *source, jobs iter.Seq[value]) (*critic.Record, error) {
 			pipeline.listed[job.Name] = job
 		} else if earlier.id == job.id {
 			earlier.isManual = earlier.isManual && !hasEnded(job.Stage)
-			relist(&earlier.Stage, job.Stage)
+			keepNewerListing(&earlier.Stage, job.Stage)
 		}
 		if first, known := pipeline.firstID[job.stage]; !known || job.id < first {
 			pipeline.firstID[job.stage] = job.id
@@ -70,7 +70,8 @@ func readGitLabJobs(src *source, jobs iter.Seq[value]) (*critic.Record, error) {
 		if len(pipeline.listed) > maxGitLabJobs {
 			return nil, tooMany(v, maxGitLabJobs, "jobs")
 		}
-		pipeline.forMergeRequest = v.Path("pipeline", "source").Is("merge_request_event") || startsWith(v.Get("ref").Text(), "refs/merge-requests/")
+		onMergeRef := startsWith(v.Get("ref").Text(), "refs/merge-requests/")
+		pipeline.forMergeRequest = onMergeRef || v.Path("pipeline", "source").Is("merge_request_event")
 	}
 	return record, nil
 }
@@ -112,7 +113,7 @@ func (p *gitlabPipeline) record(*run) *critic.Record {
 	var previous []*task
 	tasks := map[string]*task{}
 	stages := p.jobsByStage()
-	flagPassedGates(stages)
+	markIgnoredApprovals(stages)
 	for _, jobs := range stages {
 		var current []*task
 		for _, job := range jobs {
@@ -177,9 +178,9 @@ func (p *gitlabPipeline) jobsByStage() (stages [][]*gitlabJob) {
 	return stages
 }
 
-// flagPassedGates finds an approval that held nothing back. A manual job is optional unless it says
+// markIgnoredApprovals finds an approval that held nothing back. A manual job is optional unless it says
 // otherwise, so GitLab goes on past a stage that has only manual jobs.
-func flagPassedGates(stages [][]*gitlabJob) {
+func markIgnoredApprovals(stages [][]*gitlabJob) {
 	ranLater := ""
 	for _, jobs := range slices.Backward(stages) {
 		isGate := !slices.ContainsFunc(jobs, func(job *gitlabJob) bool { return !job.isManual })

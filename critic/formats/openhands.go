@@ -9,7 +9,9 @@ import (
 )
 
 func isOpenHands(event value) bool {
-	return event.Has("source") && (event.Get("action").IsString() && event.Has("args") || event.Get("observation").IsString() && event.Has("extras"))
+	isAction := event.Get("action").IsString() && event.Has("args")
+	isObservation := event.Get("observation").IsString() && event.Has("extras")
+	return event.Has("source") && (isAction || isObservation)
 }
 
 func readOpenHands(src *source, events iter.Seq[value]) (*critic.Record, error) {

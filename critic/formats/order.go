@@ -82,20 +82,17 @@ func inFixedOrder(records []*critic.Record, sources []*source) []*critic.Record 
 
 // dropOutdated drops a stage that had not run, or not ended, where another file shows that it has.
 func dropOutdated(records []*critic.Record) {
-	identity := func(stage critic.Stage) [2]string {
-		return [2]string{critic.NormalName(stage.Name), critic.NormalItem(stage.Key)}
-	}
 	endedIn := map[[2]string]*critic.Record{}
 	for _, record := range records {
 		for _, stage := range record.Stages {
-			if hasEnded(stage) && stage.Name != "" && endedIn[identity(stage)] == nil {
-				endedIn[identity(stage)] = record
+			if hasEnded(stage) && stage.Name != "" && endedIn[identityOf(&stage)] == nil {
+				endedIn[identityOf(&stage)] = record
 			}
 		}
 	}
 	for _, record := range records {
 		record.Stages = slices.DeleteFunc(record.Stages, func(stage critic.Stage) bool {
-			other := endedIn[identity(stage)]
+			other := endedIn[identityOf(&stage)]
 			return !hasEnded(stage) && other != nil && other != record
 		})
 	}

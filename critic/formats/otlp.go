@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"iter"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -179,13 +180,10 @@ func readOTLP(src *source, exports iter.Seq[value]) (*critic.Record, error) {
 }
 
 func (r *run) addTraces(record *critic.Record) error {
-	spans := make([]*span, 0, len(r.spans))
 	sessions := map[string]string{}
-	for _, s := range r.spans {
-		spans = append(spans, s)
-	}
-	slices.SortFunc(spans, func(a, b *span) int {
-		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end), cmp.Compare(a.id, b.id), cmp.Compare(a.trace, b.trace), cmp.Compare(a.name, b.name))
+	spans := slices.SortedFunc(maps.Values(r.spans), func(a, b *span) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end),
+			cmp.Compare(a.id, b.id), cmp.Compare(a.trace, b.trace), cmp.Compare(a.name, b.name))
 	})
 	for _, s := range spans {
 		sessions[s.trace] = cmp.Or(sessions[s.trace], s.get("gen_ai.conversation.id", "session.id"))

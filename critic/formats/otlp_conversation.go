@@ -30,7 +30,10 @@ type tracedConversation struct {
 
 // conversationStages takes a conversation's spans in order of their start.
 func conversationStages(key string, spans []*span, all map[[2]string]*span) []critic.Stage {
-	t := &tracedConversation{conversation: newConversation(), said: map[[2]string]bool{}, calls: map[string]*critic.Call{}, asked: map[string]bool{}, early: map[string]int{}}
+	t := &tracedConversation{
+		conversation: newConversation(),
+		said:         map[[2]string]bool{}, calls: map[string]*critic.Call{}, asked: map[string]bool{}, early: map[string]int{},
+	}
 	t.session.ID = key
 	type moment struct {
 		time int
@@ -65,11 +68,14 @@ func conversationStages(key string, spans []*span, all map[[2]string]*span) []cr
 // wrappersOf returns the spans that hold a model's span with messages, and so only repeat it.
 func wrappersOf(spans []*span, all map[[2]string]*span) map[*span]bool {
 	wrappers := map[*span]bool{}
+	parentOf := func(s *span) *span { return all[[2]string{s.trace, s.parent}] }
 	for _, s := range spans {
-		if s.kind() != modelSpan || s.get("gen_ai.output.messages", "llm.output_messages.0.message.role", "gen_ai.completion.0.role", "gcp.vertex.agent.llm_response") == "" {
+		output := s.get("gen_ai.output.messages", "llm.output_messages.0.message.role",
+			"gen_ai.completion.0.role", "gcp.vertex.agent.llm_response")
+		if s.kind() != modelSpan || output == "" {
 			continue
 		}
-		for parent := all[[2]string{s.trace, s.parent}]; parent != nil && parent != s && !wrappers[parent]; parent = all[[2]string{s.trace, parent.parent}] {
+		for parent := parentOf(s); parent != nil && parent != s && !wrappers[parent]; parent = parentOf(parent) {
 			wrappers[parent] = true
 		}
 	}
@@ -194,7 +200,8 @@ func (t *tracedConversation) tool(s *span) {
 			t.calls[id] = call
 		}
 	}
-	call.Input = cmp.Or(call.Input, inputOfText(s.get("gen_ai.tool.call.arguments", "gcp.vertex.agent.tool_call_args", "input.value", "traceloop.entity.input")))
+	arguments := s.get("gen_ai.tool.call.arguments", "gcp.vertex.agent.tool_call_args", "input.value", "traceloop.entity.input")
+	call.Input = cmp.Or(call.Input, inputOfText(arguments))
 	textResult(call, s.get("gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "output.value", "traceloop.entity.output"))
 	if code, err := strconv.Atoi(s.get("process.exit.code")); err == nil {
 		finish(call, &code)

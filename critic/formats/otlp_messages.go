@@ -59,11 +59,13 @@ type spanCall struct {
 type spanResult struct{ id, output string }
 
 func (s *span) inputMessages() []spanMessage {
-	return s.messages(s.json("gen_ai.input.messages"), s.json("gcp.vertex.agent.llm_request").Get("contents"), "llm.input_messages.", "gen_ai.prompt.")
+	adk := s.json("gcp.vertex.agent.llm_request").Get("contents")
+	return s.messages(s.json("gen_ai.input.messages"), adk, "llm.input_messages.", "gen_ai.prompt.")
 }
 
 func (s *span) outputMessages() []spanMessage {
-	return s.messages(s.json("gen_ai.output.messages"), s.json("gcp.vertex.agent.llm_response").Get("content"), "llm.output_messages.", "gen_ai.completion.")
+	adk := s.json("gcp.vertex.agent.llm_response").Get("content")
+	return s.messages(s.json("gen_ai.output.messages"), adk, "llm.output_messages.", "gen_ai.completion.")
 }
 
 func (s *span) messages(genAI, adk value, prefixes ...string) []spanMessage {

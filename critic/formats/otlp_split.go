@@ -55,8 +55,8 @@ func (s *span) line() []byte {
 		status = errorCode
 	}
 	out := appendAttribute([]byte(`{"resourceSpans":[{"resource":{"attributes":[`), "service.name", s.service)
-	out = fmt.Appendf(out, `]},"scopeSpans":[{"spans":[{"kept":true,"traceId":%q,"spanId":%q,"parentSpanId":%q,"startTimeUnixNano":"%d","endTimeUnixNano":"%d","status":{"code":%d},"name":`,
-		s.trace, s.id, s.parent, s.start, s.end, status)
+	out = fmt.Appendf(out, `]},"scopeSpans":[{"spans":[{"kept":true,"traceId":%q,"spanId":%q,"parentSpanId":%q,`, s.trace, s.id, s.parent)
+	out = fmt.Appendf(out, `"startTimeUnixNano":"%d","endTimeUnixNano":"%d","status":{"code":%d},"name":`, s.start, s.end, status)
 	out = append(jsontree.AppendQuoted(out, safe(s.name)), `,"attributes":[`...)
 	for _, key := range slices.Sorted(maps.Keys(s.attributes)) {
 		out = append(appendAttribute(out, safe(key), safeAttribute(key, s.attributes[key])), ',')

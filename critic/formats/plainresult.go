@@ -11,16 +11,16 @@ import (
 // plainResult reads a result in a format that has no field for failure, by the
 // conventions that tools commonly follow.
 func plainResult(call *critic.Call, content value) {
-	settleByText(call, outputBudget(call.Tool).content(content), embedded(content))
+	readOutcomeFromText(call, outputBudget(call.Tool).content(content), embedded(content))
 }
 
 // textResult is plainResult for a result that is already decoded text.
 func textResult(call *critic.Call, text string) {
 	structured, _ := jsontree.Parse([]byte(text))
-	settleByText(call, outputBudget(call.Tool).clip(text), structured)
+	readOutcomeFromText(call, outputBudget(call.Tool).clip(text), structured)
 }
 
-func settleByText(call *critic.Call, text string, result value) {
+func readOutcomeFromText(call *critic.Call, text string, result value) {
 	call.Output = text
 	if result.IsObject() {
 		finish(call, intOf(result.Any("exit_code", "exitCode", "returncode")))

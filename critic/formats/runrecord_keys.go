@@ -57,7 +57,7 @@ func buriedDeclaration(key string, member value, known []string) value {
 
 // intendedKey says what an unknown key of object should have been, or returns "" if it is the writer's own.
 func intendedKey(object value, key string, member value, known []string) string {
-	// Beside "stages", a scalar such as "stage": "prod" is no slip.
+	// Beside "stages", a scalar such as "stage": "prod" is no typo.
 	if meant := nearest(key, known); meant != "" && (!object.Has(meant) || isStructured(member)) {
 		return strconv.Quote(meant)
 	}
@@ -68,8 +68,9 @@ func intendedKey(object value, key string, member value, known []string) string 
 	if meant == "stages" && slices.Contains(known, "capabilities") {
 		meant = "capabilities"
 	}
-	// A word for a list is someone's own where it holds no list: "steps": 12.
-	if isScalar := slices.Contains(commandKeys, meant); slices.Contains(known, meant) && !object.Has(meant) && isScalar != isStructured(member) {
+	// A synonym is a mistake only if its value has the shape of our key's: "steps": 12 is no list of stages.
+	wantsScalar := slices.Contains(commandKeys, meant)
+	if slices.Contains(known, meant) && !object.Has(meant) && wantsScalar != isStructured(member) {
 		return strconv.Quote(meant)
 	}
 	return ""
@@ -109,31 +110,33 @@ func foldKey(key string) string {
 	}, strings.ToLower(key))
 }
 
-// nearest returns the known key that key is, or is a slip for, or "".
+// nearest returns the known key that key is, or is a typo for, or "".
 func nearest(key string, known []string) string {
 	if slices.Contains(known, key) {
 		return key
 	}
 	folded := foldKey(key)
 	for _, candidate := range known {
-		if isSlip(folded, foldKey(candidate)) {
+		if isTypo(folded, foldKey(candidate)) {
 			return candidate
 		}
 	}
 	return ""
 }
 
-// innocentKeys are words in their own right that lie close to a key of ours.
-var innocentKeys = []string{"state", "states", "stats", "content", "contact", "ready", "resources", "message", "test", "season", "seed", "seeds"}
+// notTypos are ordinary words that are spelt much like one of our keys, and must not be taken for a typo.
+var notTypos = []string{
+	"state", "states", "stats", "content", "contact", "ready", "resources", "message", "test", "season", "seed", "seeds",
+}
 
-// isSlip allows fewer edits to a short word, which has many innocent neighbours.
-func isSlip(typed, word string) bool {
+// isTypo reports whether typed is a misspelling of word. A short word is allowed fewer edits, since many real words are close to it.
+func isTypo(typed, word string) bool {
 	switch {
 	case typed == word:
 		return true
 	case typed == "" || len(word) < 3 || len(typed) > len(word)+3 || word[0] == '$':
 		return false
-	case slices.Contains(innocentKeys, typed):
+	case slices.Contains(notTypos, typed):
 		return false
 	case len(word) < 6 && typed[0] != word[0]:
 		return false

@@ -22,7 +22,7 @@ func (r *recordReader) status(stage value) critic.StageStatus {
 	if status != critic.StageSuccess {
 		return status
 	}
-	// Success is the default, which a stage that says otherwise in its own words must not become.
+	// Success is the default status, so check that no key of the writer's own says otherwise.
 	for key, member := range stage.Members() {
 		switch {
 		case !deniesSuccess(key, member, v.Exists()):
@@ -74,7 +74,7 @@ func deniesSuccess(key string, v value, hasStatus bool) bool {
 	return false
 }
 
-// explainOwnSkips holds the skip reasons of a run record to the needs that it states.
+// explainOwnSkips checks a run record's skip reasons against its needs: a skip behind a stage that failed or did not run is a gap.
 func explainOwnSkips(record *critic.Record) {
 	if !slices.ContainsFunc(record.Stages, func(stage critic.Stage) bool { return isSkipped(&stage) }) {
 		return
@@ -87,7 +87,7 @@ func explainOwnSkips(record *critic.Record) {
 			tasks[name] = &task{inheritsSkip: true}
 			order = append(order, tasks[name])
 		}
-		if identity := [2]string{name, critic.NormalItem(stage.Key)}; !replaced[identity] {
+		if identity := identityOf(&stage); !replaced[identity] {
 			replaced[identity], tasks[name].stages = true, append(tasks[name].stages, &record.Stages[i])
 		}
 	}

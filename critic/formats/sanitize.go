@@ -21,6 +21,7 @@ func clean(text string) string {
 	return text
 }
 
+// safe makes text storable and redacts its secrets.
 func safe(text string) string { return Redact(clean(text)) }
 
 // safeName is safe for a string that many events repeat, and drops one too long to be a name or a path.
@@ -44,8 +45,8 @@ func sanitize(record *critic.Record) {
 	}
 }
 
-// sanitizeEvents does by hand, and on every core, what is nearly all of the
-// work. A call's Input was made safe as it was built.
+// sanitizeEvents is nearly all of sanitize's work, so it avoids reflection and uses every core.
+// A call's Input was already made safe as it was built.
 func sanitizeEvents(events []critic.Event) {
 	iter.ForEach(events, func(event *critic.Event) {
 		event.Text, event.Model = safe(event.Text), safeName(event.Model)

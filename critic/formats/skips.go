@@ -13,7 +13,7 @@ type task struct {
 	// stages are its latest attempts, one for each matrix leg or mapped instance.
 	stages []*critic.Stage
 	needs  []*task
-	// condition is the excuse that its own definition gives for a skip, if any. So is a skipped stage's Reason.
+	// condition is the excuse for a skip that the task's definition gives, if any. A skipped stage's Reason is such an excuse too.
 	condition string
 	// ignoresFailure is set where a failure before it cannot be why it was skipped.
 	ignoresFailure bool

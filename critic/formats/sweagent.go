@@ -11,6 +11,11 @@ func isSWEAgent(document value) bool {
 	return document.Get("trajectory").IsArray() && (document.Has("history") || document.Has("info"))
 }
 
+// sweAgentRejections start the results of edits that were not made.
+var sweAgentRejections = []string{
+	"Your proposed edit has introduced new syntax error", "Your edit was not applied", "No replacement was performed",
+}
+
 // readSWEAgent reads the steps. The history repeats them, and is read only for the task.
 func readSWEAgent(src *source, document value) (*critic.Record, error) {
 	c := newConversation()
@@ -30,7 +35,7 @@ func readSWEAgent(src *source, document value) (*critic.Record, error) {
 		if action := strings.TrimSpace(step.Get("action").Text()); action != "" {
 			call := sweAgentCall(c, action, &openFile, src.at(step.Get("action")))
 			call.Output, call.Status = outputBudget(call.Tool).text(step.Get("observation")), critic.CallOK
-			if startsWith(call.Output, "Your proposed edit has introduced new syntax error", "Your edit was not applied", "No replacement was performed") {
+			if startsWith(call.Output, sweAgentRejections...) {
 				call.Status = critic.CallRejected
 			}
 		}
