@@ -8,7 +8,8 @@ import (
 
 // program says where a program takes secrets that no name gives away. A flag such as --password needs no entry.
 type program struct {
-	// words start the command: the program, and then any subcommands.
+	// words start the command: the program, and then any subcommands, which may follow other flags.
+	// A word that ends in a full stop starts an argument.
 	words string
 	// flags take a secret, and accounts take user:secret.
 	flags, accounts string
@@ -16,6 +17,10 @@ type program struct {
 	attached bool
 	// last is set where the secret is the last argument.
 	last bool
+	// operands is how many arguments other than flags such a command needs, where its secret may be a plain word.
+	operands int
+	// connects is set where an argument is user/secret@database.
+	connects bool
 }
 
 var programs = []program{
@@ -24,21 +29,46 @@ var programs = []program{
 	{words: "mysqladmin", flags: "-p", attached: true},
 	{words: "mariadb", flags: "-p", attached: true},
 	{words: "mariadb-dump", flags: "-p", attached: true},
+	{words: "mysqladmin", flags: "password"},
+	{words: "7z", flags: "-p", attached: true},
 	{words: "7za", flags: "-p", attached: true},
 	{words: "unrar", flags: "-p", attached: true},
 	{words: "zip", flags: "-P"},
 	{words: "unzip", flags: "-P"},
 	{words: "sshpass", flags: "-p"},
-	{words: "redis-cli", flags: "-a"},
+	{words: "redis-cli", flags: "-a requirepass"},
 	{words: "valkey-cli", flags: "-a"},
 	{words: "mongosh", flags: "-p"},
+	{words: "mongo", flags: "-p"},
+	{words: "mongodump", flags: "-p"},
+	{words: "mongorestore", flags: "-p"},
+	{words: "mongoimport", flags: "-p"},
+	{words: "mongoexport", flags: "-p"},
+	{words: "cqlsh", flags: "-p"},
+	{words: "cypher-shell", flags: "-p"},
 	{words: "sqlcmd", flags: "-P"},
+	{words: "bcp", flags: "-P"},
+	{words: "sqlplus", connects: true},
+	{words: "sqlldr", connects: true},
+	{words: "expdp", connects: true},
+	{words: "impdp", connects: true},
 	{words: "ipmitool", flags: "-P"},
 	{words: "mosquitto_pub", flags: "-P"}, //nolint:misspell // the program's name
 	{words: "mosquitto_sub", flags: "-P"}, //nolint:misspell // the program's name
 	{words: "ldapsearch", flags: "-w"},
 	{words: "ldapadd", flags: "-w"},
 	{words: "ldapmodify", flags: "-w"},
+	{words: "ldapdelete", flags: "-w"},
+	{words: "ldapwhoami", flags: "-w"},
+	{words: "ldappasswd", flags: "-w -s -a"},
+	{words: "useradd", flags: "-p"},
+	{words: "usermod", flags: "-p"},
+	{words: "plink", flags: "-pw"},
+	{words: "pscp", flags: "-pw"},
+	{words: "nmcli", flags: "password"},
+	{words: "signtool", flags: "/p"},
+	{words: "altool", flags: "-p"},
+	{words: "caddy hash-password", flags: "-p --plaintext"},
 	{words: "snmpwalk", flags: "-c -A -X"},
 	{words: "ssh-keygen", flags: "-N -P"},
 	{words: "openssl enc", flags: "-k -K"},
@@ -50,11 +80,39 @@ var programs = []program{
 	{words: "secretsmanager", flags: "--secret-string"},
 	{words: "security add-generic-password", flags: "-w"},
 	{words: "security unlock-keychain", flags: "-p"},
+	{words: "security create-keychain", flags: "-p"},
+	{words: "security import", flags: "-P"},
+	{words: "security set-key-partition-list", flags: "-k"},
+	{words: "openssl", accounts: "-pass -passin -passout"},
+	{words: "etcdctl", accounts: "--user"},
+	{words: "jenkins-cli.jar", accounts: "-auth"},
+	{words: "http", accounts: "-a --auth"},
 	{words: "curl", flags: "-b --cookie --oauth2-bearer", accounts: "-u --user -U --proxy-user"},
 	{words: "lftp", accounts: "-u"},
 	{words: "smbclient", accounts: "-U --user"},
-	{words: "htpasswd -b", last: true},
-	{words: "rabbitmqctl add_user", last: true},
+	{words: "htpasswd -b", last: true, operands: 2},
+	{words: "mosquitto_passwd -b", last: true, operands: 2}, //nolint:misspell // the program's name
+	{words: "mkpasswd", last: true, operands: 1},
+	{words: "openssl passwd", last: true, operands: 1},
+	{words: "wpa_passphrase", last: true, operands: 2},
+	{words: "rabbitmqctl add_user", last: true, operands: 2},
+	{words: "rabbitmqctl change_password", last: true, operands: 2},
+	{words: "rabbitmqctl authenticate_user", last: true, operands: 2},
+	{words: "redis-cli AUTH", last: true, operands: 1},
+	{words: "redis-cli auth", last: true, operands: 1},
+	{words: "mc alias set", last: true, operands: 4},
+	{words: "mc admin user add", last: true, operands: 3},
+	{words: "net user", last: true, operands: 2},
+	{words: "net use", last: true, operands: 3},
+	{words: "cf auth", last: true, operands: 2},
+	{words: "reset-admin-password", last: true, operands: 1},
+	{words: "neo4j-admin dbms set-initial-password", last: true, operands: 1},
+	{words: "poetry config http-basic.", last: true, operands: 2},
+	{words: "composer config http-basic.", last: true, operands: 2},
+	{words: "pulumi config set --secret", last: true, operands: 2},
+	{words: "user-secrets set", last: true, operands: 2},
+	{words: "ConvertTo-SecureString", last: true, operands: 1},
+	{words: "vault operator unseal", last: true},
 	{words: "vault login", last: true},
 	{words: "cargo login", last: true},
 	// By convention, -p is the password of any program that logs in.
@@ -65,16 +123,17 @@ var programs = []program{
 var userFlags = []string{"-u", "-U", "--user", "--username"}
 
 // readsSecret are the arguments of commands that read a secret from a pipe.
-var readsSecret = [...]string{"--password-stdin", "--with-token", "sudo -S", "chpasswd", "secret set", "secret put", "secret create"}
+var readsSecret = [...]string{
+	"--password-stdin", "--with-token", "sudo -S", "chpasswd", "passwd --stdin", "secret set", "secret put", "secret create",
+}
 
 func commandCues() []*cue {
 	cues := []*cue{{text: " -u ", anyCase: true, inspect: (*search).command}, {text: " --user", inspect: (*search).command}}
 	for _, p := range programs {
 		name, _, _ := strings.Cut(p.words, " ")
-		if len(name) < anchorSize {
-			name = p.words
+		if !slices.ContainsFunc(cues, func(c *cue) bool { return c.text == name+" " }) {
+			cues = append(cues, &cue{text: name + " ", inspect: (*search).command})
 		}
-		cues = append(cues, &cue{text: name + " ", inspect: (*search).command})
 	}
 	for _, text := range readsSecret {
 		cues = append(cues, &cue{text: text, inspect: (*search).pipedSecret})
@@ -123,14 +182,28 @@ func (p program) argumentsIn(words []word) (arguments []word, starts bool) {
 	if first, _, _ := strings.Cut(p.words, " "); !strings.HasSuffix(words[0].text, first) {
 		return nil, false
 	}
+	words = words[:min(len(words), maxArguments)]
 	for name := range strings.SplitSeq(p.words, " ") {
-		if len(words) == 0 || path.Base(words[0].text) != name {
+		at := 0
+		for at < len(words) && !isNamed(words[at], name) && (isFlag(words[at]) || at > 0 && isFlag(words[at-1])) {
+			at++
+		}
+		if at == len(words) || !isNamed(words[at], name) {
 			return nil, false
 		}
-		words = words[1:]
+		words = words[at+1:]
 	}
-	return words[:min(len(words), maxArguments)], true
+	return words, true
 }
+
+// isNamed also finds -b in -nbB.
+func isNamed(w word, name string) bool {
+	inGroup := len(name) == 2 && name[0] == '-' && len(w.text) <= 5 && hasPrefix(w.text, "-") && strings.Contains(w.text, name[1:])
+	return inGroup || path.Base(w.text) == name || hasSuffix(name, ".") && hasPrefix(w.text, name)
+}
+
+// isFlag takes in the flags of Windows, and with them absolute paths, which are no secret either.
+func isFlag(w word) bool { return hasPrefix(w.text, "-", "/") }
 
 func (s *search) arguments(p program, words []word) {
 	for flag := range strings.FieldsSeq(p.flags) {
@@ -142,12 +215,27 @@ func (s *search) arguments(p program, words []word) {
 		account, _ := valueOf(flag, words, false)
 		if separator := strings.IndexAny(account.text, ":,%"); separator == len(account.text)-1 && separator > 0 {
 			s.hideWord(word{account.text[:separator], span{account.start, account.end - 1}}) // A key as the user, with no password.
-		} else if separator >= 0 {
+		} else if separator >= 0 && !hasPrefix(account.text, "env:", "file:") {
 			s.hideWord(account.from(separator + 1))
 		}
 	}
-	if p.last && len(words) > 0 {
-		if last := words[len(words)-1]; looksChosen(last.text) || looksGenerated(last.text, 12) {
+	if !p.last && !p.connects {
+		return
+	}
+	switch operands := slices.DeleteFunc(slices.Clone(words), isFlag); {
+	case len(operands) < max(p.operands, 1):
+	case p.connects:
+		if _, rest, found := strings.Cut(operands[0].text, "/"); found && !hasPrefix(operands[0].text, "@") {
+			secret := operands[0].from(len(operands[0].text) - len(rest))
+			if at := strings.LastIndexByte(secret.text, '@'); at >= 0 {
+				secret.end = secret.start + at
+			}
+			s.hideWord(secret)
+		}
+	default:
+		// One more may be a flag's value. With more than that, the words may be a sentence about the command.
+		last, fits := operands[len(operands)-1], p.operands > 0 && len(operands) <= p.operands+1
+		if fits || looksChosen(last.text) || looksGenerated(last.text, 12) {
 			s.hideWord(last)
 		}
 	}
@@ -168,7 +256,7 @@ func (s *search) passwordBesideUser(words []word) {
 
 // valueOf returns a flag's first value, written as -f value, -fvalue, -abf value or --flag=value.
 func valueOf(flag string, words []word, attachedOnly bool) (value word, found bool) {
-	isShort := len(flag) == 2
+	isShort := len(flag) == 2 && flag[0] == '-'
 	for i, w := range words {
 		endsGroup := isShort && len(w.text) <= 5 && hasPrefix(w.text, "-") && hasSuffix(w.text, flag[1:]) &&
 			runEnd(w.text, 1, 4, "") == len(w.text) && !strings.HasPrefix(w.text, flag)
@@ -193,8 +281,13 @@ func (s *search) hideWord(w word) {
 	}
 }
 
-// pipedSecret hides what echo or printf writes to a command that reads a secret.
+// pipedSecret hides what echo, printf or a here-string writes to a command that reads a secret.
 func (s *search) pipedSecret(start, _ int) {
+	if end := upTo(s.text, start, maxValue, "\n;&|<"); strings.HasPrefix(s.text[end:], "<<<") {
+		if words, _ := shellWords(s.text, end+len("<<<")); len(words) > 0 {
+			s.hideWord(words[0])
+		}
+	}
 	from := max(0, start-maxValue)
 	pipe := strings.LastIndexAny(s.text[from:start], "|\n")
 	if pipe < 0 || s.text[from+pipe] != '|' {
