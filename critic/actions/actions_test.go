@@ -268,6 +268,12 @@ func TestDeepScriptsDoNotCrash(t *testing.T) {
 	}
 }
 
+func TestAVariableThatEvaluatesItselfEnds(t *testing.T) {
+	if done := shell(`A='eval "$A; $A; $A; $A"'; eval "$A"`, "", 0); len(done) > 50_000 {
+		t.Errorf("got %d actions", len(done))
+	}
+}
+
 func FuzzInterpret(f *testing.F) {
 	f.Add("bash", "cd a && go test ./... | tail", "ok  \ta\t1s\n3 passed")
 	f.Add("exec", "await tools.exec_command({cmd:'make'})", "[main 1234567] x")

@@ -47,6 +47,8 @@ type script struct {
 	// ownSummary gives a test step its summary line, where the output has one for each.
 	ownSummary map[*step]runSummary
 	suspects   suspects
+	// counted is nil until printers is asked for it.
+	counted *printers
 }
 
 // judge gives each action of a script its outcome. A script has one exit code
@@ -119,9 +121,9 @@ func (sc *script) judgeAction(action *critic.Action, origin *step) {
 	case cannotExecute(sc.call) && len(sc.steps) == 1 && !signs.summary && !signs.taskFailed:
 		action.Outcome, action.Unrun = critic.NeverRan, "exit code "+strconv.Itoa(*sc.call.ExitCode)
 	case action.Kind.IsCheck() && signs.noWork != "" && !signs.summary &&
-		(worksAlone(origin, sc.steps) || sc.suspects.checks == 1 && taskRunners()[origin.argv[0]]):
+		(sc.worksAlone(origin) || sc.suspects.checks == 1 && taskRunners()[origin.argv[0]]):
 		action.Outcome, action.Unrun = critic.Hollow, signs.noWork
-	case action.Kind.IsCheck() && collectedNothing(origin, sc.call) && worksAlone(origin, sc.steps):
+	case action.Kind.IsCheck() && collectedNothing(origin, sc.call) && sc.worksAlone(origin):
 		action.Outcome, action.Unrun = critic.Hollow, cmp.Or(signs.unloaded, signs.nothingRan, "exit code "+strconv.Itoa(*sc.call.ExitCode))
 	case trusted && (action.Kind != critic.KindTest || shown == ""):
 		action.Outcome = critic.Succeeded
@@ -135,7 +137,13 @@ func (sc *script) judgeAction(action *critic.Action, origin *step) {
 		action.Outcome = critic.Unknown
 	}
 	if action.Kind == critic.KindTest && action.Outcome == critic.Failed {
-		action.Unrun = signs.unloaded
+		// Maven and Gradle fail the build when they find no test.
+		if action.Unrun = signs.unloaded; action.Unrun == "" && !signs.showExecutedTests() && !origin.shortened {
+			action.Unrun = signs.nothingRan
+		}
+	}
+	if action.Outcome == critic.Hollow && !sc.exitedBadly && signs.unloaded == "" && origin.followsChanges() {
+		action.Unrun = ""
 	}
 }
 
@@ -162,13 +170,9 @@ func testsOnePackage(action *critic.Action, origin *step) bool {
 	return origin.argv[0] == "go" && len(action.Targets) == 1 && !strings.HasSuffix(action.Targets[0], "...")
 }
 
-func worksAlone(origin *step, steps []step) bool {
-	for i := range steps[:min(len(steps), mostRivals)] {
-		if s := &steps[i]; s != origin && s.works() && !s.piped {
-			return false
-		}
-	}
-	return true
+func (sc *script) worksAlone(origin *step) bool {
+	all := sc.printers().all
+	return all == 0 || all == 1 && origin.works() && !origin.piped
 }
 
 // collectedNothing matches pytest's exit codes for a usage error and for no tests.

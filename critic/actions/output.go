@@ -78,9 +78,17 @@ func (s *signs) read(line string) {
 	if strings.Contains(line, "\x1b[") {
 		line = colourCodes().ReplaceAllString(line, "")
 	}
-	if line = strings.TrimSpace(line); line != "" {
+	if line = strings.TrimSpace(withoutTime(line)); line != "" {
 		s.readLine(line[:min(len(line), longestSign)])
 	}
+}
+
+// withoutTime drops the time that a CI system's raw log has before each line.
+func withoutTime(line string) string {
+	if len(line) > len("2006-01-02T") && line[4] == '-' && line[10] == 'T' && isDigit(line[0]) {
+		_, line, _ = strings.Cut(line, " ")
+	}
+	return line
 }
 
 func (s *signs) readLine(line string) {
@@ -132,11 +140,11 @@ func (s *signs) readErrorLine(line string) bool {
 	switch {
 	case hasAnyPrefix(line, "BUILD FAIL", "** BUILD FAILED", "Build FAILED", "error: could not compile", "Failed to compile", "error[E"):
 		s.buildFailed, s.taskFailed = true, true
+	case saysNoWork(line):
+		s.noWork = cmp.Or(s.noWork, line)
 	case hasAnyPrefix(line, "make: ***", "npm ERR!", "npm error", "ERROR task failed", "ELIFECYCLE", "error Command failed",
 		"error: Recipe", "task: Failed"):
 		s.taskFailed, s.wrapperFailed = true, s.wrapperFailed || strings.HasPrefix(line, "npm error could not determine executable")
-	case saysNoWork(line):
-		s.noWork = cmp.Or(s.noWork, line)
 	case hasAnyPrefix(line, "Cannot connect to the Docker daemon", "docker: ", "Error response from daemon", "OCI runtime exec failed",
 		"no configuration file provided",
 		"ssh: connect to host", "ssh: Could not resolve", "error: Failed to spawn"):
@@ -207,6 +215,10 @@ func (s *signs) outcomeOf(kind critic.Kind) critic.Outcome {
 }
 
 func (s *signs) showFailedTests() bool { return s.testsFailed || s.saidFailed || s.counted.Failed > 0 }
+
+func (s *signs) showExecutedTests() bool {
+	return s.counted.Executed()+s.listed.Executed() > 0 || s.testsPassed || s.moduleTested || s.showFailedTests()
+}
 
 func (s *signs) showFailure() bool {
 	return s.showFailedTests() || s.checkFailed || s.buildFailed || s.taskFailed || s.wrapperFailed || len(s.notFound)+len(s.unstarted) > 0

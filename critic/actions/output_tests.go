@@ -84,18 +84,25 @@ func endsEmptyRun(line string) bool {
 func saysNoTests(line string) bool {
 	return strings.Contains(line, "o test") && containsAny(line, "no tests ran", "No tests ran", "No tests found", "No test files found",
 		"[no test files]", "No tests were found", "No tests to run", "no tests to run", "No tests executed", "no test specified",
-		"No test is available", "No test targets were found") ||
+		"No test is available", "No test targets were found", "No tests were executed", "No tests matching pattern", "No tests defined.",
+		"No test modules found") ||
 		hasAnyPrefix(line, "collected 0 items", "Tests are skipped", "No test matches", "NO TESTS RAN", "Listing tests:", "no packages to test",
-			"warning: No matching test cases", "Can't run because no spec files") ||
+			"warning: No matching test cases", "Can't run because no spec files", "No specs found", "Result: NOTESTS",
+			"The following filters did not match any test files", "> There are test sources present and no filters are applied") ||
+		// With -cover, Go prints this in place of "[no test files]".
+		strings.HasSuffix(line, "\t\tcoverage: 0.0% of statements") ||
 		line == "1..0" || strings.Contains(line, "): Executed 0 of 0 ") ||
 		strings.HasPrefix(line, "> Task ") && namesTestTask(strings.TrimSuffix(strings.TrimSuffix(line, " SKIPPED"), " NO-SOURCE"))
 }
 
 // saysNoWork matches a task runner's, a compiler's or a linter's word that its filter matched nothing.
 func saysNoWork(line string) bool {
-	line = strings.TrimLeft(strings.TrimPrefix(strings.TrimLeft(line, "> "), "NX"), " ")
+	line = strings.TrimLeft(strings.TrimPrefix(strings.TrimLeft(line, "> "), "NX"), " x×")
 	return hasAnyPrefix(line, "None of the selected packages has", "No projects matched", "No projects found", "warning: No Python files found",
-		"No tasks were run", "No projects with target", "lerna success run No packages found") ||
+		"No tasks were run", "No projects with target", "lerna success run No packages found",
+		"Cannot find project '", "Cannot find target \"", "Cannot find configuration for task", "No package found with name",
+		"Missing tasks in project", "npm error No workspaces found", "error: package ID specification",
+		"Could not find the selected project in the reactor", "Unknown lifecycle phase", "Cannot locate tasks that match") ||
 		strings.HasPrefix(line, "go: warning: ") && strings.HasSuffix(line, "matched no packages") ||
 		strings.HasSuffix(line, "No tasks were executed as part of this run.") || strings.HasSuffix(line, "model configs and model specification args")
 }

@@ -13,7 +13,7 @@ var programs = sync.OnceValue(func() map[string][]critic.Kind {
 	return byName(map[critic.Kind]string{
 		critic.KindTest: `go test, gotestsum, ginkgo, pytest, unittest, nose2, nosetests, behave, tox, nox, hatch test,
 			jest, vitest, mocha, ava, jasmine, karma, tap, playwright test, cypress run, bun test, deno test, ng test, react-scripts test,
-			cargo test, cargo t, cargo nextest, cargo tarpaulin, cargo llvm-cov, dotnet test, invoke-pester, rspec, cucumber, rails test,
+			cargo test, cargo t, cargo nextest, cargo tarpaulin, cargo llvm-cov, dotnet test, invoke-pester, rspec, cucumber, cucumber-js, rails test,
 			phpunit, pest, paratest, php artisan test, swift test, xcodebuild test, ctest, meson test, bats, mix test, flutter test, dart test,
 			zig test, bazel test, cabal test, stack test, prove, busted, dbt test, dbt build, terraform test, helm test, act`,
 		critic.KindBuild: `go build, go install, go vet, cargo build, cargo b, cargo check, cargo clippy, cargo run, rustc,

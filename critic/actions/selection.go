@@ -3,6 +3,7 @@ package actions
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -19,6 +20,14 @@ func (s *step) selects(flag string) bool {
 
 // picksByHistory matches a flag that runs only what failed or changed.
 func picksByHistory(flag string) bool { return oneOf(flag, "--lf", "--onlyChanged", "--changed") }
+
+// followsChanges reports whether the step runs only what a change affects, which may well be nothing.
+func (s *step) followsChanges() bool {
+	return slices.ContainsFunc(s.argv[1:], func(arg string) bool {
+		name, _, _ := strings.Cut(arg, "=")
+		return oneOf(name, "affected", "--affected", "--onlyChanged", "--changed", "--changedSince", "--only-changed", "--testmon", "--since")
+	})
+}
 
 // scopeTests records which tests a run selected.
 func (s *step) scopeTests(action *critic.Action, args []string) {

@@ -52,7 +52,9 @@ type step struct {
 
 const (
 	// maxScriptDepth bounds shells within shells.
-	maxScriptDepth = 4
+	maxScriptDepth = 16
+	// expansionRoom is for the scripts that variables hold, which may be longer than the text that names them.
+	expansionRoom = 64 << 10
 	// maxOperators keeps a pathological script from exhausting the parser's stack.
 	maxOperators = 20_000
 )
@@ -71,12 +73,33 @@ type scriptWalker struct {
 	// current is the context of the statement being walked, which its substitutions inherit.
 	current step
 	depth   int
+	// room is how many more bytes may be parsed. A variable that evaluates itself would otherwise grow at each depth.
+	room int
+	// tooDeep is set once the depth or the room has run out.
+	tooDeep bool
+	// waited counts the steps that a wait has followed.
+	waited int
 }
 
 func parseScript(script string) []step {
-	walker := scriptWalker{steps: make([]step, 0, min(len(script)/32+1, 8))}
+	steps, _ := walkScript(script)
+	return steps
+}
+
+func walkScript(script string) (steps []step, tooDeep bool) {
+	walker := scriptWalker{steps: make([]step, 0, min(len(script)/32+1, 8)), room: maxScriptDepth*len(script) + expansionRoom}
 	walker.script(script, step{})
-	return walker.steps
+	return walker.steps, walker.tooDeep
+}
+
+// NestsTooDeep reports whether a script has more shells within shells than are followed.
+func NestsTooDeep(script string) bool {
+	// Few scripts start enough shells to be worth walking twice.
+	if strings.Count(script, "sh ")+strings.Count(script, "eval ") < maxScriptDepth/2 {
+		return false
+	}
+	_, tooDeep := walkScript(script)
+	return tooDeep
 }
 
 var powerShellAsPOSIX = sync.OnceValue(func() *strings.Replacer {
@@ -92,7 +115,9 @@ func parsePowerShell(script string) []step {
 func (w *scriptWalker) script(script string, context step) {
 	w.depth++
 	defer func() { w.depth-- }()
-	if w.depth <= maxScriptDepth && CanParse(script) {
+	if w.room -= len(script); w.depth > maxScriptDepth || w.room < 0 {
+		w.tooDeep = true
+	} else if CanParse(script) {
 		parser := parsers.Get().(*syntax.Parser)
 		file, err := parser.Parse(strings.NewReader(script), "")
 		parsers.Put(parser)

@@ -51,15 +51,11 @@ func (w *scriptWalker) noteFlow(words []string, context step) {
 	case "break", "continue":
 		w.leftLoop = optional
 	case "wait":
-		// Going further back would make many waits quadratic.
-		for i := max(0, len(w.steps)-mostJobSteps); i < len(w.steps); i++ {
-			w.steps[i].skips &^= detached
+		for ; w.waited < len(w.steps); w.waited++ {
+			w.steps[w.waited].skips &^= detached
 		}
 	}
 }
-
-// mostJobSteps is more steps than stand between a job and its wait.
-const mostJobSteps = 200
 
 // leave follows an exit or a return, which is the latest step.
 func (w *scriptWalker) leave(from *scope, words []string, context step) {

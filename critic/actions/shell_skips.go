@@ -3,6 +3,7 @@ package actions
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/lacuna-critic/lacuna/critic"
 )
@@ -79,25 +80,57 @@ func (s *step) mayBeSkipped(call *critic.Call, signs *signs, exitedBadly bool) b
 		s.skips&behindWork != 0 && (silent || signs.showFailure()) || silent && s.has("--if-present")
 }
 
-// mostRivals bounds the search for another source of an output's signs.
-const mostRivals = 100
+// printers counts the steps of a script that may have printed its output.
+type printers struct {
+	all       int
+	byCommand map[string]int
+	byBranch  map[int]int
+	byBoth    map[commandInBranch]int
+	// printed reports whether any of them did.
+	printed func() bool
+}
+
+type commandInBranch struct {
+	command string
+	branch  int
+}
+
+func (sc *script) printers() *printers {
+	if sc.counted != nil {
+		return sc.counted
+	}
+	steps, call := sc.steps, sc.call
+	p := &printers{byCommand: map[string]int{}, byBranch: map[int]int{}, byBoth: map[commandInBranch]int{}}
+	p.printed = sync.OnceValue(func() bool { return printsWork(steps, call) })
+	for i := range steps {
+		if s := &steps[i]; s.works() && !s.piped {
+			command := commandText(s.argv)
+			p.all++
+			p.byCommand[command]++
+			p.byBranch[s.branch]++
+			p.byBoth[commandInBranch{command, s.branch}]++
+		}
+	}
+	sc.counted = p
+	return p
+}
 
 // showsRun reports whether the output holds something that only this action can have printed.
 func (sc *script) showsRun(action *critic.Action, origin *step) bool {
-	steps, signs := sc.steps, &sc.signs
+	signs := &sc.signs
 	switch shown := signs.outcomeOf(action.Kind); {
 	case shown == critic.Succeeded, action.Kind == critic.KindTest && (signs.summary || signs.showFailedTests()):
 		return sc.suspects.only[action.Kind] == action.Command
 	case shown != "" && action.Kind != critic.KindTest && signs.checkFailed:
 		return sc.suspects.only[critic.KindCheck] == action.Command
-	case len(steps) > mostRivals:
-		return false
 	default:
+		p := sc.printers()
+		own := p.byCommand[action.Command]
 		// Any step of a branch shows that it was taken.
-		wholeBranch := origin.skips&conditional == inBranch && !signs.showFailure()
-		return !slices.ContainsFunc(steps, func(s step) bool {
-			return s.works() && !s.piped && commandText(s.argv) != action.Command && (!wholeBranch || s.branch != origin.branch)
-		}) && printsWork(steps, sc.call)
+		if origin.skips&conditional == inBranch && !signs.showFailure() {
+			own += p.byBranch[origin.branch] - p.byBoth[commandInBranch{action.Command, origin.branch}]
+		}
+		return own == p.all && p.printed()
 	}
 }
 
@@ -111,17 +144,16 @@ func printsWork(steps []step, call *critic.Call) bool {
 	}) {
 		return false
 	}
-	read := 0
-	for line := range strings.Lines(call.Output) {
-		if read++; read > mostRivals {
-			break
+	var echoes strings.Builder
+	for i := range steps {
+		if argv := steps[i].argv; argv[0] == "echo" {
+			echoes.WriteString(strings.Join(argv, " ") + "\n")
 		}
+	}
+	for line := range strings.Lines(call.Output) {
 		line = strings.TrimSpace(line)
-		echoed := slices.ContainsFunc(steps, func(s step) bool {
-			return s.argv[0] == "echo" &&
-				strings.HasSuffix(strings.Join(s.argv, " "), line)
-		})
-		if !echoed && !strings.Contains(call.Input, line) && !hasAnyPrefix(line, "+", "$ ", "##[", "shell: ", "bash: ", "sh: ", "/bin/", "zsh:") {
+		if !hasAnyPrefix(line, "+", "$ ", "##[", "shell: ", "bash: ", "sh: ", "/bin/", "zsh:") &&
+			!strings.Contains(call.Input, line) && !strings.Contains(echoes.String(), line+"\n") {
 			return true
 		}
 	}

@@ -81,12 +81,15 @@ func readRun(sources []*source) (*critic.Record, error) {
 	return record, nil
 }
 
-// checkScripts refuses a pipeline's script that is too long to tell which of its steps ran.
+// checkScripts refuses a pipeline's script that is too long or too deep to tell which of its steps ran.
 func checkScripts(record *critic.Record) error {
 	for s := range record.Stages {
 		for _, ran := range record.Stages[s].Ran {
 			if !actions.CanParse(ran.Command) {
 				return fmt.Errorf("%s: %w: a command has more than 20,000 lines and operators; list its steps apart", ran.At, ErrTooLarge)
+			}
+			if actions.NestsTooDeep(ran.Command) {
+				return fmt.Errorf("%s: %w: a command has shells more than 16 deep; list its steps apart", ran.At, ErrTooLarge)
 			}
 		}
 	}

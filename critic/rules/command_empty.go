@@ -34,7 +34,8 @@ func emptyCommands(l *critic.Ledger) []critic.Obligation {
 			Expects: critic.Expects{Kind: critic.KindCommand, Targets: []string{script}},
 			// A later step of the same script may have made it good.
 			Seq: run.Seq, Since: run.Seq - 1, Cause: run.Command,
-			Key: strings.Join([]string{"empty", critic.NormalName(stage.Name), critic.NormalItem(stage.Key), script}, "|"),
+			// To waive a command that finds no tests is not to waive tests that do not compile.
+			Key: strings.Join([]string{"empty", critic.NormalName(stage.Name), critic.NormalItem(stage.Key), script, string(run.Outcome)}, "|"),
 			Rerun: &critic.Rerun{
 				Stage: stage.Name, Key: stage.Key,
 				Why: fmt.Sprintf("`%s` at %s %s: %s", critic.Clip(run.Typed, 80), run.At, cmp.Or(unrunVerbs[run.Outcome], "left tests unrun"),

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
@@ -61,11 +62,21 @@ func declaredSources(l *critic.Ledger, owe func(critic.Obligation)) {
 }
 
 func declaredChecks(l *critic.Ledger, owe func(critic.Obligation)) {
+	// A fingerprint leaves secrets out, so checks that differ in nothing else are told apart by their order.
+	alike, numbers := map[string]int{}, map[string]int{}
 	for _, check := range l.Record.Declared.Checks {
-		owe(critic.Obligation{
+		o := critic.Obligation{
 			Category: critic.AuthoredNotExecuted, Severity: critic.High, Quote: check.Value, At: check.At, Basis: "listed in declared.checks",
 			Expects: critic.Expects{Kind: critic.KindCommand, Targets: []string{check.Value}},
-		})
+		}
+		if untagged := critic.Untagged(check.Value); untagged != check.Value && numbers[check.Value] == 0 {
+			alike[untagged]++
+			numbers[check.Value] = alike[untagged]
+		}
+		if number := numbers[check.Value]; number > 1 {
+			o.Key = fmt.Sprint(o.Absence(), "|", number)
+		}
+		owe(o)
 	}
 }
 

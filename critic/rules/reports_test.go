@@ -41,6 +41,15 @@ func TestCommandsAndReports(t *testing.T) {
 		{"a check that was traced", "{ran: [{command: 'set -x; for d in $D; do pytest $d; done', output: \"+ pytest a\\n1 passed in 1s\\n+ pytest b\\nno tests ran\"}]}", nil,
 			"Correct `pytest b` so that it executes, and run it again"},
 
+		{"a build whose tests were switched off", `{ran: [{command: mvn verify, output: "[INFO] Tests are skipped."}]}`, nil,
+			"Correct `mvn verify` so that it executes, and run it again"},
+		{"a change that affects nothing", `{ran: [{command: nx affected -t test, output: " NX   No tasks were run"}]}`, nil, ""},
+		{"a change that no test covers", `{ran: [{command: vitest run --changed, output: No test files found}]}`, nil, ""},
+		{"a failure beside a module with no tests", `{ran: [{command: mvn test, exit_code: 1,
+			output: "[INFO] No tests to run.\nTests run: 2, Failures: 1\n[INFO] BUILD FAILURE"}]}`, nil, ""},
+		{"counts that follow their words", `{ran: [{command: sbt test, exit_code: 0,
+			output: "[info] Tests: succeeded 9, failed 0, canceled 0, ignored 0, pending 0"}], claims: [All 9 tests pass.]}`, nil, ""},
+
 		{"one shard alone", "{ran: [npx jest --shard=1/3]}", nil, ""},
 		{"a missing shard", "{ran: [npx jest --shard 1/3, npx jest --shard 3/3]}", nil, "Run npx jest --shard 2/3"},
 		{"shards from zero", "{ran: [pytest --shard-id=1 --num-shards=3, pytest --shard-id=2 --num-shards=3]}", nil, "Run pytest --shard-id=0 --num-shards=3"},
@@ -64,6 +73,67 @@ func TestCommandsAndReports(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}
+}
+
+func TestRunnersThatExecutedNothing(t *testing.T) {
+	const (
+		maven  = "[INFO] BUILD FAILURE\n[ERROR] Failed to execute goal org.apache.maven.plugins:maven-surefire-plugin:3.2.5:test on project a: "
+		gradle = "> Task :test FAILED\nBUILD FAILED in 1s\n"
+	)
+	for _, c := range []struct {
+		command, output string
+		exitCode        int
+	}{
+		{"mvn test -Dtest=X", maven + `No tests matching pattern "X" were executed!`, 1},
+		{"mvn test", maven + "No tests were executed!", 1},
+		{"mvn test -pl x", "[ERROR] Could not find the selected project in the reactor: x -> [Help 1]", 1},
+		{"./gradlew test --tests X", gradle + "> No tests found for given includes: [X](--tests filter)", 1},
+		{"./gradlew test", gradle + "> There are test sources present and no filters are applied, but the test task did not discover any", 1},
+		{"./gradlew :x:test", "Cannot locate tasks that match ':x:test' as project 'x' not found in root project 'a'.", 1},
+		{"nx test x", " NX   Cannot find project 'x'", 1},
+		{"nx run a:test", ` NX   Cannot find target "test" for project "a"`, 1},
+		{"turbo run test --filter=x", "  x No package found with name 'x' in workspace", 1},
+		{"turbo run test", "  x Missing tasks in project", 1},
+		{"npm test -w x", "npm error No workspaces found:", 1},
+		{"cargo test -p x", "error: package ID specification `x` did not match any packages", 101},
+		{"deno test", "error: No test modules found", 1},
+		{"bun test x", "The following filters did not match any test files:", 1},
+		{"jasmine", "No specs found", 2},
+		{"sbt test", "[info] Tests: succeeded 0, failed 0, canceled 0, ignored 0, pending 0", 0},
+		{"cucumber-js", "0 scenarios\n0 steps", 0},
+		{"go test -cover ./...", "\tx/a\t\tcoverage: 0.0% of statements", 0},
+		{"pytest", "2026-01-02T10:00:00.1234567Z ===== 3 skipped in 0.01s =====", 0},
+	} {
+		record := fmt.Sprintf("stages: [{ran: [{command: %q, output: %q, exit_code: %d}]}]", c.command, c.output, c.exitCode)
+		if got := gapsOf(t, record); !strings.HasPrefix(got, "Correct `"+c.command) {
+			t.Errorf("%s, which printed %q, gives %q", c.command, c.output, got)
+		}
+	}
+}
+
+func TestAScriptsSizeDecidesNothing(t *testing.T) {
+	for _, size := range []int{1, 12, 500} {
+		echoes, printed := strings.Repeat("echo hello\n", size), strings.Repeat("hello\n", size)
+		for _, c := range []struct{ script, output, want string }{
+			{echoes + "if test -f x; then make smoke; fi", printed + "fine", ""},
+			{echoes + "if test -f x; then make smoke; fi", printed, "Run make smoke"},
+			{"make smoke &\n" + echoes + "wait", "", ""},
+			{inShells("cd . && make smoke", size%500), "", ""},
+			{inShells("if test -f x; then\nmake smoke\nfi", size%500), "", "Run make smoke"},
+		} {
+			record := fmt.Sprintf("{declared: {checks: make smoke}, stages: [{ran: [{command: %q, output: %q}]}]}", c.script, c.output)
+			if got := gapsOf(t, record); got != c.want {
+				t.Errorf("at size %d, %.80q gives %q, want %q", size, c.script, got, c.want)
+			}
+		}
+	}
+}
+
+func inShells(script string, depth int) string {
+	for i := range depth {
+		script = fmt.Sprintf("bash <<'END%d'\n%s\nEND%[1]d", i, script)
+	}
+	return script
 }
 
 func TestAReportOlderThanAnEditIsStale(t *testing.T) {
@@ -90,9 +160,11 @@ func TestATestAtTheEndOfALongEditIsOwed(t *testing.T) {
 }
 
 func TestAScriptTooLongToParseIsRefused(t *testing.T) {
-	record := `{"stages": [{"ran": "if false; then\n` + strings.Repeat(`pytest\n`, 21_000) + `fi"}]}`
-	if _, err := formats.Read(formats.Input{Data: []byte(record)}); !errors.Is(err, formats.ErrTooLarge) {
-		t.Errorf("got %v", err)
+	for _, script := range []string{"if false; then\n" + strings.Repeat("pytest\n", 21_000) + "fi", inShells("pytest", 20)} {
+		record := fmt.Sprintf(`{"stages": [{"ran": %q}]}`, script)
+		if _, err := formats.Read(formats.Input{Data: []byte(record)}); !errors.Is(err, formats.ErrTooLarge) {
+			t.Errorf("%.40q gives %v", script, err)
+		}
 	}
 }
 

@@ -74,7 +74,8 @@ func (l *ledger) findRerunOfCommand(s *settlement) *critic.Action {
 	}
 	index := critic.Shared(l.Ledger, indexReruns)
 	isAgain := func(a *critic.Action) bool {
-		return a.Command == wanted.Command && settingOf(a).Dir == settingOf(wanted).Dir
+		// That `mvn verify` built something does not show that it tested anything.
+		return a.Kind == wanted.Kind && a.Command == wanted.Command && settingOf(a).Dir == settingOf(wanted).Dir
 	}
 	if found := cmp.Or(l.findInItsPlace(s, wanted.Kind), firstOf(critic.After(index.byStage[own], s.Since), isAgain)); found != nil {
 		return found
@@ -88,7 +89,7 @@ func (l *ledger) findRerunOfCommand(s *settlement) *critic.Action {
 		latest = l.findRun(&fromTheEnd, wanted, func(a *critic.Action) bool {
 			stage := &l.Record.Stages[a.Source.Stage]
 			elsewhere := critic.NormalName(stage.Name) != own.name && settingOf(a).Dir == settingOf(wanted).Dir
-			return a.Unrun == "" && (stage.Answers != "" || elsewhere)
+			return a.Kind == wanted.Kind && a.Unrun == "" && (stage.Answers != "" || elsewhere)
 		})
 		index.latestElsewhere[question] = latest
 	}
