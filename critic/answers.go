@@ -33,15 +33,13 @@ func withSoundWork(record *Record, interpreter Interpreter) (*Ledger, []setback)
 	sound, changed := *record, false
 	sound.Stages = slices.Clone(record.Stages)
 	var setbacks []setback
+	judged := l.judgeResults(done, lastEdit)
 	for s := range record.Stages {
 		stage := &record.Stages[s]
 		if stage.Answers == "" {
 			continue
 		}
-		if back := judgeWork(stage, done[s], lastEdit); back.why != "" {
-			if !l.Current(s) {
-				back.failure = nil
-			}
+		if back := judged[s]; back.why != "" {
 			sound.Stages[s], setbacks, changed = editsOf(stage, done[s]), append(setbacks, back), true
 		} else if slices.ContainsFunc(done[s], (*Action).failed) {
 			sound.Stages[s], changed = withoutFailedCalls(*stage, done[s]), true
@@ -55,8 +53,36 @@ func withSoundWork(record *Record, interpreter Interpreter) (*Ledger, []setback)
 
 func (a *Action) failed() bool { return a.Outcome == Failed || a.Outcome == NeverRan }
 
+// judgeResults judges each worker's stage, by its index. A result fails as a whole, or the half of the
+// tests that passed would close the gap. Only coverage, which names what it did, outlasts a failure beside it.
+func (l *Ledger) judgeResults(done [][]*Action, lastEdit *Action) map[int]setback {
+	type result struct {
+		gap      string
+		revision int
+	}
+	judged, failures := map[int]setback{}, map[result]string{}
+	for s := range l.Record.Stages {
+		if stage := &l.Record.Stages[s]; stage.Answers != "" {
+			back := l.judgeWork(s, done[s], lastEdit)
+			if !l.Current(s) {
+				back.failure = nil
+			}
+			if judged[s] = back; back.failure != nil {
+				failures[result{stage.Answers, stage.Revision}] = back.why
+			}
+		}
+	}
+	for s, back := range judged {
+		if stage := &l.Record.Stages[s]; back.why == "" && len(stage.Covered) == 0 {
+			judged[s] = setback{stage: stage, why: failures[result{stage.Answers, stage.Revision}]}
+		}
+	}
+	return judged
+}
+
 // judgeWork says why a worker's stage counts for nothing. Where it counts, why is empty.
-func judgeWork(stage *Stage, done []*Action, lastEdit *Action) setback {
+func (l *Ledger) judgeWork(s int, done []*Action, lastEdit *Action) setback {
+	stage := &l.Record.Stages[s]
 	fail := func(reason string) setback {
 		return setback{stage, "failed: " + Clip(reason, 200), &Failure{Name: stage.Name, Key: stage.Key, Reason: reason, At: stage.At}}
 	}
@@ -69,7 +95,10 @@ func judgeWork(stage *Stage, done []*Action, lastEdit *Action) setback {
 	if command := standingFailure(stage, done); command != "" {
 		return fail(fmt.Sprintf("`%s` failed", Clip(command, 80)))
 	}
-	if slices.ContainsFunc(done, func(a *Action) bool { return a.Kind.IsCheck() && a.Seq < lastEdit.Seq }) {
+	mayCheck := func(a *Action) bool {
+		return a.Kind.IsCheck() || a.Kind == KindCommand || a.Kind == KindStage && l.interpreter.NamesCheck(stage.Name)
+	}
+	if slices.ContainsFunc(done, func(a *Action) bool { return a.Seq < lastEdit.Seq && mayCheck(a) }) {
 		return setback{stage: stage, why: fmt.Sprintf("is stale: it was dispatched before the edit at %s", lastEdit.At)}
 	}
 	return setback{}

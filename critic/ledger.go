@@ -20,6 +20,8 @@ type Interpreter interface {
 	Inert(path string) bool
 	// Cosmetic reports whether an edit changed only comments and blank lines.
 	Cosmetic(edit *Action) bool
+	// NamesCheck reports whether a stage's name, such as "e2e", is that of a check.
+	NamesCheck(name string) bool
 }
 
 // ShellTool is the Tool of a call whose Input is a shell script.

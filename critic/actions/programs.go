@@ -143,6 +143,11 @@ func isCheckProgram(name string) bool {
 	return slices.ContainsFunc(programs()[name], critic.Kind.IsCheck) || programs()[name+" test"] != nil
 }
 
+// NamesCheck implements critic.Interpreter.
+func (*Interpreter) NamesCheck(name string) bool {
+	return slices.ContainsFunc(nameKinds(name), critic.Kind.IsCheck)
+}
+
 // nameKinds reads what a task or script does from its name. A specific word
 // outranks an umbrella one, so "lint:ci" is only a linter.
 func nameKinds(name string) []critic.Kind {

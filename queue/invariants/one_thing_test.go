@@ -66,3 +66,16 @@ func TestAWaiverCoversWhatItsReviewerSawAndNoMore(t *testing.T) {
 		}
 	})
 }
+
+func TestAWaiverDoesNotCoverALookAlike(t *testing.T) {
+	forEachLoop(t, 1, func(p *pipeline) {
+		verdict := p.start(object{"declared": object{"checks": []string{"./probe --password=alpha", "./probe --password=bravo"}}})
+		verdict = p.waive(verdict.Gaps[0], "run", "")
+		p.require(len(verdict.Gaps) == 1, "with one of two checks waived, the run is %s", verdict.Status)
+
+		verdict = p.start(object{"stages": stageThatRan("unit", "go test ./...", "?   \tx/a\t[no test files]", 0)})
+		p.lacks(p.waive(verdict.Gaps[0], "pipeline", ""))
+		verdict = p.start(object{"stages": stageThatRan("unit", "go test ./...", "FAIL\tx/a [build failed]", 1)})
+		p.require(len(verdict.Gaps) == 1, "with tests that do not compile, the run is %s", verdict.Status)
+	})
+}

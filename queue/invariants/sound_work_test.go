@@ -64,7 +64,11 @@ func TestWorkForAGapMustSucceedAndBeFresh(t *testing.T) {
 			switch p.random.IntN(3) {
 			case 0:
 				failure := pick(p.random, failing...)
-				verdict = p.report(gap, attempt, failure)
+				work := []object{failure}
+				if failure["status"] != "skipped" && p.random.IntN(2) == 0 {
+					work = shuffled(p.random, []object{with(failure, object{"key": "b"}), with(passing, object{"key": "a"})})
+				}
+				verdict = p.report(gap, attempt, work...)
 				staysOpen(verdict)
 				p.require(len(verdict.Failed) == 1 || failure["status"] == "skipped", "the failures are %+v", verdict.Failed)
 			case 1:
@@ -78,5 +82,17 @@ func TestWorkForAGapMustSucceedAndBeFresh(t *testing.T) {
 		verdict = p.report(gap, attempt, passing)
 		p.lacks(verdict)
 		p.require(len(verdict.Failed) == 0, "the failures are %+v", verdict.Failed)
+	})
+}
+
+func TestWorkThatNoTableKnowsGoesStaleToo(t *testing.T) {
+	forEachLoop(t, 8, func(p *pipeline) {
+		work := pick(p.random, object{"name": "e2e"}, stageThatRan("device", "./flash.sh", "", 0), stageThatRan("api", "hurl api.hurl", "", 0))
+		code, declared := object{"name": "code", "wrote": "src/a.py"}, object{"capabilities": work["name"]}
+		gap := p.start(object{"declared": declared, "stages": []object{code}}).Gaps[0]
+		p.post(object{"declared": declared, "stages": []object{code, {"name": "fix", "wrote": "src/a.py"}}})
+		verdict := p.report(gap, 1, work)
+		p.require(len(verdict.Gaps) == 1, "the run is %s after %v", verdict.Status, work)
+		p.lacks(p.report(gap, 2, work))
 	})
 }
