@@ -4,10 +4,8 @@ declared:
   targets: {os: [darwin, windows]}
 tests:
   except:
-    # These need a model, real sessions, dbt or PgBouncer, none of which CI has.
-    - critic/model/real_test.go
+    # These need real sessions or PgBouncer, which CI does not have.
     - critic/model/cost_test.go
-    - cmd/lacuna/dbt_test.go
     - cmd/lacuna/pgbouncer_test.go
     # These need a network namespace, which some containers forbid.
     - internal/agent/e2e

@@ -11,6 +11,9 @@ import (
 // mostEarlierFiles bounds the list of files that were changed before a part.
 const mostEarlierFiles = 20
 
+// mostRunning bounds the list of earlier jobs whose end the record does not show.
+const mostRunning = 4
+
 // recalledKinds are those whose latest call a later report may rest on.
 var recalledKinds = []critic.Kind{
 	critic.KindWrite, critic.KindTest, critic.KindBuild, critic.KindLint, critic.KindTypecheck,
@@ -18,9 +21,10 @@ var recalledKinds = []critic.Kind{
 }
 
 // background returns what the model needs to know of the lines before first: the goal, the last
-// exchange, the latest edit, checks and git work, and which files have changed.
+// exchange, the latest edit, checks and git work, the jobs that have not ended, and which files have changed.
 func (d *digest) background(first *line) []string {
 	var entries, files []string
+	running := 0
 	wantedVoices, wantedKinds := []voice{voiceGoal, voiceHuman, voiceAgent, voiceStage}, slices.Clone(recalledKinds)
 	if first.voice == voiceHuman {
 		wantedVoices = []voice{voiceGoal, voiceAgent}
@@ -36,7 +40,10 @@ func (d *digest) background(first *line) []string {
 			}
 			entries = append(entries, short.String())
 		case l.isWork():
-			if wantedKinds = slices.DeleteFunc(wantedKinds, l.has); len(wantedKinds) < before {
+			if wantedKinds = slices.DeleteFunc(wantedKinds, l.has); len(wantedKinds) < before || running < mostRunning && l.isRunning() {
+				if l.isRunning() {
+					running++
+				}
 				short.text, short.output = shorten(l.text, readBytes), tail(l.output, excerptBytes/2)
 				entries = append(entries, short.String())
 			}
@@ -60,3 +67,5 @@ func appendChanged(files []string, l *line) []string {
 	}
 	return files
 }
+
+func (l *line) isRunning() bool { return l.mark == callMarks[critic.CallRunning] }

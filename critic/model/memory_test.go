@@ -247,3 +247,16 @@ func TestWorkThatTurnsOutToHaveFailedIsReadAgain(t *testing.T) {
 		t.Errorf("%d requests; the last is\n%s", len(r.Requests()), r.lastRequest())
 	}
 }
+
+func TestALaterStopIsToldOfJobsThatHaveNotEnded(t *testing.T) {
+	lines := []string{"user: Scan it.", `bash: {"command": "./scan.sh"}`, "assistant: Started.", "user: And?", "assistant: The scan is clean."}
+	r := newRun(t, model.Config{})
+	for _, end := range []int{3, 5} {
+		record := chat(t, lines[:end]...)
+		record.Stages[0].Events[1].Call.Status = critic.CallRunning
+		r.pass(record)
+	}
+	if earlier, _, _ := strings.Cut(r.lastRequest(), "</earlier>"); !strings.Contains(earlier, "./scan.sh [still running]") {
+		t.Errorf("got\n%s", r.lastRequest())
+	}
+}
