@@ -112,12 +112,14 @@ func saysNotLoaded(line string) bool {
 	return hasAnyPrefix(line, "!!", "__", "⎯", "FAIL\t") &&
 		containsAny(line, " during collection", "_ ERROR collecting ", " Failed Suites ", "[build failed]", "[setup failed]") ||
 		hasAnyPrefix(line, "● Test suite failed to run", "ImportError while loading conftest", "ImportError: Failed to import test module",
-			"error: could not compile", "COMPILATION ERROR", "> Compilation failed", "> Compilation error", "An error occurred while loading ")
+			"error: could not compile", "COMPILATION ERROR", "> Compilation failed", "> Compilation error", "An error occurred while loading ",
+			"Unable to find executable: ")
 }
 
 // SkippedByRunner reports whether a test was skipped for a reason that its runner gave, and nobody asked for:
-// a missing plugin, an empty list of parameters, a forgotten `only`, or another test that did not pass.
+// a missing plugin or program, an empty list of parameters, a forgotten `only`, or another test that did not pass.
 func SkippedByRunner(reason string) bool {
 	return containsAny(reason, "no async plugin installed", "async def functions are not natively supported", "coroutine functions are not natively",
-		"got empty parameter set", "'only' option not set", "depends on not successfully finished", "This test depends on ")
+		"got empty parameter set", "'only' option not set", "depends on not successfully finished", "This test depends on ",
+		"Unable to find executable", "Required Files Missing", "Fixture dependency failed")
 }

@@ -13,8 +13,9 @@ import (
 func emptyReports(l *critic.Ledger) []critic.Obligation {
 	var owed []critic.Obligation
 	replaced, lastOfPost := replacedAttempts(l), -1
+	outer := outerClassReports(l)
 	for s := range l.Record.Stages {
-		if l.Record.Stages[s].Report == nil || replaced[s] {
+		if report := l.Record.Stages[s].Report; report == nil || replaced[s] || len(report.Groups) == 0 && outer[report.File] {
 			continue
 		}
 		// The other reports that came with it are not reruns of it.
@@ -24,6 +25,21 @@ func emptyReports(l *critic.Ledger) []critic.Obligation {
 		owed = append(owed, owedByReport(l, s, l.StageEndSeq(lastOfPost))...)
 	}
 	return owed
+}
+
+// outerClassReports names the reports that Maven leaves empty, since the tests are in those of the class's nested classes.
+func outerClassReports(l *critic.Ledger) map[string]bool {
+	outer := map[string]bool{}
+	for s := range l.Record.Stages {
+		if report := l.Record.Stages[s].Report; report != nil {
+			for i, c := range report.File {
+				if c == '$' {
+					outer[report.File[:i]+".xml"] = true
+				}
+			}
+		}
+	}
+	return outer
 }
 
 func cameTogether(l *critic.Ledger, first, other int) bool {

@@ -55,6 +55,9 @@ func TestCommandsAndReports(t *testing.T) {
 		{"shards from zero", "{ran: [pytest --shard-id=1 --num-shards=3, pytest --shard-id=2 --num-shards=3]}", nil, "Run pytest --shard-id=0 --num-shards=3"},
 		{"every group", "{ran: [pytest --splits 2 --group 1, pytest --splits 2 --group 2]}", nil, ""},
 
+		{"a test that was never built", "{name: a}", []string{`<testsuite><testcase name="ok" classname="ok"/>
+			<testcase name="cart" classname="cart" status="notrun"><skipped message="Unable to find executable"/></testcase></testsuite>`},
+			"Run the tests in cart"},
 		{"a report speaks for its command", wroteB + "{ran: [{command: pytest, output: 2 passed in 1s}]}", []string{passesA}, runB},
 		{"a report of a smaller run", wroteB + "{ran: [{command: pytest, output: 9 passed in 1s}]}", []string{passesA}, ""},
 		{"a report of other files", wroteB + "{ran: [pytest tests/test_a.py, pytest tests/test_b.py]}", []string{passesA}, ""},
@@ -98,6 +101,7 @@ func TestRunnersThatExecutedNothing(t *testing.T) {
 		{"cargo test -p x", "error: package ID specification `x` did not match any packages", 101},
 		{"deno test", "error: No test modules found", 1},
 		{"bun test x", "The following filters did not match any test files:", 1},
+		{"ctest", "Unable to find executable: ./cart\n50% tests passed, 1 tests failed out of 2", 8},
 		{"jasmine", "No specs found", 2},
 		{"sbt test", "[info] Tests: succeeded 0, failed 0, canceled 0, ignored 0, pending 0", 0},
 		{"cucumber-js", "0 scenarios\n0 steps", 0},
@@ -134,6 +138,21 @@ func inShells(script string, depth int) string {
 		script = fmt.Sprintf("bash <<'END%d'\n%s\nEND%[1]d", i, script)
 	}
 	return script
+}
+
+func TestAClassWithOnlyNestedTestsIsNotEmpty(t *testing.T) {
+	record, err := formats.Read(
+		formats.Input{Name: "TEST-CartTest.xml", Data: []byte(`<testsuite name="CartTest" tests="0"/>`)},
+		formats.Input{Name: "TEST-CartTest$Empty.xml", Data: []byte(`<testsuite><testcase classname="CartTest$Empty" name="a"/></testsuite>`)},
+		formats.Input{Name: "TEST-PayTest.xml", Data: []byte(`<testsuite name="PayTest" tests="0"/>`)},
+	)
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := rules.New(rules.Config{}).Pass(t.Context(), record, critic.Prior{})
+	if got := actionsOf(result); err != nil || got != "Run the tests of TEST-PayTest.xml" {
+		t.Errorf("got %q, %v", got, err)
+	}
 }
 
 func TestAReportOlderThanAnEditIsStale(t *testing.T) {

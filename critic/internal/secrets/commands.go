@@ -11,8 +11,8 @@ type program struct {
 	// words start the command: the program, and then any subcommands, which may follow other flags.
 	// A word that ends in a full stop starts an argument.
 	words string
-	// flags take a secret, and accounts take user:secret.
-	flags, accounts string
+	// flags take a secret, accounts take user:secret, and each of entries takes name=secret.
+	flags, accounts, entries string
 	// attached is set where the flag alone asks for the password, so that the next word is something else.
 	attached bool
 	// last is set where the secret is the last argument.
@@ -75,6 +75,7 @@ var programs = []program{
 	{words: "nuget push", flags: "-k"},
 	{words: "twine upload", flags: "-p"},
 	{words: "gh secret set", flags: "-b --body"},
+	{words: "secret generic", entries: "--from-literal"},
 	{words: "keyvault secret set", flags: "--value"},
 	{words: "ssm put-parameter", flags: "--value"},
 	{words: "secretsmanager", flags: "--secret-string"},
@@ -217,6 +218,12 @@ func (s *search) arguments(p program, words []word) {
 			s.hideWord(word{account.text[:separator], span{account.start, account.end - 1}}) // A key as the user, with no password.
 		} else if separator >= 0 && !hasPrefix(account.text, "env:", "file:") {
 			s.hideWord(account.from(separator + 1))
+		}
+	}
+	for i := 0; p.entries != "" && i < len(words); i++ {
+		entry, _ := valueOf(p.entries, words[i:], false)
+		if name, _, found := strings.Cut(entry.text, "="); found && strings.HasPrefix(words[i].text, p.entries) {
+			s.hideWord(entry.from(len(name) + 1))
 		}
 	}
 	if !p.last && !p.connects {
