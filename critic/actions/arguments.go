@@ -87,7 +87,7 @@ func (s *step) isDryRun(kind critic.Kind) bool {
 		case "-n":
 			return oneOf(s.argv[0], "make", "just", "act", "go") || kind == critic.KindPush
 		case "--collect-only", "--co", "--list", "-list", "--listTests", "--list-tests", "--no-run", "--fixtures", "--markers",
-			"--setup-plan", "--setup-only", "^$", "-DskipTests", "-Dmaven.test.skip":
+			"--setup-plan", "--setup-only", "^$", "-DskipTests", "-Dmaven.test.skip", "-Dmaven.test.skip.exec", "skipTests", "maven.test.skip":
 			return kind == critic.KindTest && value != "false"
 		case "-c":
 			return kind == critic.KindTest && s.argv[0] == "go"

@@ -66,15 +66,22 @@ func (s *suspects) certain(action *critic.Action, origin *step) bool {
 }
 
 // shareSummaries pairs several test steps with the output's summary lines, if there is exactly one for each.
+// Go, Maven and Gradle print no such line, so what is left of the output is theirs.
 func (sc *script) shareSummaries() map[*step]runSummary {
 	summaries := sc.signs.summaries
 	// A failure that no line counts would be lost.
-	if len(summaries) < 2 || sc.signs.showFailedTests() && sc.signs.counted.Failed == 0 {
+	if len(summaries) == 0 || sc.signs.showFailedTests() && sc.signs.counted.Failed == 0 {
 		return nil
 	}
 	own := map[*step]runSummary{}
+	var others []*step
 	for i, origin := range sc.origins {
 		if action := &sc.actions[i]; action.Kind != critic.KindTest || action.Outcome != "" {
+			continue
+		}
+		// A failure could be either's.
+		if oneOf(origin.argv[0], "go", "mvn", "gradle") && !sc.signs.showFailedTests() && !sc.signs.buildFailed {
+			others = append(others, origin)
 			continue
 		}
 		runsOnce := origin.sumsUpOnce() || !origin.repeated && oneOf(origin.argv[0], "npm", "pnpm", "yarn") &&
@@ -84,8 +91,22 @@ func (sc *script) shareSummaries() map[*step]runSummary {
 		}
 		own[origin] = summaries[len(own)]
 	}
-	if len(own) < len(summaries) {
+	if len(own) < len(summaries) || len(own)+len(others) < 2 {
 		return nil
 	}
+	if len(others) == 1 && !others[0].shortened && others[0].skips&conditional == 0 && sc.signs.restRanNothing() {
+		own[others[0]] = runSummary{line: sc.signs.nothingRan, outcome: critic.Hollow}
+	}
 	return own
+}
+
+// restRanNothing reports whether the output, apart from its summary lines, says that no test executed.
+func (s *signs) restRanNothing() bool {
+	rest := s.counted.Executed() + s.listed.Executed()
+	for _, summary := range s.summaries {
+		if rest -= summary.tally.Executed(); summary.outcome == critic.Hollow {
+			return false
+		}
+	}
+	return s.nothingRan != "" && rest == 0 && !s.testsPassed && !s.testsFailed && !s.moduleTested
 }
