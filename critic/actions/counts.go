@@ -143,7 +143,8 @@ func parseCounts(line string) map[string]int {
 		}
 		return countWords()[strings.TrimRight(words[i], ":.")]
 	}
-	labelsFirst := strings.Contains(line, "=") && line[0] != '=' || hasAnyPrefix(line, "# ", "ℹ ", "Tests: succeeded", "Passed: Total", "Failed: Total")
+	labelsFirst := strings.Contains(line, "=") && line[0] != '=' ||
+		hasAnyPrefix(line, "# ", "ℹ ", "Tests: succeeded", "Passed: Total", "Failed: Total")
 	counts := map[string]int{}
 	for i, word := range words {
 		number, err := strconv.Atoi(strings.TrimRight(word, ".:"))

@@ -154,6 +154,8 @@ func (sc *script) judgeTests(action *critic.Action, origin *step, shown critic.O
 	switch action.Outcome = shown; {
 	case shown == critic.Failed && endsWell && origin.sumsUpOnce() && sc.suspects.tests == 1:
 		action.Outcome, action.Tests = critic.Succeeded, signs.closing
+	case shown == critic.Failed && origin.sumsUpOnce() && len(signs.summaries) == 1:
+		// If it passed, the failure is an earlier runner's, for which the last one stands.
 	case shown == critic.Failed && endsWell && !origin.masked:
 		action.Outcome = critic.Unknown
 	case shown == critic.Hollow && origin.shortened && !origin.sumsUpOnce() && !testsOnePackage(action, origin):
