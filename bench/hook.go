@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -39,9 +40,15 @@ func (b *bench) asUser(home string, args ...string) command {
 	return command{args: append([]string{b.lacuna}, args...), env: env, dir: home}
 }
 
-// forgetting makes each run of c start with no data folder.
+// forgetting makes each run of c start with no data folder. The old one is moved
+// and not deleted, since ext4 is slow to create files just after deleting some.
 func forgetting(c command) command {
-	c.before = func() error { return os.RemoveAll(filepath.Join(c.dir, "data")) }
+	c.before = func() error {
+		if err := os.Rename(filepath.Join(c.dir, "data"), filepath.Join(c.dir, "data-"+rand.Text())); !os.IsNotExist(err) {
+			return err
+		}
+		return nil
+	}
 	return c
 }
 

@@ -4,26 +4,38 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"path/filepath"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/rivermigrate"
+	"github.com/tidwall/gjson"
 )
 
 func init() {
-	rows = append(rows, row{"latency", "post to verdict: 20 KB, rules, Postgres, one client", latencyRow})
+	rows = append(rows, row{"latency", "post to verdict: 20 KB, rules, one client", latencyRow})
 }
 
 func latencyRow(ctx context.Context, b *bench) ([]result, error) {
 	record := pipelineRecord(0)
-	var ours, stock []float64
+	var ours, queued, sqlite, stock []float64
 	err := withPostgres(ctx, func(url string) error {
 		return b.withService(ctx, url, b.scratch, func(s service) (err error) {
-			ours, err = latencies(100*b.runs, func() error { return s.postAndWait(ctx, record, "complete") })
+			if ours, err = latencies(100*b.runs, func() error { return s.postAndWait(ctx, record, "complete") }); err != nil {
+				return err
+			}
+			queued, err = latencies(20*b.runs, func() error { return s.postThenAsk(ctx, record) })
 			return err
 		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	err = b.withService(ctx, "", filepath.Join(b.scratch, "latency"), func(s service) (err error) {
+		sqlite, err = latencies(20*b.runs, func() error { return s.postAndWait(ctx, record, "complete") })
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -39,11 +51,23 @@ func latencyRow(ctx context.Context, b *bench) ([]result, error) {
 	return []result{
 		{what: "p50", unit: "ms", ours: percentile(ours, 50), theirs: percentile(stock, 50), peer: peer, must: 0.1},
 		{what: "p99", unit: "ms", ours: percentile(ours, 99), theirs: percentile(stock, 99), peer: peer, goal: 0.1},
+		{what: "p50, asking afterwards", unit: "ms", ours: percentile(queued, 50), theirs: percentile(stock, 50), peer: peer, must: 0.1},
+		{what: "p50, SQLite", unit: "ms", ours: percentile(sqlite, 50), theirs: percentile(stock, 50), peer: peer},
 	}, nil
 }
 
 func (s service) postAndWait(ctx context.Context, record []byte, status string) error {
 	_, err := s.call(ctx, http.MethodPost, "/v1/runs?wait=1m", record, `"status":"`+status+`"`)
+	return err
+}
+
+// postThenAsk does not wait in the post, so the pass is left to a River worker.
+func (s service) postThenAsk(ctx context.Context, record []byte) error {
+	posted, err := s.call(ctx, http.MethodPost, "/v1/runs?wait=0s", record, `"id"`)
+	if err != nil {
+		return err
+	}
+	_, err = s.call(ctx, http.MethodGet, "/v1/runs/"+gjson.GetBytes(posted, "id").String()+"?wait=1m", nil, `"status":"complete"`)
 	return err
 }
 
