@@ -51,6 +51,7 @@ func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
 	if err := f.output.parse(cmd, paths); err != nil {
 		return err
 	}
+	defer makeHeapRoomFor(paths)()
 	waivers, err := parseWaivers(f.waivers)
 	if err != nil {
 		return err

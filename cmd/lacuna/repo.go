@@ -42,7 +42,7 @@ func (f *repoFlags) expand(cmd *cobra.Command, paths []string) (*repo.Expansion,
 	if f.dir == "" {
 		return nil, errors.New("--repo needs the checkout's folder, such as . for this one")
 	}
-	defer makeHeapRoom()()
+	defer makeHeapRoom(largeRoom)()
 	config, file, err := loadConfig(f.dir)
 	if err != nil {
 		return nil, err

@@ -48,7 +48,7 @@ func serve(ctx context.Context, stderr io.Writer) error {
 	if err != nil {
 		return err
 	}
-	defer makeHeapRoom()()
+	defer makeHeapRoom(largeRoom)()
 	ctx, stopListening := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stopListening()
 	s, err := startService(ctx, settings, logger)

@@ -90,7 +90,7 @@ func (f *sessionFilters) scan(cmd *cobra.Command, paths []string) (view.View, er
 	if isTerminalStream(cmd.ErrOrStderr()) {
 		q.Progress = view.Progress(cmd.ErrOrStderr(), "Reading sessions", 300*time.Millisecond)
 	}
-	defer makeHeapRoom()()
+	defer makeHeapRoom(largeRoom)()
 	history, err := a.Scan(cmd.Context(), q)
 	if err != nil {
 		return view.View{}, err

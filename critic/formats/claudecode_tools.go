@@ -23,7 +23,8 @@ func (s *claudeSession) toolUse(block value) {
 			endJob(job, "killed", nil)
 		}
 	}
-	call := s.call(tool, inputOf(input), s.at())
+	call := s.call(tool, "", s.at())
+	s.src.setInput(call, input)
 	s.await(id, call)
 	if tool == "Task" || tool == "Agent" {
 		s.launches = append(s.launches, claudeLaunch{call: call})

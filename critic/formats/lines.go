@@ -5,9 +5,11 @@ import (
 	"errors"
 	"iter"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/sourcegraph/conc"
+	"github.com/sourcegraph/conc/pool"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
@@ -32,6 +34,13 @@ type chunk struct {
 	indexed conc.WaitGroup
 	// cutAt is the number of a damaged object's line that no value follows.
 	cutAt int
+	// calls are those whose Input has yet to be made from the chunk's text.
+	calls []unreadCall
+}
+
+type unreadCall struct {
+	call      *critic.Call
+	arguments value
 }
 
 var chunks = sync.Pool{New: func() any { return new(chunk) }}
@@ -41,6 +50,24 @@ func (c *chunk) emptyBuffer() []byte {
 		c.buffer = make([]byte, chunkSize)
 	}
 	return c.buffer[:0]
+}
+
+// setInput gives a call its Input, by the time that the source's lines end. Redacting
+// arguments is half of a reader's work, so in a long file another core does it.
+func (s *source) setInput(call *critic.Call, arguments value) {
+	if s.current == nil {
+		call.Input = inputOf(arguments)
+		return
+	}
+	s.current.calls = append(s.current.calls, unreadCall{call, arguments})
+}
+
+func (c *chunk) finish() {
+	for _, unread := range c.calls {
+		unread.call.Input = inputOf(unread.arguments)
+	}
+	c.calls = slices.Delete(c.calls, 0, len(c.calls))
+	c.release()
 }
 
 func (c *chunk) release() {
@@ -112,8 +139,16 @@ func (c *chunk) index() {
 // line becomes a warning.
 func (s *source) lines() iter.Seq[value] {
 	return func(yield func(value) bool) {
-		linesBefore := 0
+		linesBefore, count := 0, 0
+		helpers := pool.New().WithMaxGoroutines(1)
+		defer func() {
+			s.current = nil
+			helpers.Wait()
+		}()
 		for c := range s.indexedChunks {
+			if count++; count > chunksAlone {
+				s.current = c
+			}
 			c.tree.LinesBefore, linesBefore = linesBefore, linesBefore+c.lines
 			if c.cutAt > 0 {
 				s.cutAt = c.tree.LinesBefore + c.cutAt
@@ -125,10 +160,15 @@ func (s *source) lines() iter.Seq[value] {
 			}
 			for _, v := range c.values {
 				if !yield(v) {
+					c.finish()
 					return
 				}
 			}
-			c.release()
+			if len(c.calls) == 0 {
+				c.release()
+			} else {
+				helpers.Go(c.finish)
+			}
 		}
 	}
 }

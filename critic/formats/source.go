@@ -79,6 +79,8 @@ type source struct {
 	rest io.Reader
 	// buffer is the memory under data, where that is the source's own.
 	buffer []byte
+	// current is the chunk whose lines are being read, once other cores help.
+	current *chunk
 	// err is the failure that ended a stream of lines early.
 	err error
 }

@@ -8,9 +8,9 @@ import (
 )
 
 // passClaims owes a passing run for each "it passes".
-func passClaims(l *critic.Ledger) []critic.Obligation {
-	var owed []critic.Obligation
-	for _, m := range reportsOf(l) {
+func passClaims(l *critic.Ledger, owe func(critic.Obligation)) {
+	// They are settled fastest in order.
+	for _, m := range slices.SortedStableFunc(slices.Values(reportsOf(l)), func(a, b *message) int { return a.seq - b.seq }) {
 		// An agent that has neither changed nor checked anything is explaining, not reporting.
 		if m.turn >= 0 && !hasWorked(l, m) {
 			continue
@@ -34,13 +34,10 @@ func passClaims(l *critic.Ledger) []critic.Obligation {
 				} else {
 					o.Some, o.Excuse = pass.Kind != critic.KindTest || !pass.All, excuseOfPass(l, m, pass.Kind)
 				}
-				owed = append(owed, o)
+				owe(o)
 			}
 		}
 	}
-	// They are settled fastest in order.
-	slices.SortStableFunc(owed, func(a, b critic.Obligation) int { return a.Seq - b.Seq })
-	return owed
 }
 
 func excuseOfPass(l *critic.Ledger, m *message, kind critic.Kind) string {

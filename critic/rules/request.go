@@ -11,8 +11,7 @@ import (
 const longestOrder = 400
 
 // requests owes each bare order to commit, push, open a pull request or run the tests.
-func requests(l *critic.Ledger) []critic.Obligation {
-	var owed []critic.Obligation
+func requests(l *critic.Ledger, owe func(critic.Obligation)) {
 	for t := range l.Turns {
 		for seq, event := range eventsOf(l, t) {
 			if event.Role != critic.RoleHuman || event.MidTurn || len(event.Text) > longestOrder || !prose.MayOrder(event.Text) {
@@ -36,10 +35,9 @@ func requests(l *critic.Ledger) []critic.Obligation {
 							o.Excuse = excuse(l, t, seq+1, critic.KindCall)
 						}
 					}
-					owed = append(owed, o)
+					owe(o)
 				}
 			}
 		}
 	}
-	return owed
 }

@@ -24,12 +24,12 @@ var All = []*critic.Rule{
 	{Name: "artifact-declared", Propose: declaredArtifacts},
 	{Name: whenRule, Propose: definitionOfDone(nil, "")},
 	{Name: critic.HistoryRule, Propose: history},
-	{Name: "pass-claimed", Propose: passClaims},
+	{Name: "pass-claimed", Stream: passClaims},
 	{Name: "action-claimed", Propose: actionClaims},
 	{Name: "count-claimed", Propose: countClaims},
 	{Name: "evidence-cited", Propose: citedClaims},
 	{Name: "tests-written", Propose: writtenTests},
-	{Name: "request", Propose: requests},
+	{Name: "request", Stream: requests},
 	{Name: "promise", Propose: promises},
 }
 
