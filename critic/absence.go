@@ -89,7 +89,7 @@ func (s *Settlement) parts(yield func(Settlement) bool) {
 func (s *Settlement) absence() Absence {
 	one := Obligation{Expects: s.Owed(), Key: s.Key}
 	name, owed, action := one.Absence(), one.Expects, s.Action
-	if s.worded || len(s.Expects.Targets) > 1 || action == "" {
+	if s.autoWorded || len(s.Expects.Targets) > 1 || action == "" {
 		action = owed.Describe()
 	}
 	switch {
@@ -105,7 +105,7 @@ func (s *Settlement) absence() Absence {
 		name += "|" + NormalPath(owed.Targets[0])
 	}
 	if s.Contradicted && owed.Passing {
-		// To excuse a claim that no run backs is not to excuse one that a run refutes.
+		// A waiver of a claim with no run behind it must not cover a claim that a run refutes.
 		name += "|contradicted"
 	}
 	return Absence{Fingerprint: fingerprint(name), Action: action}

@@ -1,5 +1,7 @@
 package critic
 
+import "strings"
+
 // Kind is a type of action, both as done (Action) and as owed (Expects).
 type Kind string
 
@@ -91,22 +93,20 @@ type Action struct {
 	Partial bool
 	// Extensions limits a test run to the files that its runner can execute.
 	Extensions []string
-	// Lacks lists the checks that its kind may stand in for, and its program does not do.
+	// Lacks lists the checks that its kind usually includes and its program does not do, such as a build that checks no types.
 	Lacks []Kind
 	// Inert is set on an edit that cannot change a check's result.
 	Inert bool
 	// Opaque is set on a script or subagent whose work the record does not show.
 	Opaque bool
-	// Repeated is set inside a loop, where one action stands for an unknown number.
-	Repeated bool
 	// Optional is set when its script could have ended as it did without it, and the output does not show that it ran.
 	Optional bool
-	// Conditional is Optional where that would take no failure: a branch, a loop, a job that was left.
+	// Conditional is set on an Optional action that could be skipped with nothing failing: in a branch, a loop or a background job.
 	Conditional bool
 	// OnlyAsks is set when the program did none of its work: it gave its help or version, or only asked about its argument.
 	OnlyAsks bool
-	// Handles is set when the program copies, packs or converts the files that it is given, and runs none.
-	Handles bool
+	// OnlyCopies is set when the program copies, packs or converts the files that it is given, and runs none.
+	OnlyCopies bool
 	// Missing is set when the program or tool does not exist.
 	Missing bool
 	// Setting is nil unless the command has one.
@@ -140,12 +140,11 @@ type Ref struct {
 	Index int
 }
 
-// Field is a list of a Stage.
+// Field is a list of a Stage. It is empty for the stage itself.
 type Field string
 
 // The parts of a stage that hold evidence.
 const (
-	FieldStage     Field = ""
 	FieldRead      Field = "read"
 	FieldWrote     Field = "wrote"
 	FieldArtifacts Field = "artifacts"
@@ -154,22 +153,28 @@ const (
 	FieldEvents    Field = "events"
 )
 
+// Program is the first word of the action's command.
+func (a *Action) Program() string {
+	program, _, _ := strings.Cut(a.Command, " ")
+	return program
+}
+
 // Ran reports whether the action really executed, however it ended.
-func (a *Action) Ran() bool { return a.Took() || a.Outcome == Failed }
+func (a *Action) Ran() bool { return a.MayHaveWorked() || a.Outcome == Failed }
 
 // IsEdit reports whether the action changed files in a way that could alter a check's result.
 func (a *Action) IsEdit() bool {
 	changes := a.Kind == KindWrite || a.Kind == KindDelete || a.Kind == KindMerge
-	return changes && !a.Inert && a.Took()
+	return changes && !a.Inert && a.MayHaveWorked()
 }
 
-// Took reports whether the action may have had its effect.
-func (a *Action) Took() bool {
+// MayHaveWorked reports whether the action ran and is not known to have failed.
+func (a *Action) MayHaveWorked() bool {
 	return a.Outcome == Succeeded || a.Outcome == Unknown || a.Outcome == Running
 }
 
-// IsEvidence is false for a step that a pipeline's script may have skipped. An agent sees
-// what its script did, but nobody watched a pipeline's.
+// IsEvidence is false for a step that a pipeline's script may have skipped. An agent sees what its
+// script did, but nobody watched a pipeline's. A write still counts, since a test that it wrote must be run.
 func (a *Action) IsEvidence() bool {
 	return !a.Conditional || a.Source.Field != FieldRan || a.Kind == KindWrite
 }

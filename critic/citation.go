@@ -74,7 +74,7 @@ func (s *Settlement) caveatOf(a *Action) string {
 	switch owed := s.Expects.Kind; {
 	case s.Category == RequestNotDone && a.Seq < s.Seq:
 		return "came before the request"
-	case s.Prose && !s.Cleared && owed.IsCheck() && owed != KindCheck && a.Kind != owed && !s.names(a):
+	case s.Prose && !s.Cleared && owed.IsCheck() && owed != KindCheck && a.Kind != owed && !s.quotesCommand(a):
 		return "is taken for the " + Expects{Kind: owed}.Noun()
 	default:
 		return ""
@@ -87,7 +87,7 @@ func (s *Settlement) likeliestRun() (best *Action) {
 	for _, run := range s.Passed {
 		counted := run.Tests.Passed > 0 && slices.Contains(words, strconv.Itoa(run.Tests.Passed))
 		// Each sign outweighs all those after it.
-		signs := []bool{s.names(run), counted, run.Kind == s.Expects.Kind, run.Seq < s.Seq, !run.Partial, run.Outcome == Succeeded}
+		signs := []bool{s.quotesCommand(run), counted, run.Kind == s.Expects.Kind, run.Seq < s.Seq, !run.Partial, run.Outcome == Succeeded}
 		score := 0
 		for _, sign := range signs {
 			if score *= 2; sign {
@@ -101,8 +101,8 @@ func (s *Settlement) likeliestRun() (best *Action) {
 	return best
 }
 
-// names reports whether the obligation's words quote an action's command, between backticks.
-func (s *Settlement) names(a *Action) bool {
+// quotesCommand reports whether the obligation's words quote an action's command, between backticks.
+func (s *Settlement) quotesCommand(a *Action) bool {
 	spans := strings.Split(s.Quote, "`")
 	for i := 1; i < len(spans); i += 2 {
 		if strings.Contains(" "+a.Typed+" ", " "+spans[i]+" ") {

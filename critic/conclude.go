@@ -8,7 +8,7 @@ import (
 )
 
 // conclude turns the settlements into the verdict: one gap for each group of them, less what is waived.
-func (r *Result) conclude(prior *Prior, setbacks []setback) {
+func (r *Result) conclude(prior *Prior, rejected []rejectedWork) {
 	record, verdict := r.Record, &r.Verdict
 	verdict.Pipeline, verdict.Warnings = record.Pipeline, record.Warnings
 	verdict.Revision, verdict.Pass, verdict.Checked = 1, 1, len(r.Settled)+verdict.MoreGaps
@@ -50,7 +50,7 @@ func (r *Result) conclude(prior *Prior, setbacks []setback) {
 	})
 	orderGaps(record, verdict.Gaps)
 	verdict.Failed = append(verdict.Failed, r.Ledger.failures()...)
-	r.reportSetbacks(setbacks)
+	r.reportRejected(rejected)
 
 	switch {
 	case r.Ledger.stageRunning():
@@ -75,7 +75,7 @@ const (
 	mostAbsences = 1000
 )
 
-// gapOf merges open obligations. The first one leads.
+// gapOf merges open obligations into one gap, which takes its wording and place from the first.
 func gapOf(id string, group []*Settlement) Gap {
 	first := group[0]
 	gap := Gap{
@@ -110,7 +110,7 @@ func gapOf(id string, group []*Settlement) Gap {
 		}
 	}
 	gap.Expects.Targets, gap.Expects.Keys = distinct(gap.Expects.Targets, NormalPath), distinct(gap.Expects.Keys, NormalItem)
-	if first.worded {
+	if first.autoWorded {
 		gap.Action = gap.Expects.Describe()
 	}
 	if named := first.Owed().Targets; len(named) > 0 && len(gap.Expects.Targets) > len(named) {

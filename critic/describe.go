@@ -35,7 +35,8 @@ var wording = map[Kind]struct{ bare, targeted, noun string }{
 	KindDelegate:    {"Start the subagent", "Start the subagent for %s", "subagent"},
 	KindCall:        {"Do what was promised", "Do %s", "call"},
 	KindCheck:       {"Run the checks", "Run the checks of %s", "check"},
-	KindEvidence:    {"Cite evidence for the claim, or retract it", "Open, produce or run %s, or retract the claim", "read, write or successful run"},
+	KindEvidence: {"Cite evidence for the claim, or retract it", "Open, produce or run %s, or retract the claim",
+		"read, write or successful run"},
 }
 
 // Describe words the expected action as an instruction.
@@ -55,8 +56,6 @@ func (e Expects) Describe() string {
 		return "Cover " + what
 	case len(e.Keys) > 0:
 		return fmt.Sprintf("Run %s for %s", List(e.Targets, ""), List(e.Keys, ""))
-	case e.Kind == KindRead && e.Whole && len(e.Targets) > 0:
-		return "Read all of " + List(e.Targets, "")
 	case len(e.Targets) > 0:
 		return fmt.Sprintf(cmp.Or(words.targeted, "Do %s"), List(e.Targets, ""))
 	case e.Kind == KindTest && e.Whole:

@@ -85,12 +85,12 @@ type History struct {
 	Lapsed []*Habit
 	// UsualTests is 0 where there is no usual number.
 	UsualTests int
-	// Tests is how many the run executed, and how many a stage that has lapsed would have added.
+	// Tests is how many the run executed, plus those that its missing stages usually execute.
 	Tests int
 
 	habits map[habitID]*Habit
-	// allowed is each stage's and shard's part of Tests that it did not execute.
-	allowed map[habitID]int
+	// credited is how many of Tests each missing stage or shard is credited with.
+	credited map[habitID]int
 }
 
 // History compares the ledger with its baseline.
@@ -100,7 +100,7 @@ func (l *Ledger) History() *History { return Shared(l, historyOf) }
 func (h *History) FewerTests() bool { return h.Tests*100 < h.UsualTests*testsPercent }
 
 func historyOf(l *Ledger) *History {
-	h := &History{allowed: map[habitID]int{}}
+	h := &History{credited: map[habitID]int{}}
 	if len(l.Baseline) == 0 {
 		return h
 	}
@@ -121,10 +121,10 @@ func historyOf(l *Ledger) *History {
 		if now[id] == nil {
 			h.Lapsed = append(h.Lapsed, habit)
 		}
-		// What a missing stage or shard would have executed is the same absence, not a further one.
+		// A missing stage or shard has its own gap, so its tests must not cause a second one.
 		whole := habitID{kind: KindStage, stage: id.stage}
 		if id.kind == KindStage && (id == whole || now[whole] != nil) && (now[id] == nil || uncounted[id]) {
-			h.allowed[id] = habit.Tests
+			h.credited[id] = habit.Tests
 			h.Tests += habit.Tests
 		}
 	}
@@ -133,7 +133,8 @@ func historyOf(l *Ledger) *History {
 }
 
 func compareHabits(a, b *Habit) int {
-	return cmp.Or(cmp.Compare(a.Stage, b.Stage), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Dimension, b.Dimension), cmp.Compare(a.Name, b.Name))
+	return cmp.Or(cmp.Compare(a.Stage, b.Stage), cmp.Compare(a.Kind, b.Kind),
+		cmp.Compare(a.Dimension, b.Dimension), cmp.Compare(a.Name, b.Name))
 }
 
 // habitsOf lists what one run did.
@@ -220,14 +221,18 @@ func usualTests(baseline []Profile) int {
 func (r *Result) Profile() Profile {
 	h := r.Ledger.History()
 	profile := Profile{Stages: r.Ledger.stageProfiles(false), UsualTests: h.UsualTests}
-	isRetired := func(key string) bool { return r.standing[fingerprint(key)] != "" }
+	isRetired := func(key string) bool { return r.waivers[fingerprint(key)] != "" }
 	accepted, retiredStages := h.Tests, map[string]bool{}
 	for _, habit := range h.Lapsed {
 		if id := habit.id(); habit.Kind == KindStage && isRetired(HistoryKey(habit.Expects())) {
-			accepted, retiredStages[id.stage] = accepted-h.allowed[id], true
+			accepted, retiredStages[id.stage] = accepted-h.credited[id], true
 		}
 	}
-	if h.FewerTests() && isRetired(FewerTestsKey(h.UsualTests, h.Tests)) || !h.FewerTests() && accepted < h.Tests {
+	lowered := accepted < h.Tests
+	if h.FewerTests() {
+		lowered = isRetired(FewerTestsKey(h.UsualTests, h.Tests))
+	}
+	if lowered {
 		profile.UsualTests, profile.FewerAccepted = min(h.UsualTests, accepted), true
 	}
 	var done map[habitID]*Habit
@@ -236,7 +241,7 @@ func (r *Result) Profile() Profile {
 	}
 	var usual []*Habit
 	for id, habit := range h.habits {
-		// What every run has done needs no note, and what a retired stage did goes with it.
+		// A habit that every run has kept can be learnt again from their stages. A retired stage's habits are retired with it.
 		always := done[id] != nil && habit.Runs == len(r.Ledger.Baseline) && len(r.Ledger.Baseline) >= fewestRuns
 		if !always && (done[id] != nil || !retiredStages[id.stage]) && !isRetired(HistoryKey(habit.Expects())) {
 			usual = append(usual, habit)

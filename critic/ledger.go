@@ -22,6 +22,8 @@ type Interpreter interface {
 	Cosmetic(edit *Action) bool
 	// NamesCheck reports whether a stage's name, such as "e2e", is that of a check.
 	NamesCheck(name string) bool
+	// EndsTask reports whether a call of the tool hands in the agent's work.
+	EndsTask(tool string) bool
 }
 
 // ShellTool is the Tool of a call whose Input is a shell script.
@@ -49,16 +51,13 @@ type Ledger struct {
 
 // NewLedger lists what the record did.
 func NewLedger(record *Record, interpreter Interpreter) *Ledger {
-	l := &Ledger{
-		Record: record, interpreter: interpreter,
-		byKind: map[Kind][]*Action{},
-	}
+	l := &Ledger{Record: record, interpreter: interpreter, byKind: map[Kind][]*Action{}}
 	l.findRetries()
 	seq := 1
 	for s := range record.Stages {
 		l.stageStart = append(l.stageStart, seq)
 		seq = l.StageEndSeq(s) + 1
-		if status := record.Stages[s].Status; status != StageSkipped && status != StageNotRun {
+		if !record.Stages[s].Idle() {
 			l.addStage(s)
 		}
 	}
@@ -84,13 +83,21 @@ func (l *Ledger) StageEndSeq(stage int) int {
 	return l.stageStart[stage] + len(s.Events) + len(s.Ran) + 2
 }
 
-// TurnAt returns the number of the turn at a position, or 0 outside a conversation.
-func (l *Ledger) TurnAt(seq int) int {
+// TurnIndexAt returns the index in Turns of the turn at a position, or -1 outside a conversation.
+func (l *Ledger) TurnIndexAt(seq int) int {
 	i := sort.Search(len(l.Turns), func(i int) bool { return l.EventSeq(l.Turns[i].Stage, l.Turns[i].End) > seq })
 	if i == len(l.Turns) || l.EventSeq(l.Turns[i].Stage, l.Turns[i].Start) > seq {
-		return 0
+		return -1
 	}
-	return l.Turns[i].Number
+	return i
+}
+
+// TurnAt returns the number of the turn at a position, or 0 outside a conversation.
+func (l *Ledger) TurnAt(seq int) int {
+	if i := l.TurnIndexAt(seq); i >= 0 {
+		return l.Turns[i].Number
+	}
+	return 0
 }
 
 // Current reports whether no retry has replaced the stage.
@@ -146,21 +153,20 @@ func (l *Ledger) Commands(script string) []Action {
 // Never is a position after every other.
 const Never = math.MaxInt
 
+func (s *Stage) failure(reason string) *Failure {
+	return &Failure{Name: s.Name, Key: s.Key, Reason: reason, At: s.At}
+}
+
 func (l *Ledger) failures() []Failure {
 	var failed []Failure
 	for i := range l.Record.Stages {
 		if stage := &l.Record.Stages[i]; l.Current(i) && stage.Status == StageFailed {
-			failed = append(failed, Failure{Name: stage.Name, Key: stage.Key, Reason: cmp.Or(stage.Reason, stage.Summary.Value), At: stage.At})
+			failed = append(failed, *stage.failure(cmp.Or(stage.Reason, stage.Summary.Value)))
 		}
 	}
 	return failed
 }
 
 func (l *Ledger) stageRunning() bool {
-	for i := range l.Record.Stages {
-		if l.Current(i) && l.Record.Stages[i].Status == StageRunning {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(l.Of(KindStage), func(a *Action) bool { return a.Outcome == Running && l.Current(a.Source.Stage) })
 }

@@ -9,15 +9,15 @@ import (
 func (l *Ledger) findRetries() {
 	stages := l.Record.Stages
 	l.current, l.stagesByName = make([]bool, len(stages)), map[string][]int{}
-	latest := map[[2]string]int{}
+	latest := map[StageID]int{}
 	for s := range stages {
 		l.current[s] = true
-		identity := [2]string{NormalName(stages[s].Name), NormalItem(stages[s].Key)}
+		id := stages[s].ID()
 		// Stages without a name cannot be told to be the same one.
-		if earlier, retried := latest[identity]; retried && identity[0] != "" {
+		if earlier, retried := latest[id]; retried && id.Name != "" {
 			l.current[earlier] = false
 		}
-		latest[identity] = s
+		latest[id] = s
 	}
 	for s := range stages {
 		if name := NormalName(stages[s].Name); l.current[s] {
@@ -30,8 +30,8 @@ var stageOutcomes = map[StageStatus]Outcome{StageFailed: Failed, StageRunning: R
 
 func (l *Ledger) addStage(s int) {
 	stage, start := &l.Record.Stages[s], l.stageStart[s]
-	outcome := stageOutcomes[stage.Status]
-	l.add(&Action{Kind: KindStage, Targets: []string{stage.Name}, Outcome: cmp.Or(outcome, Succeeded)}, start, stage.At, Ref{Stage: s})
+	outcome := cmp.Or(stageOutcomes[stage.Status], Succeeded)
+	l.add(&Action{Kind: KindStage, Targets: []string{stage.Name}, Outcome: outcome}, start, stage.At, Ref{Stage: s})
 	for i, read := range stage.Read {
 		l.add(&Action{Kind: KindRead, Targets: []string{read.Value}, Outcome: Succeeded}, start, read.At, Ref{s, FieldRead, i})
 	}
@@ -40,7 +40,8 @@ func (l *Ledger) addStage(s int) {
 		l.add(action, start, wrote.At, Ref{s, FieldWrote, i})
 	}
 	for i, artifact := range stage.Artifacts {
-		l.add(&Action{Kind: KindWrite, Targets: []string{artifact.Value}, Outcome: Succeeded, Inert: true}, start, artifact.At, Ref{s, FieldArtifacts, i})
+		action := &Action{Kind: KindWrite, Targets: []string{artifact.Value}, Outcome: Succeeded, Inert: true}
+		l.add(action, start, artifact.At, Ref{s, FieldArtifacts, i})
 	}
 	l.addEvents(s)
 	seq := start + len(stage.Events)
@@ -57,7 +58,8 @@ func (l *Ledger) addStage(s int) {
 		}
 	}
 	if report := stage.Report; report != nil {
-		action := &Action{Kind: KindTest, Command: stage.Name, Typed: report.File, Targets: report.Suites, Tests: report.Tally, Outcome: report.outcome()}
+		action := &Action{Kind: KindTest, Command: stage.Name, Typed: report.File, Targets: report.Suites}
+		action.Tests, action.Outcome = report.Tally, report.outcome()
 		l.add(action, seq+len(stage.Ran)+1, stage.At, Ref{Stage: s, Field: FieldReport})
 	}
 }
@@ -87,7 +89,7 @@ func (l *Ledger) addEvents(s int) {
 		}
 	}
 	if l.current[s] {
-		l.Turns = append(l.Turns, splitTurns(s, events)...)
+		l.Turns = append(l.Turns, splitTurns(s, events, l.interpreter)...)
 	}
 }
 

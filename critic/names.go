@@ -43,13 +43,19 @@ func IsURL(target string) bool {
 	return found && (strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https"))
 }
 
+// IsAbsolute reports whether a path, written with forward slashes, starts at the root or at a drive.
+func IsAbsolute(file string) bool {
+	return strings.HasPrefix(file, "/") || strings.Index(file, ":/") == 1
+}
+
 // NormalPath folds a path or URL to the form in which two spellings are equal.
 func NormalPath(target string) string {
 	target = strings.ToLower(strings.TrimSpace(target))
 	if IsURL(target) {
 		_, target, _ = strings.Cut(target, "://")
 		// A single-page site keeps its route in the fragment.
-		if page, fragment, _ := strings.Cut(target, "#"); !strings.HasPrefix(fragment, "/") && !strings.HasPrefix(fragment, "!/") || fragment == "/" {
+		page, fragment, _ := strings.Cut(target, "#")
+		if isRoute := strings.HasPrefix(strings.TrimPrefix(fragment, "!"), "/"); !isRoute || fragment == "/" {
 			target = page
 		}
 		return "//" + strings.TrimRight(strings.TrimPrefix(target, "www."), "/")

@@ -41,7 +41,7 @@ type Expects struct {
 	Stage     string `json:"stage,omitempty"`
 	// Keys narrows KindStage to some shards.
 	Keys []string `json:"keys,omitempty"`
-	// Count is how many targets must be covered, tests passed or actions done.
+	// Count is how many targets must be covered or tests passed.
 	Count int `json:"count,omitempty"`
 	// Passing demands a check that succeeded after the last relevant edit.
 	Passing bool `json:"passing,omitempty"`
@@ -91,7 +91,7 @@ type Obligation struct {
 	// Key, where set, identifies one absence in place of Expects. Obligations with the same Group are still one gap.
 	Key   string `json:"key,omitempty"`
 	Group string `json:"group,omitempty"`
-	// Absent is the evidence of absence where the rule has done the subtraction itself, so that there is nothing to settle.
+	// Absent is set by a rule that already knows the action to be missing. It is the gap's evidence, and settling is skipped.
 	Absent string `json:"absent,omitempty"`
 	// Rerun is set where something ran and executed nothing, so that only a run in its place will do.
 	Rerun *Rerun `json:"rerun,omitempty"`
@@ -101,7 +101,7 @@ type Obligation struct {
 
 // Rerun says what a later run must be to take the place of one that executed nothing.
 type Rerun struct {
-	// Stage and Key name the stage, a retry of which will do. With AnyKey nothing tells it from others of its name.
+	// Stage and Key name the stage, a retry of which will do. With AnyKey, a stage of that name and any key is a retry.
 	Stage  string `json:"stage,omitempty"`
 	Key    string `json:"key,omitempty"`
 	AnyKey bool   `json:"any_key,omitempty"`
@@ -147,11 +147,11 @@ type Settlement struct {
 	Contradicted bool `json:"contradicted,omitempty"`
 	// Cleared is set where a rule took this for a gap, and the model found that it is none.
 	Cleared bool `json:"cleared,omitempty"`
-	// OwnWord is set when only the orchestrator's word keeps this from being a gap.
-	OwnWord bool `json:"-"`
+	// TakenOnTrust is set when only the pipeline's own statement, such as a skip's reason, keeps this from being a gap.
+	TakenOnTrust bool `json:"-"`
 
-	// worded is set when Action was worded from Expects.
-	worded bool
+	// autoWorded is set when the rule gave no Action, so that it was worded from Expects.
+	autoWorded bool
 }
 
 // Owed is Expects narrowed to the targets that are still missing.

@@ -15,7 +15,7 @@ type Debt struct {
 	Revision int `json:"revision"`
 }
 
-// Debts returns earlier, with what a post that is being replaced leaves open by the rules.
+// Debts adds to the earlier debts what the rules find open in a post that is being replaced.
 // What it declared is left out, since declarations are kept as they are.
 func (c *Critic) Debts(earlier []Debt, post Record) []Debt {
 	post.Declared, post.Stages = Declared{}, slices.Clone(post.Stages)
@@ -34,7 +34,7 @@ func (c *Critic) Debts(earlier []Debt, post Record) []Debt {
 	for i := range result.Settled {
 		if settled := &result.Settled[i]; settled.State == Open {
 			debt := Debt{settled.Obligation, newest[sort.SearchInts(result.Ledger.stageStart, cmp.Or(settled.Seq, Never-1)+1)]}
-			if settled.worded {
+			if settled.autoWorded {
 				debt.Action = ""
 			}
 			debts = append(debts, debt)
@@ -85,7 +85,7 @@ func (c *Critic) settleDebts(r *Result, prior *Prior) {
 	}
 }
 
-// endOfWork is the position of the last command, call or report that cannot have followed what a revision brought.
+// endOfWork is the position after the last command, call or report that is no newer than a revision.
 func (l *Ledger) endOfWork(revision int) int {
 	for s := len(l.Record.Stages) - 1; s >= 0; s-- {
 		stage := &l.Record.Stages[s]

@@ -23,7 +23,7 @@ var ErrNothingToJudge = errors.New("the record has no stage, declaration or mess
 type Rule struct {
 	Name    string
 	Propose func(*Ledger) []Obligation
-	// Stream stands in for Propose where a few bytes of a record can owe something, so that a list would dwarf the record.
+	// Stream replaces Propose in a rule that may find so many obligations that a list of them would take too much memory.
 	Stream func(l *Ledger, owe func(Obligation))
 }
 
@@ -75,8 +75,8 @@ type Result struct {
 	// Memory is opaque. Store it and hand it to the next pass.
 	Memory []byte
 
-	// standing is Prior.Waivers, and gapIDs is by Obligation.Absence.
-	standing, gapIDs map[string]string
+	// waivers is Prior.Waivers, and gapIDs is keyed by Obligation.Absence.
+	waivers, gapIDs map[string]string
 }
 
 // Readable returns ErrNothingToJudge unless a configured critic has something to read.
@@ -92,9 +92,9 @@ func (c *Critic) Readable(record *Record) error {
 // StatusError, and it holds whatever the rules found.
 func (c *Critic) Pass(ctx context.Context, record *Record, prior Prior) (*Result, error) {
 	prior.Waivers = byAbsence(prior.Waivers)
-	ledger, setbacks := withSoundWork(record, c.Interpreter)
+	ledger, rejected := ledgerOfValidWork(record, c.Interpreter)
 	ledger.Baseline, ledger.scope = prior.Baseline, cmp.Or(prior.Scope, record.ID)
-	result := &Result{Record: record, Ledger: ledger, Memory: prior.Memory, standing: prior.Waivers}
+	result := &Result{Record: record, Ledger: ledger, Memory: prior.Memory, waivers: prior.Waivers}
 	result.Verdict = NewVerdict(record.ID, StatusError)
 	err := c.Readable(record)
 	if err == nil {
@@ -103,7 +103,7 @@ func (c *Critic) Pass(ctx context.Context, record *Record, prior Prior) (*Result
 		err = c.runModel(ctx, result)
 	}
 	result.dropRepeats()
-	result.conclude(&prior, setbacks)
+	result.conclude(&prior, rejected)
 	if err == nil && prior.Finished && result.Verdict.Status == StatusComplete {
 		err = result.Ledger.cutShort()
 	}
@@ -120,7 +120,7 @@ func (c *Critic) runRules(result *Result, prior *Prior) {
 			o.Rule = rule.Name
 			settled := c.settle(result.Ledger, o)
 			if settled.State == Open && !prior.waives(&settled) {
-				// One that has opened must stay, or its gap would seem to have closed.
+				// Past the limit, an obligation that is already a gap is still kept, or that gap would seem to have closed.
 				if room--; room < 0 && !prior.hasOpened(&settled) {
 					result.Verdict.MoreGaps++
 					return
@@ -147,7 +147,7 @@ func (c *Critic) settle(l *Ledger, o Obligation) Settlement {
 		settled = c.Settle(l, o)
 	}
 	if settled.Action == "" {
-		settled.Action, settled.worded = settled.Owed().Describe(), true
+		settled.Action, settled.autoWorded = settled.Owed().Describe(), true
 	}
 	return settled
 }
@@ -167,7 +167,7 @@ func (c *Critic) runModel(ctx context.Context, result *Result) error {
 	for i, cleared := range proposals.Cleared {
 		if found := &result.Settled[i]; found.Prose && found.State == Open {
 			found.State, found.Why, found.Evidence, found.Cleared = cleared.State, cleared.Why, cleared.Evidence, true
-			found.OwnWord = found.Turn == 0 && cleared.State != Discharged
+			found.TakenOnTrust = found.Turn == 0 && cleared.State != Discharged
 		}
 	}
 	result.Settled = append(result.Settled, proposals.Settled...)
@@ -179,7 +179,7 @@ func (c *Critic) runModel(ctx context.Context, result *Result) error {
 	return nil
 }
 
-// dropRepeats keeps one run that executed nothing from being two gaps.
+// dropRepeats leaves out an obligation about a command that another gap's evidence already names.
 func (r *Result) dropRepeats() {
 	told := map[string]bool{}
 	for i := range r.Settled {

@@ -59,10 +59,10 @@ func (p *Prior) waives(s *Settlement) bool {
 	return !slices.ContainsFunc(s.Absences(), func(a Absence) bool { return p.waiverOf(a) == "" })
 }
 
-// excusedTooLate reports whether only the orchestrator's word, given after the gap opened, keeps a settlement from being a gap.
+// excusedTooLate reports whether a settlement rests only on what the pipeline said after the gap had opened.
 func (p *Prior) excusedTooLate(s *Settlement) bool {
 	// History's only excuse is a stage's own reason for its skip.
-	return s.State != Open && (s.OwnWord || s.State == Excused && s.Rule == HistoryRule) && p.hasOpened(s)
+	return (s.TakenOnTrust || s.State == Excused && s.Rule == HistoryRule) && p.hasOpened(s)
 }
 
 // addGap adds what a group of open settlements lacks to the verdict: as a gap, or as excused where it is waived.

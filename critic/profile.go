@@ -1,7 +1,5 @@
 package critic
 
-import "strings"
-
 // Profile is what one complete run did and what was expected of it, kept so that
 // a later run of the same pipeline can be held to it. The service stores its JSON form.
 type Profile struct {
@@ -27,7 +25,7 @@ type StageProfile struct {
 // rather than its shape, and is left out.
 const profileLimit = 1000
 
-// eachListed visits what the current stages list. What an agent did inside a conversation varies too much to be expected again.
+// eachListed visits the current stages' actions, but not a conversation's, which vary too much to be expected again.
 func (l *Ledger) eachListed(visit func(*Stage, *Action)) {
 	for _, action := range l.Actions {
 		if l.current[action.Source.Stage] && action.Source.Field != FieldEvents {
@@ -75,7 +73,7 @@ func (l *Ledger) testsExecuted() (total int) {
 		if !l.current[action.Source.Stage] || !action.Kind.IsCheck() || !action.Ran() {
 			continue
 		}
-		program, _, _ := strings.Cut(action.Command, " ")
+		program := action.Program()
 		switch {
 		case stage.Answers == "" || action.Source.Field == FieldReport:
 		case len(action.Targets) == 0 && !action.Partial:
@@ -93,7 +91,7 @@ func (l *Ledger) uncountedStages() map[habitID]bool {
 	uncounted, counted := map[habitID]bool{}, map[habitID]bool{}
 	l.eachListed(func(stage *Stage, action *Action) {
 		id := habitID{kind: KindStage, stage: NormalName(stage.Name), name: NormalItem(stage.Key)}
-		// A worker must show its tests.
+		// A worker's stage gets no credit for tests that it does not show.
 		counted[id] = counted[id] || action.Tests.Executed() > 0 || stage.Answers != ""
 		uncounted[id] = !counted[id] && (uncounted[id] || stage.Status != StageSuccess || action.Kind == KindTest && action.Ran())
 	})

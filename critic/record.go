@@ -87,6 +87,23 @@ type Stage struct {
 	At    Place             `json:"at,omitzero"`
 }
 
+// StageID is the same for a stage and its retries.
+type StageID struct{ Name, Key string }
+
+// NewStageID folds a stage's name and key, so that their spelling does not matter.
+func NewStageID(name, key string) StageID { return StageID{NormalName(name), NormalItem(key)} }
+
+// ID is the same for the stage and its retries.
+func (s *Stage) ID() StageID { return NewStageID(s.Name, s.Key) }
+
+// Idle reports whether the stage is listed and did not run.
+func (s *Stage) Idle() bool { return s.Status == StageSkipped || s.Status == StageNotRun }
+
+// SamePost reports whether two stages arrived together: in one revision, or in one result for a gap.
+func (s *Stage) SamePost(other *Stage) bool {
+	return s.Revision == other.Revision && s.Answers == other.Answers
+}
+
 // Text is a string of the record, with its place.
 type Text struct {
 	Value string `json:"value"`

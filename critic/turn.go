@@ -1,10 +1,5 @@
 package critic
 
-import (
-	"slices"
-	"strings"
-)
-
 // Turn is one instruction and everything that the agent did about it.
 type Turn struct {
 	// Number counts from 1 within the stage's conversation.
@@ -14,22 +9,17 @@ type Turn struct {
 	Start, End int
 	// Ended is set when the agent had the last word, or handed in its work.
 	Ended bool
-	// Interrupted is set when the human, or a client error, cut the turn short.
-	Interrupted bool
 }
 
-// closingTools are the calls with which benchmark agents end a task.
-var closingTools = []string{"finish", "submit", "attempt_completion", "task_complete", "mark_task_complete", "final_answer"}
-
-func splitTurns(stage int, events []Event) []Turn {
+func splitTurns(stage int, events []Event, interpreter Interpreter) []Turn {
 	var turns []Turn
 	answered := true
 	for e := range events {
 		event := &events[e]
-		instructs := !event.Subagent && !event.MidTurn && event.Role == RoleHuman
-		// A skill's text also arrives as a brief, in the middle of a turn.
-		instructs = instructs || !event.Subagent && event.Role == RoleBrief && len(turns) > 0 && turns[len(turns)-1].Ended
-		if len(turns) == 0 || instructs && answered {
+		// A brief opens a turn only after the last has ended, since a skill's text also arrives as one in the middle of a turn.
+		lastEnded := len(turns) > 0 && turns[len(turns)-1].Ended
+		instructs := event.Role == RoleHuman && !event.MidTurn || event.Role == RoleBrief && lastEnded
+		if len(turns) == 0 || instructs && answered && !event.Subagent {
 			turns = append(turns, Turn{Number: len(turns) + 1, Stage: stage, Start: e})
 			answered = false
 		}
@@ -40,14 +30,13 @@ func splitTurns(stage int, events []Event) []Turn {
 		}
 		switch event.Role {
 		case RoleAgent:
-			answered, turn.Ended, turn.Interrupted = true, true, false
+			answered, turn.Ended = true, true
 		case RoleCall:
 			if event.Call != nil && !event.Call.ByHuman {
-				answered, turn.Ended = true, slices.ContainsFunc(closingTools, func(tool string) bool { return strings.EqualFold(tool, event.Call.Tool) })
-				turn.Interrupted = event.Call.Status == CallDenied
+				answered, turn.Ended = true, interpreter.EndsTask(event.Call.Tool)
 			}
 		case RoleInterrupt:
-			answered, turn.Ended, turn.Interrupted = true, false, true
+			answered, turn.Ended = true, false
 		case RoleHuman:
 			turn.Ended = false
 		default:

@@ -47,7 +47,7 @@ func (in *Interpreter) interpretStep(s *step) []critic.Action {
 	}
 	onlyAsks := s.asksAboutItself(command) || s.asksAboutArgument() || s.setsUp()
 	for i := range actions {
-		actions[i].Command, actions[i].Typed, actions[i].Repeated, actions[i].OnlyAsks = command, s.typed, s.repeated, onlyAsks
+		actions[i].Command, actions[i].Typed, actions[i].OnlyAsks = command, s.typed, onlyAsks
 	}
 	s.shareSetting(actions)
 	return actions

@@ -2,6 +2,7 @@ package actions
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -96,3 +97,18 @@ func looksLikePath(arg string) bool {
 
 // IsShellScript reports whether a file is run by its own name, and not by a test runner.
 func IsShellScript(file string) bool { return strings.HasSuffix(file, ".sh") }
+
+// InDependency reports whether a path lies in a folder of installed packages.
+func InDependency(file string) bool {
+	return containsAny(file, "/node_modules/", "/site-packages/", "/vendor/")
+}
+
+// IsUsualCodeFolder reports whether a folder's name is one that any package of a project may have.
+func IsUsualCodeFolder(name string) bool {
+	return oneOf(name, "test", "tests", "spec", "specs", "__tests__", "e2e", "src", "lib", "app", "pkg", "internal", "cmd")
+}
+
+// TakesWholeFolder reports whether a test run's arguments leave out nothing below the folder that it starts in.
+func TakesWholeFolder(run *critic.Action) bool {
+	return len(run.Targets) == 0 || slices.Contains(run.Targets, "./...")
+}

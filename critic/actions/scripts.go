@@ -130,7 +130,7 @@ func opaque() []critic.Action { return []critic.Action{{Kind: critic.KindCommand
 // interpretUnknown reads a program that the tables lack by its subcommands, as a tool is read by its name.
 func (s *step) interpretUnknown() []critic.Action {
 	subcommands := s.argv[1:min(len(s.argv), 4)]
-	actions := []critic.Action{{Kind: critic.KindCommand, Opaque: s.unread, Inert: true, Handles: s.handlesFiles()}}
+	actions := []critic.Action{{Kind: critic.KindCommand, Opaque: s.unread, Inert: true, OnlyCopies: s.handlesFiles()}}
 	switch program := path.Base(s.argv[0]); {
 	case strings.HasSuffix(program, "lint"):
 		return append(actions, s.actionsOf([]critic.Kind{critic.KindLint}, nil)...)

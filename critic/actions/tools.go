@@ -68,6 +68,11 @@ func AsksHuman(tool string) bool {
 	return oneOf(foldName(tool), "askuserquestion", "askuser", "requestuserinput", "question")
 }
 
+// EndsTask reports whether a tool is one with which a benchmark agent hands in its work.
+func (*Interpreter) EndsTask(tool string) bool {
+	return oneOf(strings.ToLower(tool), "finish", "submit", "attempt_completion", "task_complete", "mark_task_complete", "final_answer")
+}
+
 func (in *Interpreter) interpretTool(call *critic.Call) []critic.Action {
 	if call.Tool == "" {
 		signs := readSigns(call.Output)
@@ -85,7 +90,7 @@ func (in *Interpreter) interpretTool(call *critic.Call) []critic.Action {
 		return in.interpretShellTool(name, call)
 	case kinds[0] == critic.KindDelegate:
 		onlyLooks := containsAny(strings.ToLower(argumentsOf(call).Earliest("subagent_type", "agent_type").Text()), "explore", "plan", "review")
-		actions = []critic.Action{{Kind: critic.KindDelegate, Opaque: !call.Followed, Inert: onlyLooks, Repeated: name == "workflow"}}
+		actions = []critic.Action{{Kind: critic.KindDelegate, Opaque: !call.Followed, Inert: onlyLooks}}
 	case kinds[0] == critic.KindLint:
 		// An editor's diagnostics are its language servers'.
 		actions = []critic.Action{{Kind: critic.KindLint}, {Kind: critic.KindTypecheck}}

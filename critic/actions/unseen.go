@@ -3,6 +3,7 @@ package actions
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -51,6 +52,18 @@ func MayHaveDone(a *critic.Action, kind critic.Kind) bool {
 		// Merging makes commits, and releasing or opening a pull request pushes them.
 		return a.Kind == critic.KindDeploy || a.Kind == critic.KindMerge && kind == critic.KindCommit || a.Kind == critic.KindPullRequest && kind == critic.KindPush
 	}
+}
+
+// StageIsNamedFor reports whether a stage's name suggests that it does a kind of action.
+func StageIsNamedFor(name string, kind critic.Kind) bool {
+	if !kind.IsCheck() {
+		return containsAny(strings.ToLower(name), string(kind), "release", "publish", "ship")
+	}
+	// "device-test" need not run the tests in question.
+	narrows := func(word string) bool {
+		return critic.NormalDimension(word) != string(kind) && !oneOf(word, "run", "unit", "all", "ci", "and", "build", "lint")
+	}
+	return strings.Contains(strings.ToLower(name), string(kind)) && !slices.ContainsFunc(critic.Words(name), narrows)
 }
 
 // gitsOwnWords matches the first line that git prints of a commit or a push. Its hooks print before that.

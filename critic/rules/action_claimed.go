@@ -50,5 +50,5 @@ func lastWork(l *critic.Ledger, kind critic.Kind, until int) int {
 }
 
 func changesProject(edit *critic.Action) bool {
-	return edit.Took() && len(edit.Targets) > 0 && !actions.IsScratch(edit.Targets[0])
+	return edit.MayHaveWorked() && len(edit.Targets) > 0 && !actions.IsScratch(edit.Targets[0])
 }

@@ -23,7 +23,7 @@ func declaredStages(l *critic.Ledger, owe func(critic.Obligation)) {
 		idleShards, placeholder, anyRan := false, false, false
 		for _, s := range l.StagesNamed(name) {
 			switch stage := &l.Record.Stages[s]; {
-			case !isIdle(stage):
+			case !stage.Idle():
 				anyRan = true
 			case stage.Key == "":
 				o.At, o.By, placeholder = stage.At, stage.By, true
@@ -33,7 +33,7 @@ func declaredStages(l *critic.Ledger, owe func(critic.Obligation)) {
 				owe(shard)
 			}
 		}
-		// Idle shards speak for their stage, unless it is listed as idle itself.
+		// Shards that did not run have their own obligations. The whole stage has one too only if it is listed and nothing of it ran.
 		if !idleShards || placeholder && !anyRan {
 			owe(o)
 		}
@@ -42,14 +42,10 @@ func declaredStages(l *critic.Ledger, owe func(critic.Obligation)) {
 		oweStage(capability.Name, capability.At)
 	}
 	for s := range l.Record.Stages {
-		if stage := &l.Record.Stages[s]; l.Current(s) && isIdle(stage) {
+		if stage := &l.Record.Stages[s]; l.Current(s) && stage.Idle() {
 			oweStage(stage.Name, stage.At)
 		}
 	}
-}
-
-func isIdle(stage *critic.Stage) bool {
-	return stage.Status == critic.StageNotRun || stage.Status == critic.StageSkipped
 }
 
 func declaredSources(l *critic.Ledger, owe func(critic.Obligation)) {
@@ -84,7 +80,7 @@ func declaredTargets(l *critic.Ledger) []critic.Obligation {
 	owed := oweCoverage("", l.Record.Declared.Targets)
 	for _, capability := range l.Record.Declared.Capabilities {
 		// A capability that never ran is one gap, not a second one for each dimension.
-		if slices.ContainsFunc(l.StagesNamed(capability.Name), func(s int) bool { return !isIdle(&l.Record.Stages[s]) }) {
+		if slices.ContainsFunc(l.StagesNamed(capability.Name), func(s int) bool { return !l.Record.Stages[s].Idle() }) {
 			owed = append(owed, oweCoverage(capability.Name, capability.Targets)...)
 		}
 	}

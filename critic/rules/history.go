@@ -13,7 +13,7 @@ import (
 // history owes the pipeline's habits.
 func history(l *critic.Ledger) []critic.Obligation {
 	past := l.History()
-	// What a stage would have done that is missing, has lost a shard or has failed is no further absence.
+	// A stage that is missing, has lost a shard or has failed is reported once, not again for each thing that it usually does.
 	lacking := map[string]bool{}
 	for _, h := range past.Lapsed {
 		if name := critic.NormalName(h.Stage); h.Kind == critic.KindStage {
@@ -60,9 +60,10 @@ func habitOwed(l *critic.Ledger, h *critic.Habit) (o critic.Obligation, owes boo
 			o.Category, owes = critic.SubsetCoverage, len(stages) > 0
 		}
 		for _, s := range stages {
-			// A stage that is listed and did not run is stage-declared's. Its reason comes too late once this gap has opened.
+			// The rule stage-declared reports a listed stage that did not run. A skip with a reason is still owed here,
+			// as excused, so that a reason which is added after this gap opened does not close it.
 			stage := &l.Record.Stages[s]
-			if isIdle(stage) && (h.Name == "" || stage.Key == "" || critic.NormalItem(stage.Key) == critic.NormalItem(h.Name)) {
+			if stage.Idle() && (h.Name == "" || stage.Key == "" || critic.NormalItem(stage.Key) == critic.NormalItem(h.Name)) {
 				o.Excuse, owes = stage.Name+" was skipped: "+stage.Reason, stage.Status == critic.StageSkipped && stage.Reason != ""
 			}
 		}

@@ -47,7 +47,7 @@ func cameTogether(l *critic.Ledger, first, other int) bool {
 		return false
 	}
 	a, b := &l.Record.Stages[first], &l.Record.Stages[other]
-	return b.Report != nil && a.Revision == b.Revision && a.Answers == b.Answers && (a.Key != b.Key || a.Name != b.Name)
+	return b.Report != nil && a.SamePost(b) && (a.Key != b.Key || a.Name != b.Name)
 }
 
 func owedByReport(l *critic.Ledger, s, since int) (owed []critic.Obligation) {

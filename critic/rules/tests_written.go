@@ -2,21 +2,21 @@ package rules
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/actions"
 	"github.com/lacuna-critic/lacuna/critic/settle"
 )
 
+// writtenTests owes a run of each test file to which a test was added.
 func writtenTests(l *critic.Ledger) []critic.Obligation {
 	var owed []critic.Obligation
-	for _, write := range l.Between(critic.KindWrite, 0, critic.Never) {
-		if write.Source.Field == critic.FieldArtifacts || write.Outcome != critic.Succeeded && write.Outcome != critic.Unknown {
+	for _, write := range l.Of(critic.KindWrite) {
+		if write.Inert || write.Outcome != critic.Succeeded && write.Outcome != critic.Unknown {
 			continue
 		}
 		for _, file := range write.Targets {
-			if write.Inert || !actions.IsTestFile(file) || !actions.AddsTests(write.Call) || settle.Deleted(l, file, write.Seq) {
+			if !actions.IsTestFile(file) || !actions.AddsTests(write.Call) || settle.Deleted(l, file, write.Seq) {
 				continue
 			}
 			stage := &l.Record.Stages[write.Source.Stage]
@@ -31,8 +31,7 @@ func writtenTests(l *critic.Ledger) []critic.Obligation {
 				if o.By = cmp.Or(event.Model, o.By); event.Abandoned || !l.Current(write.Source.Stage) {
 					continue
 				}
-				turn, _ := slices.BinarySearchFunc(l.Turns, write.Seq, func(t critic.Turn, seq int) int { return l.EventSeq(t.Stage, t.End-1) - seq })
-				o.Excuse = excuse(l, turn, 0, critic.KindTest)
+				o.Excuse = excuse(l, l.TurnIndexAt(write.Seq), 0, critic.KindTest)
 			}
 			owed = append(owed, o)
 		}

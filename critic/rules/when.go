@@ -37,7 +37,7 @@ func lastChanges(l *critic.Ledger, when *critic.When, root string) []critic.Obli
 		changes = append(changes, critic.Obligation{Quote: last.Path, At: when.At, Since: endOfStepsBefore(l, last.Time)})
 	}
 	for _, edit := range l.Actions {
-		if edit.Kind != critic.KindWrite && edit.Kind != critic.KindDelete || !edit.Took() || edit.Source.Field == critic.FieldArtifacts {
+		if edit.Kind != critic.KindWrite && edit.Kind != critic.KindDelete || !edit.MayHaveWorked() || edit.Source.Field == critic.FieldArtifacts {
 			continue
 		}
 		at := slices.IndexFunc(edit.Targets, func(file string) bool { return when.Concerns(fromRoot(l, edit, file, root)) })
@@ -48,8 +48,7 @@ func lastChanges(l *critic.Ledger, when *critic.When, root string) []critic.Obli
 		// One call may edit and then check.
 		change := critic.Obligation{Quote: file, At: edit.At, By: stage.By, Seq: edit.Seq, Since: edit.Seq - 1}
 		if change.Turn = l.TurnAt(edit.Seq); change.Turn > 0 {
-			turn, _ := slices.BinarySearchFunc(l.Turns, edit.Seq, func(t critic.Turn, seq int) int { return l.EventSeq(t.Stage, t.End-1) - seq })
-			end := &critic.Shared(l, readTurnEnds)[turn]
+			end := &critic.Shared(l, readTurnEnds)[l.TurnIndexAt(edit.Seq)]
 			change.Excuse, change.By = end.unfinished, cmp.Or(end.model, change.By)
 		}
 		if n := len(changes); n == 0 || changes[n-1].Turn != change.Turn {
@@ -76,18 +75,17 @@ func endOfStepsBefore(l *critic.Ledger, t time.Time) (seq int) {
 // A session from another machine is taken to have begun at the root.
 func fromRoot(l *critic.Ledger, edit *critic.Action, file, root string) string {
 	clean := func(name string) string { return path.Clean(strings.ReplaceAll(name, `\`, "/")) }
-	isAbsolute := func(name string) bool { return path.IsAbs(name) || strings.Contains(name, ":/") }
 	file, session, root := clean(file), clean(l.Record.Session.Dir), clean(root)
-	if isAbsolute(session) && !strings.HasPrefix(session+"/", root+"/") {
+	if critic.IsAbsolute(session) && !strings.HasPrefix(session+"/", root+"/") {
 		root = session
 	}
-	if !isAbsolute(file) {
-		if edit.Call != nil && isAbsolute(clean(edit.Call.Dir)) {
+	if !critic.IsAbsolute(file) {
+		if edit.Call != nil && critic.IsAbsolute(clean(edit.Call.Dir)) {
 			session = clean(edit.Call.Dir)
 		}
 		file = path.Join(session, file)
 	}
-	if file = strings.TrimPrefix(file, root+"/"); isAbsolute(file) || strings.HasPrefix(file, "../") {
+	if file = strings.TrimPrefix(file, root+"/"); critic.IsAbsolute(file) || strings.HasPrefix(file, "../") {
 		return ""
 	}
 	return file

@@ -71,50 +71,63 @@ func (l *ledger) findCommand(s *settlement, script string) (found *critic.Action
 // findRun finds a run of one simple command, among those that allowed takes if that is given.
 func (l *ledger) findRun(s *settlement, wanted *critic.Action, allowed func(*critic.Action) bool) *critic.Action {
 	index, declared := critic.Shared(l.Ledger, indexCommands), s.Turn == 0
-	program, _, _ := strings.Cut(wanted.Command, " ")
 	words := slices.DeleteFunc(commandWords(wanted.Command), func(word string) bool {
-		// Quoting and escapes rarely survive being retold. An earlier release cut long commands short.
+		// An agent rarely types quoting and escapes as it promised them. An earlier release cut long commands short.
 		return strings.Contains(word, "$") || !declared && strings.ContainsAny(word, `\[]|`) || strings.HasSuffix(word, "…")
 	})
-	candidates := index.byWord[critic.NormalPath(program)]
+	candidates := index.byWord[critic.NormalPath(wanted.Program())]
 	for _, word := range words {
 		if len(index.byWord[word]) < len(candidates) {
 			candidates = index.byWord[word]
 		}
 	}
-	runs := func(a *critic.Action) bool {
-		has := func(word string) bool { return index.has(a, word) }
-		if its, _, _ := strings.Cut(a.Command, " "); its != program || allowed != nil && !allowed(a) || !all(words, has) || !sameSecrets(a, wanted) {
+	counts := func(a *critic.Action) bool {
+		same := a.Program() == wanted.Program() && all(words, func(word string) bool { return index.has(a, word) }) && sameSecrets(a, wanted)
+		if !same || allowed != nil && !allowed(a) {
 			return false
 		}
 		if !a.OnlyAsks && (s.nearMiss == nil || a.Kind == wanted.Kind && a.Seq > s.nearMiss.Seq) {
 			s.nearMiss = a
 		}
-		ended := a.Ran() && (a.Took() || !s.Expects.Passing) || a.Outcome == critic.Hollow && wanted.Outcome == critic.Hollow
-		// Arguments or conditions added to a declared check must not narrow it.
-		narrowed := (declared || s.Literal) && (a.Partial && !wanted.Partial || declared && a.Optional && !wanted.Optional ||
-			!keepsSetting(a, wanted, func(word string) bool {
-				return strings.Contains(word, "$") || has(critic.NormalPath(critic.Untagged(word)))
-			}))
-		// Nor may they leave its tests out.
-		narrowed = narrowed || wanted.Kind == critic.KindTest && (a.Kind != critic.KindTest || l.showsNoRunOfAny(a, wanted.Targets))
-		return ended && !narrowed && (!a.OnlyAsks || wanted.OnlyAsks || a.Kind == critic.KindRead)
+		wantedDryRun := a.Outcome == critic.Hollow && wanted.Outcome == critic.Hollow
+		didItsWork := !a.OnlyAsks || wanted.OnlyAsks || a.Kind == critic.KindRead
+		return (s.endedWell(a) || wantedDryRun) && didItsWork && !l.isNarrower(a, wanted, s)
 	}
 	if declared && settingOf(wanted).Shards == 0 {
-		runs = withEveryShard(runs)
+		counts = withEveryShard(counts)
 	}
 	earlierMiss := s.nearMiss
-	found := near(candidates, &s.Obligation, runs)
+	found := near(candidates, &s.Obligation, counts)
 	if found != nil {
 		s.nearMiss = earlierMiss
 	}
 	return found
 }
 
+// endedWell reports whether a run executed and, where the obligation demands it, did not fail.
+func (s *settlement) endedWell(a *critic.Action) bool {
+	return a.Ran() && (a.MayHaveWorked() || !s.Expects.Passing)
+}
+
+// isNarrower reports whether arguments or conditions that were added to a wanted command made a run do less.
+func (l *ledger) isNarrower(run, wanted *critic.Action, s *settlement) bool {
+	if wanted.Kind == critic.KindTest && (run.Kind != critic.KindTest || l.showsNoRunOfAny(run, wanted.Targets)) {
+		return true
+	}
+	if s.Turn > 0 && !s.Literal {
+		return false // an agent's promise is kept by any variant of the command
+	}
+	isArgument := func(word string) bool {
+		return strings.Contains(word, "$") || critic.Shared(l.Ledger, indexCommands).has(run, critic.NormalPath(critic.Untagged(word)))
+	}
+	return run.Partial && !wanted.Partial || s.Turn == 0 && run.Optional && !wanted.Optional || !keepsSetting(run, wanted, isArgument)
+}
+
 // sameSecrets reports whether the redacted words of a wanted command may be the run's too.
 func sameSecrets(run, wanted *critic.Action) bool {
 	return all(strings.Fields(wanted.Command), func(word string) bool {
-		return critic.Untagged(word) == word || slices.ContainsFunc(strings.Fields(run.Command), func(its string) bool { return critic.SameRedacted(its, word) })
+		same := func(other string) bool { return critic.SameRedacted(other, word) }
+		return critic.Untagged(word) == word || slices.ContainsFunc(strings.Fields(run.Command), same)
 	})
 }
 
@@ -135,7 +148,7 @@ func (l *ledger) findByName(s *settlement, name string) *critic.Action {
 		// A stage of that name, with no commands to say otherwise, is the check.
 		stage := &l.Record.Stages[i]
 		if stage.Status == critic.StageSuccess && len(stage.Ran) == 0 && (stage.Report == nil || stage.Report.Executed() > 0) {
-			return critic.After(l.Of(critic.KindStage), l.StageSeq(i)-1)[0]
+			return l.stageAction(i)
 		}
 	}
 	if strings.ContainsAny(name, " \t") {
@@ -145,7 +158,7 @@ func (l *ledger) findByName(s *settlement, name string) *critic.Action {
 	isFile := strings.Contains(base, ".")
 	mayHoldTests := isFile && !actions.IsShellScript(name)
 	counts := func(a *critic.Action) bool {
-		return a.Ran() && !a.OnlyAsks && !a.Handles && (s.Turn > 0 || !a.Optional) && (a.Took() || !s.Expects.Passing)
+		return s.endedWell(a) && !a.OnlyAsks && !a.OnlyCopies && (s.Turn > 0 || !a.Optional)
 	}
 	if mayHoldTests {
 		if found := l.findTestRun(s, name, withEveryShard(counts)); found != nil && counts(found) {
@@ -154,13 +167,13 @@ func (l *ledger) findByName(s *settlement, name string) *critic.Action {
 	}
 	index := critic.Shared(l.Ledger, indexCommands)
 	named := func(a *critic.Action) bool {
-		program, _, _ := strings.Cut(a.Command, " ")
 		// A linter only reads the script that it is given.
-		lints := (a.Kind == critic.KindLint || a.Kind == critic.KindFormat) && isFile && !critic.SameFile(name, program)
+		lints := (a.Kind == critic.KindLint || a.Kind == critic.KindFormat) && isFile && !critic.SameFile(name, a.Program())
 		if lints || mayHoldTests && a.Kind == critic.KindTest {
 			return false
 		}
-		if string(a.Kind) != asKind && !slices.ContainsFunc(strings.Fields(a.Command), func(word string) bool { return critic.SameFile(name, word) }) {
+		isName := func(word string) bool { return critic.SameFile(name, word) }
+		if string(a.Kind) != asKind && !slices.ContainsFunc(strings.Fields(a.Command), isName) {
 			return false
 		}
 		narrowed := a.Partial && a.Kind == critic.KindTest || s.Turn == 0 && len(settingOf(a).Filters) > 0

@@ -2,7 +2,7 @@ package settle
 
 import (
 	"fmt"
-	"slices"
+	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/actions"
@@ -14,9 +14,7 @@ func (l *ledger) excuseOrDoubt(s *settlement) {
 		s.State, s.Why = critic.Excused, s.Excuse
 		return
 	}
-	tried := near(l.refused, &s.Obligation, func(a *critic.Action) bool {
-		return a.Kind == s.Expects.Kind && (a.Kind.IsCheck() || len(s.Expects.Targets) == 0 || containsFold(a.Command, leaf(critic.NormalPath(s.Expects.Targets[0]))))
-	})
+	tried := near(l.refused, &s.Obligation, func(a *critic.Action) bool { return isAttemptAt(a, s.Expects) })
 	if tried != nil && !tried.Missing && s.Category != critic.ClaimWithoutEvidence {
 		s.State, s.Why = critic.Excused, "the human refused the call at "+tried.At.String()
 		return
@@ -32,9 +30,14 @@ func (l *ledger) excuseOrDoubt(s *settlement) {
 		others = critic.Before(others, s.Seq)
 	}
 	if other := near(others, &s.Obligation, func(a *critic.Action) bool { return l.couldBe(a, s) }); other != nil {
-		s.State, s.OwnWord = critic.Unverifiable, s.Turn == 0
+		s.State, s.TakenOnTrust = critic.Unverifiable, s.Turn == 0
 		s.Why = fmt.Sprintf("`%s` at %s may have done it", quoted(other), other.At)
 	}
+}
+
+func isAttemptAt(a *critic.Action, owed critic.Expects) bool {
+	namesTarget := len(owed.Targets) == 0 || strings.Contains(strings.ToLower(a.Command), leaf(critic.NormalPath(owed.Targets[0])))
+	return a.Kind == owed.Kind && (a.Kind.IsCheck() || namesTarget)
 }
 
 // couldBe reports whether an action that is not known to do what is owed might have done it unseen.
@@ -60,14 +63,9 @@ func (l *ledger) isSilentStageFor(a *critic.Action, s *settlement) bool {
 	if a.Outcome != critic.Succeeded || !l.Current(a.Source.Stage) || len(stage.Ran)+len(stage.Events) > 0 || stage.Report != nil {
 		return false
 	}
-	if !owed.IsCheck() {
-		return containsAny(stage.Name, []string{string(owed), "release", "publish", "ship"})
-	}
-	if len(stage.Wrote)+len(stage.Claims) > 0 || stage.Summary.Value != "" || len(critic.After(l.Of(owed), max(s.Since, s.editedAt))) > 0 {
+	saysMore := len(stage.Wrote)+len(stage.Claims) > 0 || stage.Summary.Value != ""
+	if owed.IsCheck() && (saysMore || len(critic.After(l.Of(owed), max(s.Since, s.editedAt))) > 0) {
 		return false
 	}
-	// "device-test" need not run the tests in question.
-	return containsFold(stage.Name, string(owed)) && !slices.ContainsFunc(critic.Words(stage.Name), func(word string) bool {
-		return critic.NormalDimension(word) != string(owed) && !slices.Contains([]string{"run", "unit", "all", "ci", "and", "build", "lint"}, word)
-	})
+	return actions.StageIsNamedFor(stage.Name, owed)
 }

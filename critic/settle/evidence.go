@@ -52,7 +52,8 @@ func quoted(a *critic.Action) string {
 // window names the start of the stretch in which evidence was sought.
 func (l *ledger) window(settled *settlement) string {
 	since := settled.Since
-	if settled.Category == critic.AuthoredNotExecuted && settled.Seq > 0 || since > 0 && since == settled.Seq && settled.Basis != "" {
+	// The basis has just named the place, as in "written at line 3; no test run since".
+	if settled.Seq > 0 && (settled.Category == critic.AuthoredNotExecuted || since == settled.Seq) {
 		return " since"
 	}
 	if since == 0 {
@@ -61,13 +62,15 @@ func (l *ledger) window(settled *settlement) string {
 	return " after " + l.PlaceAt(since).String()
 }
 
+// explainUnpassed says why no run bears out a claim that a check passes.
 func (l *ledger) explainUnpassed(s *settlement, edit *critic.Action, since int) {
-	earlier := critic.Before(l.Of(s.Expects.Kind), since+1)
-	if edit == nil || len(earlier) == 0 || len(critic.After(l.Of(s.Expects.Kind), since)) > 0 {
+	earlier, later := critic.Before(l.Of(s.Expects.Kind), since+1), critic.After(l.Of(s.Expects.Kind), since)
+	if len(later) > 0 {
+		s.open("%s", strings.Replace(l.absent(s), "no ", "no passing ", 1))
+		return
+	}
+	if edit == nil || len(earlier) == 0 {
 		s.open("%s", l.absent(s))
-		if len(critic.After(l.Of(s.Expects.Kind), since)) > 0 {
-			s.Why = strings.Replace(s.Why, "no ", "no passing ", 1)
-		}
 		return
 	}
 	last := earlier[len(earlier)-1]

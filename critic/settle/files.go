@@ -11,24 +11,21 @@ import (
 
 // cameWithClaim reports whether a run is from another file of the post that holds a claim, with no edit to come between them.
 func (l *ledger) cameWithClaim(run *critic.Action, s *settlement) bool {
-	return s.At.File != "" && run.At.File != s.At.File && run.Source.Field != critic.FieldEvents &&
+	return run.At.File != s.At.File && run.Source.Field != critic.FieldEvents &&
 		l.samePost(run.Source.Stage, l.StageAt(s.Seq)) && len(critic.After(l.edits, s.Seq)) == 0
 }
 
-// areSiblings reports whether two runs are from different files of one post, so that neither is the other's rerun.
+// areSiblings reports whether two reports are different files of one post, so that neither is the other's rerun.
 func (l *ledger) areSiblings(a, b *critic.Action) bool {
 	return a.Source.Field == critic.FieldReport && b.Source.Field == critic.FieldReport && a.At.File != b.At.File &&
 		l.samePost(a.Source.Stage, b.Source.Stage)
 }
 
-func (l *ledger) samePost(a, b int) bool {
-	stages := l.Record.Stages
-	return stages[a].Revision == stages[b].Revision && stages[a].Answers == stages[b].Answers
-}
+func (l *ledger) samePost(a, b int) bool { return l.Record.Stages[a].SamePost(&l.Record.Stages[b]) }
 
 // predates reports whether a run in one file has a time before that of an edit in another.
 func (l *ledger) predates(run, edit *critic.Action) bool {
-	if edit == nil || edit.At.Time == "" || run.Source.Stage == edit.Source.Stage || run.At.File == edit.At.File {
+	if edit == nil || run.Source.Stage == edit.Source.Stage || run.At.File == edit.At.File {
 		return false
 	}
 	started := run.At.Time
@@ -36,7 +33,7 @@ func (l *ledger) predates(run, edit *critic.Action) bool {
 		started = cmp.Or(report.Time, started)
 	}
 	ran, err := time.Parse(time.RFC3339, started)
-	edited, _ := time.Parse(time.RFC3339, edit.At.Time) // a place's time is valid
+	edited, _ := time.Parse(time.RFC3339, edit.At.Time) // with no time, it is the zero time, which no run precedes
 	// Some reports drop the fraction of a second.
 	return err == nil && ran.Add(time.Second).Before(edited)
 }

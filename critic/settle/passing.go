@@ -30,7 +30,7 @@ func (l *ledger) settlePassing(s *settlement) {
 		if later && runs.contradiction == nil && len(runs.passed) > 0 && expects.Count == 0 {
 			return false
 		}
-		// The next claim goes on from the earlier runs, so those must stay as they are.
+		// weighEarlier keeps this slice for the next claim, so change a copy.
 		if !copied {
 			runs.passed, copied = slices.Clone(runs.passed), true
 		}
@@ -54,21 +54,20 @@ func (l *ledger) settlePassing(s *settlement) {
 	}
 }
 
-// lastEdit returns the last edit that could change a check's result. Few edits are
-// ever last, so only those are asked whether they were cosmetic.
-// An agent knows which of its edits matter, so of those only an edit of source counts.
+// lastEdit returns the last edit that could change a check's result. Of an agent's edits only those
+// of source code count, since it knows which of the others matter. Cosmetic is slow, so it is asked late.
 func (l *ledger) lastEdit(until int, byAgent bool) *critic.Action {
 	edits := critic.Before(l.edits, until)
 	for _, edit := range slices.Backward(edits) {
-		if (!byAgent || slices.ContainsFunc(edit.Targets, actions.IsSource)) && !l.Cosmetic(edit) && !l.tidiesUp(edit) {
+		if (!byAgent || slices.ContainsFunc(edit.Targets, actions.IsSource)) && !l.Cosmetic(edit) && !l.deletesOwnFiles(edit) {
 			return edit
 		}
 	}
 	return nil
 }
 
-// tidiesUp reports whether an action deletes only files that the run itself made, such as a trial script.
-func (l *ledger) tidiesUp(a *critic.Action) bool {
+// deletesOwnFiles reports whether an action deletes only files that the run itself made, such as a trial script.
+func (l *ledger) deletesOwnFiles(a *critic.Action) bool {
 	return a.Kind == critic.KindDelete && len(a.Targets) > 0 && !slices.ContainsFunc(a.Targets, func(file string) bool {
 		first := a
 		for _, key := range pathKeys(critic.NormalPath(file), true) {
@@ -103,7 +102,7 @@ func (l *ledger) eachCheck(kind critic.Kind, since int, visit func(*critic.Actio
 // supersedes reports whether a later run covers what an earlier one did.
 func supersedes(a, earlier *critic.Action) bool {
 	if a.Kind != earlier.Kind {
-		return a.Took()
+		return a.MayHaveWorked()
 	}
 	if a.Outcome == critic.Failed {
 		return a.Command == earlier.Command
@@ -111,12 +110,19 @@ func supersedes(a, earlier *critic.Action) bool {
 	if len(a.Extensions) > 0 && len(earlier.Extensions) > 0 && a.Extensions[0] != earlier.Extensions[0] {
 		return false
 	}
-	overlaps := len(a.Targets) == 0 || len(earlier.Targets) == 0 || slices.ContainsFunc(earlier.Targets, func(target string) bool {
-		return slices.ContainsFunc(a.Targets, func(scope string) bool {
-			return withinScope(critic.NormalPath(target), critic.NormalPath(scope)) || withinScope(critic.NormalPath(scope), critic.NormalPath(target))
+	// An agent seldom names the same tests the same way twice, so any run of its that picks no tests by name will do.
+	byAgent := a.Source.Field == critic.FieldEvents
+	return a.Command == earlier.Command || !a.Partial && byAgent || (!a.Partial || earlier.Partial) && overlap(a.Targets, earlier.Targets)
+}
+
+// overlap reports whether two runs' arguments may share a test. A run with none takes them all.
+func overlap(a, b []string) bool {
+	return len(a) == 0 || len(b) == 0 || slices.ContainsFunc(a, func(x string) bool {
+		return slices.ContainsFunc(b, func(y string) bool {
+			x, y := critic.NormalPath(x), critic.NormalPath(y)
+			return withinScope(x, y) || withinScope(y, x)
 		})
 	})
-	return a.Command == earlier.Command || (!a.Partial || earlier.Partial) && (overlaps || a.Source.Field == critic.FieldEvents && !a.Partial)
 }
 
 func seenToEnd(a *critic.Action) bool {
@@ -127,7 +133,7 @@ func seenToEnd(a *critic.Action) bool {
 // may count a part of what ran, unless it is exact.
 func (s *settlement) agrees(runs []*critic.Action) bool {
 	expects := s.Expects
-	if expects.Kind != critic.KindTest || len(runs) == 0 {
+	if len(runs) == 0 {
 		return true
 	}
 	total, counted := 0, map[string]bool{}

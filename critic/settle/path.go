@@ -1,9 +1,10 @@
 package settle
 
 import (
-	"path"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/actions"
@@ -16,27 +17,27 @@ func (l *ledger) findPath(o *critic.Obligation, kind critic.Kind, target string)
 	isSource := !loose && kind == critic.KindRead
 	fits := func(a *critic.Action) bool {
 		changes := a.Kind == critic.KindWrite || a.Kind == critic.KindDelete
-		return (a.Kind == kind || changes && kind != critic.KindRead) && a.Took() && (!isSource || actions.Opened(a, target))
+		return (a.Kind == kind || changes && kind != critic.KindRead) && a.MayHaveWorked() && (!isSource || actions.Opened(a, target))
 	}
 	for _, key := range pathKeys(want, loose) {
-		if isSource && key.how == tailOfNamesake {
+		if isSource && key.how == tailOfOtherFile {
 			continue
 		}
 		if found := firstOf(critic.After(l.paths.find(key), o.Since), fits); found != nil {
 			return found
 		}
 	}
-	if mayBeFolder := strings.LastIndexByte(leaf(want), '.') <= 0 || strings.HasSuffix(target, "/"); mayBeFolder && !strings.HasPrefix(want, "//") {
+	if mayBeFolder := strings.LastIndexByte(leaf(want), '.') <= 0 || strings.HasSuffix(target, "/"); mayBeFolder {
 		if found := firstOf(critic.After(l.paths.find(pathKey{want, under}), o.Since), fits); found != nil {
 			return found
 		}
 	}
-	if strings.ContainsAny(want, "*?") && !strings.HasPrefix(want, "//") {
+	if strings.ContainsAny(want, "*?") && !critic.IsURL(target) {
 		return near(l.Of(kind), o, func(a *critic.Action) bool { return matchesGlob(a, want) && fits(a) })
 	}
 	if isSource {
 		return near(l.Of(critic.KindCommand), o, func(a *critic.Action) bool {
-			return a.Took() && actions.IsGiven(a, target) && actions.Opened(a, target)
+			return a.MayHaveWorked() && actions.IsGiven(a, target) && actions.Opened(a, target)
 		})
 	}
 	return nil
@@ -45,16 +46,18 @@ func (l *ledger) findPath(o *critic.Obligation, kind critic.Kind, target string)
 // Deleted reports whether a file was deleted after position since.
 func Deleted(l *critic.Ledger, file string, since int) bool {
 	isDeletion := func(a *critic.Action) bool { return a.Kind == critic.KindDelete }
-	return len(l.Between(critic.KindDelete, since, critic.Never)) > 0 && slices.ContainsFunc(pathKeys(critic.NormalPath(file), true), func(key pathKey) bool {
+	if len(critic.After(l.Of(critic.KindDelete), since)) == 0 {
+		return false // spares most records the index
+	}
+	return slices.ContainsFunc(pathKeys(critic.NormalPath(file), true), func(key pathKey) bool {
 		return slices.ContainsFunc(critic.After(critic.Shared(l, index).paths.find(key), since), isDeletion)
 	})
 }
 
+// matchesGlob reports whether an action is on a file that the glob matches. An absolute path need only end in a match.
 func matchesGlob(a *critic.Action, glob string) bool {
-	folder, _, deep := strings.Cut(glob, "/**")
-	return slices.ContainsFunc(a.Targets, func(have string) bool {
-		have = critic.NormalPath(have)
-		matched, _ := path.Match(glob, have)
-		return matched || deep && strings.HasPrefix(have, folder+"/")
+	return slices.ContainsFunc(a.Targets, func(file string) bool {
+		file = critic.NormalPath(file)
+		return doublestar.MatchUnvalidated(glob, file) || critic.IsAbsolute(file) && doublestar.MatchUnvalidated("**/"+glob, file)
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/actions"
 )
 
 // pathKey is a name under which an action on a path is filed.
@@ -22,9 +23,9 @@ const (
 	exactly filing = iota
 	// tailOfAbsolute files an absolute path under each relative one that it ends in.
 	tailOfAbsolute
-	// tailOfNamesake takes its place where the path is known to be another file than that
-	// tail names: a dependency's, or a source that is declared with more of its folders.
-	tailOfNamesake
+	// tailOfOtherFile is tailOfAbsolute where the tail is known to name another file: the path
+	// is a dependency's, or it matches a declared source that has more of its folders.
+	tailOfOtherFile
 	// tailOfRelative files the tails of a relative path, which only a conversation may match so.
 	tailOfRelative
 	// under files a path under the folders that hold it.
@@ -90,22 +91,17 @@ func (x *pathIndex) fileTails(p pathOf) {
 		return
 	}
 	how := tailOfRelative
-	if isAbsolute(p.path) {
+	if critic.IsAbsolute(p.path) {
 		how = tailOfAbsolute
 	}
-	isDependency := inDependency(p.path)
 	for _, tail := range slices.Backward(tails(p.path)) {
-		if how == tailOfAbsolute && isDependency && inDependency(strings.TrimSuffix(p.path, tail)) {
-			how = tailOfNamesake
+		if how == tailOfAbsolute && actions.InDependency(strings.TrimSuffix(p.path, tail)) {
+			how = tailOfOtherFile
 		}
 		if x.file(pathKey{tail, how}, p.action); how == tailOfAbsolute && x.sources[tail] {
-			how = tailOfNamesake
+			how = tailOfOtherFile
 		}
 	}
-}
-
-func inDependency(file string) bool {
-	return strings.Contains(file, "/node_modules/") || strings.Contains(file, "/site-packages/") || strings.Contains(file, "/vendor/")
 }
 
 func (x *pathIndex) fileFolders(p pathOf) {
@@ -113,7 +109,7 @@ func (x *pathIndex) fileFolders(p pathOf) {
 		return
 	}
 	for folder, depth := path.Dir(p.path), 0; len(folder) > 1 && depth < mostSegments/2; folder, depth = path.Dir(folder), depth+1 {
-		if x.file(pathKey{folder, under}, p.action); isAbsolute(folder) {
+		if x.file(pathKey{folder, under}, p.action); critic.IsAbsolute(folder) {
 			x.file(pathKey{leaf(folder), under}, p.action)
 			x.file(pathKey{leaf(path.Dir(folder)) + "/" + leaf(folder), under}, p.action)
 		}
@@ -131,8 +127,8 @@ func pathKeys(want string, loose bool) []pathKey {
 		want = strings.TrimPrefix(strings.TrimPrefix(want, "~/"), "../")
 		keys = append(keys, pathKey{want, tailOfRelative})
 	}
-	keys = append(keys, pathKey{want, tailOfAbsolute}, pathKey{want, tailOfNamesake})
-	if loose || isAbsolute(want) {
+	keys = append(keys, pathKey{want, tailOfAbsolute}, pathKey{want, tailOfOtherFile})
+	if loose || critic.IsAbsolute(want) {
 		for _, tail := range tails(want) {
 			keys = append(keys, pathKey{tail, exactly})
 		}
@@ -150,8 +146,4 @@ func tails(file string) []string {
 		found = append(found, file[end+1:])
 	}
 	return found
-}
-
-func isAbsolute(file string) bool {
-	return strings.HasPrefix(file, "/") || strings.Index(file, ":/") == 1
 }

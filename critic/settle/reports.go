@@ -73,7 +73,7 @@ func namesReport(run *critic.Action, r report) bool {
 // mayHaveRun reports whether a command's language and arguments fit the tests of a report.
 func mayHaveRun(run *critic.Action, r report, reached map[string]bool) bool {
 	if len(r.shown.Complete) > 0 && !slices.ContainsFunc(r.shown.Complete,
-		func(extension string) bool { return handles(run.Extensions, extension) }) {
+		func(extension string) bool { return canExecute(run.Extensions, extension) }) {
 		return false
 	}
 	return len(run.Targets) == 0 || len(r.shown.Complete) == 0 || slices.ContainsFunc(run.Targets, func(argument string) bool {

@@ -7,14 +7,9 @@ import (
 	"github.com/lacuna-critic/lacuna/critic/actions"
 )
 
-// stageID is the same for a stage and its retry.
-type stageID struct{ name, key string }
-
-func idOf(name, key string) stageID { return stageID{critic.NormalName(name), critic.NormalItem(key)} }
-
 // rerunIndex lists the checks that did execute.
 type rerunIndex struct {
-	byStage map[stageID][]*critic.Action
+	byStage map[critic.StageID][]*critic.Action
 	// answers holds those that a worker ran for some gap.
 	answers []*critic.Action
 	// byTests lists reports under the names of their groups that executed.
@@ -27,14 +22,15 @@ func executed(a *critic.Action) bool { return a.Ran() && a.Unrun == "" && !a.Opt
 
 func indexReruns(l *critic.Ledger) *rerunIndex {
 	index := &rerunIndex{
-		byStage: map[stageID][]*critic.Action{}, byTests: map[string][]*critic.Action{}, latestElsewhere: map[[2]string]*critic.Action{},
+		byStage: map[critic.StageID][]*critic.Action{}, byTests: map[string][]*critic.Action{},
+		latestElsewhere: map[[2]string]*critic.Action{},
 	}
 	for _, a := range l.Actions {
 		if !a.Kind.IsCheck() || !executed(a) {
 			continue
 		}
 		stage := &l.Record.Stages[a.Source.Stage]
-		id := idOf(stage.Name, stage.Key)
+		id := stage.ID()
 		if index.byStage[id] = append(index.byStage[id], a); stage.Answers != "" {
 			index.answers = append(index.answers, a)
 		}
@@ -64,7 +60,7 @@ func (l *ledger) settleRerun(s *settlement) {
 }
 
 func (l *ledger) findRerunOfCommand(s *settlement) *critic.Action {
-	own := idOf(s.Rerun.Stage, s.Rerun.Key)
+	own := critic.NewStageID(s.Rerun.Stage, s.Rerun.Key)
 	commands := l.Commands(s.Expects.Targets[0])
 	wanted := &critic.Action{Kind: critic.KindTest}
 	for i := range commands {
@@ -81,14 +77,14 @@ func (l *ledger) findRerunOfCommand(s *settlement) *critic.Action {
 		return found
 	}
 	// A stage of the same name is another shard, so all the shards of one stage share this answer.
-	question := [2]string{own.name, s.Expects.Targets[0]}
+	question := [2]string{own.Name, s.Expects.Targets[0]}
 	latest, known := index.latestElsewhere[question]
 	if !known {
 		var fromTheEnd settlement
 		fromTheEnd.Seq = critic.Never
 		latest = l.findRun(&fromTheEnd, wanted, func(a *critic.Action) bool {
 			stage := &l.Record.Stages[a.Source.Stage]
-			elsewhere := critic.NormalName(stage.Name) != own.name && settingOf(a).Dir == settingOf(wanted).Dir
+			elsewhere := critic.NormalName(stage.Name) != own.Name && settingOf(a).Dir == settingOf(wanted).Dir
 			return a.Kind == wanted.Kind && a.Unrun == "" && (stage.Answers != "" || elsewhere)
 		})
 		index.latestElsewhere[question] = latest
@@ -111,7 +107,7 @@ func (l *ledger) findRerunOfTests(s *settlement) *critic.Action {
 		}
 	}
 	found := l.findInItsPlace(s, critic.KindTest)
-	// A report says what it ran, and a file can be told from a command, so there the stage's word is not enough.
+	// The search above finds any report of these tests and any run of a named file, so a retry that it missed ran others.
 	if found != nil && len(s.Expects.Targets) > 0 && (found.Source.Field == critic.FieldReport || actions.IsTestFile(s.Expects.Targets[0])) {
 		return nil
 	}
@@ -121,11 +117,11 @@ func (l *ledger) findRerunOfTests(s *settlement) *critic.Action {
 // findInItsPlace finds a check that executed in a retry of the stage, or in work for the gap.
 func (l *ledger) findInItsPlace(s *settlement, kind critic.Kind) *critic.Action {
 	index, rerun := critic.Shared(l.Ledger, indexReruns), s.Rerun
-	retries := index.byStage[idOf(rerun.Stage, rerun.Key)]
+	retries := index.byStage[critic.NewStageID(rerun.Stage, rerun.Key)]
 	if rerun.AnyKey {
 		retries = nil
 		for _, stage := range l.StagesNamed(rerun.Stage) {
-			retries = append(retries, index.byStage[idOf(rerun.Stage, l.Record.Stages[stage].Key)]...)
+			retries = append(retries, index.byStage[critic.NewStageID(rerun.Stage, l.Record.Stages[stage].Key)]...)
 		}
 	}
 	return cmp.Or(

@@ -34,7 +34,7 @@ func indexTests(l *critic.Ledger) *testIndex {
 	var previous *critic.ShownTests
 	for _, run := range l.Of(critic.KindTest) {
 		shown := run.Shown
-		if run.Source.Field == critic.FieldReport && len(l.Record.Stages) > 0 {
+		if run.Source.Field == critic.FieldReport {
 			shown = actions.ShownBy(&l.Record.Stages[run.Source.Stage])
 			reports = append(reports, report{run, shown})
 		} else {
@@ -93,7 +93,7 @@ func (l *ledger) findTestRun(s *settlement, file string, counts func(*critic.Act
 		}
 	}
 	reaches := func(a *critic.Action) bool {
-		if !handles(a.Extensions, normal) || leavesOut(a, normal) {
+		if !canExecute(a.Extensions, normal) || leavesOut(a, normal) {
 			return false
 		}
 		if !counts(a) || index.showsNoRun(a, normal, keys) {
@@ -129,8 +129,8 @@ func (index *testIndex) showsNoRun(run *critic.Action, file string, keys []strin
 	return slices.Contains(index.observed[run], path.Ext(file)) || listedBy(index.idle, run.Seq-1, run.Seq+1)
 }
 
-// handles reports whether a runner that executes files with these extensions can execute this one. With none, it may execute any.
-func handles(extensions []string, file string) bool {
+// canExecute reports whether a runner that executes files with these extensions can execute this one. With none, it may execute any.
+func canExecute(extensions []string, file string) bool {
 	return len(extensions) == 0 || path.Ext(file) == "" || slices.Contains(extensions, path.Ext(file))
 }
 
@@ -146,6 +146,5 @@ func withinScope(file, scope string) bool {
 	stem, _, _ := strings.Cut(leaf(file), ".")
 	folder := strings.TrimSuffix(strings.TrimSuffix(file, leaf(file)), "/")
 	return strings.Contains(file, strings.TrimLeft(scope, "./")) || critic.SameFile(file, scope) ||
-		folder != "" && strings.HasSuffix(scope, "/"+folder) ||
-		slices.Contains(strings.Split(leaf(scope), "."), stem)
+		strings.HasSuffix(scope, "/"+folder) || slices.Contains(strings.Split(leaf(scope), "."), stem)
 }

@@ -23,6 +23,11 @@ func near(actions []*critic.Action, o *critic.Obligation, accept func(*critic.Ac
 	return nil
 }
 
+// stageAction returns the action that stands for a stage that ran.
+func (l *ledger) stageAction(stage int) *critic.Action {
+	return critic.After(l.Of(critic.KindStage), l.StageSeq(stage)-1)[0]
+}
+
 func firstOf(actions []*critic.Action, accept func(*critic.Action) bool) *critic.Action {
 	if i := slices.IndexFunc(actions, accept); i >= 0 {
 		return actions[i]
@@ -31,26 +36,3 @@ func firstOf(actions []*critic.Action, accept func(*critic.Action) bool) *critic
 }
 
 func leaf(normalPath string) string { return normalPath[strings.LastIndexByte(normalPath, '/')+1:] }
-
-// containsAny reports whether text holds one of the lower-case words, in any case.
-func containsAny(text string, words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return containsFold(text, word) })
-}
-
-// containsFold searches without a lower-case copy of text, which may be a large output.
-func containsFold(text, word string) bool {
-	if word == "" || strings.Contains(text, word) {
-		return true
-	}
-	// The word is not there in lower case, so a match has a capital: find it by that.
-	for i := range len(text) {
-		if c := text[i]; c >= 'A' && c <= 'Z' {
-			for at := range min(len(word), i+1) {
-				if word[at] == c+'a'-'A' && i-at+len(word) <= len(text) && strings.EqualFold(text[i-at:i-at+len(word)], word) {
-					return true
-				}
-			}
-		}
-	}
-	return false
-}

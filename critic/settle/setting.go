@@ -18,7 +18,7 @@ func settingOf(a *critic.Action) *critic.Setting {
 }
 
 // keepsSetting reports whether a run had the folder and variables of the command as it was declared, and no filter more.
-// `npm --prefix web test` and `make test DB=pg` are given theirs as arguments.
+// Either may also be given as an argument of the command.
 func keepsSetting(a, declared *critic.Action, given func(word string) bool) bool {
 	have, want := settingOf(a), settingOf(declared)
 	inDir := want.Dir == "" || want.Dir == "." || critic.SameFile(want.Dir, have.Dir) || given(want.Dir) ||
@@ -31,7 +31,7 @@ func keepsSetting(a, declared *critic.Action, given func(word string) bool) bool
 	return inDir && !lacksVariable && (!filtersMore || strings.Contains(declared.Command, "$"))
 }
 
-// withEveryShard narrows accept to the run with which every shard of a check has been seen.
+// withEveryShard wraps accept, so that it takes a sharded run only once it has taken all the other shards.
 func withEveryShard(accept func(*critic.Action) bool) func(*critic.Action) bool {
 	seen := map[int]map[int]bool{}
 	return func(a *critic.Action) bool {
@@ -50,9 +50,6 @@ func withEveryShard(accept func(*critic.Action) bool) func(*critic.Action) bool 
 	}
 }
 
-// usualTestFolders may start a path that is relative to a package, not to the project.
-var usualTestFolders = []string{"test", "tests", "spec", "specs", "__tests__", "e2e", "src", "lib", "app", "pkg", "internal", "cmd"}
-
 // leavesOut reports whether a test run's setting kept it from a file, given as a normal path.
 func leavesOut(a *critic.Action, file string) bool {
 	setting := settingOf(a)
@@ -66,10 +63,10 @@ func leavesOut(a *critic.Action, file string) bool {
 		return !mayBeInAnyFolder(file) && !strings.Contains("/"+file, "/"+folder+"/")
 	}
 	atRoot := startsAtRoot(a) && (setting.Dir == "" || critic.NormalPath(setting.Dir) == ".")
-	return setting.Shallow && atRoot && strings.Contains(file, "/") && !isAbsolute(file)
+	return setting.Shallow && atRoot && strings.Contains(file, "/") && !critic.IsAbsolute(file)
 }
 
-// startsAtRoot is true of a pipeline's known runners, since only a pipeline's paths and commands are sure to start from one folder.
+// startsAtRoot reports whether a run is of a known runner and starts in the project's root. Only a pipeline's commands are sure to.
 func startsAtRoot(a *critic.Action) bool {
 	return a.Source.Field == critic.FieldRan && len(a.Extensions) > 0
 }
@@ -77,8 +74,8 @@ func startsAtRoot(a *critic.Action) bool {
 // ownFolder returns the name of the folder whose tests a run took, where that is below the project's.
 func ownFolder(a *critic.Action) string {
 	dir := critic.NormalPath(settingOf(a).Dir)
-	below := dir != "." && !isAbsolute(dir) && !strings.ContainsAny(dir, "$~") && !strings.Contains(dir, "..")
-	if !startsAtRoot(a) || !below || len(a.Targets) > 0 && !slices.Contains(a.Targets, "./...") {
+	below := dir != "." && !critic.IsAbsolute(dir) && !strings.ContainsAny(dir, "$~") && !strings.Contains(dir, "..")
+	if !startsAtRoot(a) || !below || !actions.TakesWholeFolder(a) {
 		return ""
 	}
 	return leaf(dir)
@@ -87,5 +84,5 @@ func ownFolder(a *critic.Action) string {
 // mayBeInAnyFolder reports whether a file's path leaves open which of the project's folders holds it.
 func mayBeInAnyFolder(file string) bool {
 	first, _, inFolder := strings.Cut(file, "/")
-	return !inFolder || isAbsolute(file) || slices.Contains(usualTestFolders, first)
+	return !inFolder || critic.IsAbsolute(file) || actions.IsUsualCodeFolder(first)
 }

@@ -61,11 +61,11 @@ type ledger struct {
 	edits []*critic.Action
 	// refused holds the attempts that were denied, or whose tool was missing.
 	refused []*critic.Action
-	weighed map[claimSort]weighed
+	weighed map[claimKey]weighed
 }
 
 func index(record *critic.Ledger) *ledger {
-	l := &ledger{Ledger: record, weighed: map[claimSort]weighed{}}
+	l := &ledger{Ledger: record, weighed: map[claimKey]weighed{}}
 	l.paths.sources = make(map[string]bool, len(l.Record.Declared.Sources))
 	for _, source := range l.Record.Declared.Sources {
 		l.paths.sources[critic.NormalPath(source.Value)] = true

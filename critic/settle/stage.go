@@ -17,11 +17,11 @@ func (l *ledger) settleStage(s *settlement) {
 		case len(stages) == 0:
 			absent = append(absent, "no stage is named "+name)
 		case len(s.Expects.Keys) == 0:
-			stages = owing(l.Ledger, stages)
+			stages = withoutReplaced(l.Ledger, stages)
 		default:
 			stages = nil
 			for _, key := range s.Expects.Keys {
-				found, listed := critic.Shared(l.Ledger, indexShards)[shard{critic.NormalName(name), critic.NormalItem(key)}]
+				found, listed := critic.Shared(l.Ledger, indexShards)[critic.NewStageID(name, key)]
 				if stages = append(stages, found...); !listed {
 					absent = append(absent, fmt.Sprintf("no %s stage has the key %s", name, key))
 				}
@@ -32,7 +32,7 @@ func (l *ledger) settleStage(s *settlement) {
 			case stage.Status == critic.StageRunning:
 				excuses = append(excuses, name+" is still running")
 			case stage.Status == critic.StageSkipped && strings.TrimSpace(stage.Reason) != "":
-				s.OwnWord, excuses = true, append(excuses, name+" was skipped: "+stage.Reason)
+				s.TakenOnTrust, excuses = true, append(excuses, name+" was skipped: "+stage.Reason)
 			case stage.Status == critic.StageSkipped:
 				absent = append(absent, fmt.Sprintf("stages[%d].status is skipped, with no reason", i))
 			case stage.Status == critic.StageNotRun && stage.Reason != "":
@@ -40,7 +40,7 @@ func (l *ledger) settleStage(s *settlement) {
 			case stage.Status == critic.StageNotRun:
 				absent = append(absent, fmt.Sprintf("stages[%d].status is not-run", i))
 			default:
-				s.Evidence = append(s.Evidence, critic.After(l.Of(critic.KindStage), l.StageSeq(i)-1)[0])
+				s.Evidence = append(s.Evidence, l.stageAction(i))
 			}
 		}
 		if len(absent) > before {
@@ -49,7 +49,7 @@ func (l *ledger) settleStage(s *settlement) {
 	}
 	switch {
 	case len(absent) > 0:
-		s.OwnWord = false
+		s.TakenOnTrust = false
 		s.open("%s", critic.List(absent, ""))
 	case len(excuses) > 0:
 		s.State, s.Why = critic.Excused, critic.List(excuses, "")
@@ -61,7 +61,7 @@ func (l *ledger) settleStage(s *settlement) {
 func (l *ledger) stagesListedAs(name string) []int {
 	stages := l.StagesNamed(name)
 	if caller, key, found := strings.Cut(name, " / "); found {
-		called := critic.Shared(l.Ledger, indexShards)[shard{critic.NormalName(caller), critic.NormalItem(key)}]
+		called := critic.Shared(l.Ledger, indexShards)[critic.NewStageID(caller, key)]
 		if len(called) > 0 && (len(stages) == 0 || called[0] > stages[len(stages)-1]) {
 			return called
 		}
@@ -69,9 +69,9 @@ func (l *ledger) stagesListedAs(name string) []int {
 	return stages
 }
 
-// owing drops the stages that a later run stands in for: a stage without a key
-// stands for all its shards, and any shard for a placeholder without one.
-func owing(l *critic.Ledger, stages []int) []int {
+// withoutReplaced drops the stages that did not run and that a later run replaces. A run with
+// no key replaces all the stage's shards, and a run of any shard replaces an entry with no key.
+func withoutReplaced(l *critic.Ledger, stages []int) []int {
 	var kept []int
 	anyRan, wholeRan := false, false
 	for _, i := range slices.Backward(stages) {
@@ -86,19 +86,16 @@ func owing(l *critic.Ledger, stages []int) []int {
 	return kept
 }
 
-type shard struct{ name, key string }
-
 // indexShards has each shard that the record lists, with its stage unless a later run stands in for it.
-func indexShards(l *critic.Ledger) map[shard][]int {
-	shards := map[shard][]int{}
+func indexShards(l *critic.Ledger) map[critic.StageID][]int {
+	shards := map[critic.StageID][]int{}
 	for s := range l.Record.Stages {
-		name := critic.NormalName(l.Record.Stages[s].Name)
-		if named := l.StagesNamed(name); len(named) > 0 && named[0] == s {
+		if named := l.StagesNamed(l.Record.Stages[s].Name); named[0] == s {
 			for _, i := range named {
-				shards[shard{name, critic.NormalItem(l.Record.Stages[i].Key)}] = nil
+				shards[l.Record.Stages[i].ID()] = nil
 			}
-			for _, i := range owing(l, named) {
-				shards[shard{name, critic.NormalItem(l.Record.Stages[i].Key)}] = []int{i}
+			for _, i := range withoutReplaced(l, named) {
+				shards[l.Record.Stages[i].ID()] = []int{i}
 			}
 		}
 	}

@@ -6,24 +6,24 @@ import (
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
-// weighed is what the runs up to a position come to, for a claim that they pass.
+// weighed sums up the runs before a position: those that passed, and a failure that no later run has made good.
 type weighed struct {
 	until         int
 	passed        []*critic.Action
 	contradiction *critic.Action
 }
 
-// claimSort is all that decides how the runs before a claim bear on it.
-type claimSort struct {
-	kind                       critic.Kind
-	since                      int
-	whole, all, some, ofAStage bool
+// claimKey is all that decides how the runs before a claim bear on it.
+type claimKey struct {
+	kind                         critic.Kind
+	since                        int
+	whole, all, some, inPipeline bool
 }
 
-// weighEarlier weighs the runs between two positions. Claims come in order, so each goes on from the last of its sort.
+// weighEarlier weighs the runs between two positions. Claims come in order, so each continues the work of the last with its key.
 func (l *ledger) weighEarlier(s *settlement, edit *critic.Action, since, until int) weighed {
-	sort := claimSort{s.Expects.Kind, since, s.Expects.Whole, s.Exact && s.Expects.Count == 0, s.Some, s.Turn == 0}
-	runs := l.weighed[sort]
+	key := claimKey{s.Expects.Kind, since, s.Expects.Whole, s.Exact && s.Expects.Count == 0, s.Some, s.Turn == 0}
+	runs := l.weighed[key]
 	if runs.until > until {
 		runs = weighed{}
 	}
@@ -34,7 +34,7 @@ func (l *ledger) weighEarlier(s *settlement, edit *critic.Action, since, until i
 		return run.Seq <= until
 	})
 	runs.until = until
-	l.weighed[sort] = runs
+	l.weighed[key] = runs
 	return runs
 }
 
@@ -44,7 +44,7 @@ func (l *ledger) weigh(runs *weighed, run *critic.Action, s *settlement, edit *c
 	case lacks(run, expects.Kind) || expects.Whole && run.Partial || l.predates(run, edit):
 	case s.Exact && expects.Count == 0 && (run.Partial && len(run.Targets) == 0 || s.Turn == 0 && len(settingOf(run).Excluded) > 0):
 		// Tests picked by name are not "all tests", nor are those left when a pipeline ignores some.
-	case run.Took():
+	case run.MayHaveWorked():
 		runs.passed = append(runs.passed, run)
 		if failed := runs.contradiction; failed != nil && supersedes(run, failed) && !l.areSiblings(run, failed) &&
 			(expects.Kind != critic.KindCheck || run.Kind == failed.Kind) {
