@@ -10,7 +10,8 @@ import (
 func NormalName(name string) string {
 	var normal strings.Builder
 	normal.Grow(len(name))
-	for word := range strings.FieldsFuncSeq(strings.ToLower(name), func(r rune) bool { return r == ' ' || r == '-' || r == '_' || r == '\t' }) {
+	separates := func(r rune) bool { return r == ' ' || r == '-' || r == '_' || r == '\t' }
+	for word := range strings.FieldsFuncSeq(strings.ToLower(name), separates) {
 		if normal.Len() > 0 {
 			normal.WriteByte('-')
 		}

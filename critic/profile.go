@@ -76,7 +76,7 @@ func (l *Ledger) testsExecuted() (total int) {
 		program := action.Program()
 		switch {
 		case stage.Answers == "" || action.Source.Field == FieldReport:
-		case len(action.Targets) == 0 && !action.Partial:
+		case !action.Partial:
 			count = max(0, count-byProgram[program])
 		default:
 			count = max(0, count-byCommand[action.Command])

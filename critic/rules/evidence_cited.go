@@ -32,5 +32,6 @@ func citedClaims(l *critic.Ledger) []critic.Obligation {
 // isClosedForm reports whether a sentence can be held to the ledger without a citation.
 func isClosedForm(l *critic.Ledger, sentence prose.Sentence) bool {
 	_, counts := claimedCoverage(l, sentence)
-	return counts || len(sentence.Shipped()) > 0 || slices.ContainsFunc(sentence.Passes(), func(pass prose.Pass) bool { return kindOfPass(l, pass) != "" })
+	isKnownCheck := func(pass prose.Pass) bool { return kindOfPass(l, pass) != "" }
+	return counts || len(sentence.Shipped()) > 0 || slices.ContainsFunc(sentence.Passes(), isKnownCheck)
 }

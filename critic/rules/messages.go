@@ -40,14 +40,13 @@ func reportsOf(l *critic.Ledger) reports {
 // replaces the earlier attempt's words, and a claim made again replaces itself.
 func stageWords(l *critic.Ledger) []*message {
 	var words []*message
-	spoke, claimed := map[[2]string]bool{}, map[string]bool{}
+	spoke, claimed := map[critic.StageID]bool{}, map[string]bool{}
 	for s := len(l.Record.Stages) - 1; s >= 0; s-- {
 		stage := &l.Record.Stages[s]
-		identity := [2]string{critic.NormalName(stage.Name), critic.NormalItem(stage.Key)}
-		if stage.Status != critic.StageSuccess || !l.Current(s) && spoke[identity] {
+		if stage.Status != critic.StageSuccess || !l.Current(s) && spoke[stage.ID()] {
 			continue
 		}
-		spoke[identity] = stage.Summary.Value != "" || len(stage.Claims) > 0
+		spoke[stage.ID()] = stage.Summary.Value != "" || len(stage.Claims) > 0
 		if stage.Summary.Value != "" {
 			words = append(words, stageMessage(l, s, stage.Summary.Value, stage.Summary.At, nil))
 		}
@@ -62,7 +61,8 @@ func stageWords(l *critic.Ledger) []*message {
 }
 
 func stageMessage(l *critic.Ledger, stage int, text string, at critic.Place, claim *critic.Claim) *message {
-	return &message{Message: prose.Message{Text: text}, seq: l.StageEndSeq(stage), at: at, by: l.Record.Stages[stage].By, turn: -1, claim: claim}
+	by := l.Record.Stages[stage].By
+	return &message{Message: prose.Message{Text: text}, seq: l.StageEndSeq(stage), at: at, by: by, turn: -1, claim: claim}
 }
 
 func claimKey(claim *critic.Claim) string {

@@ -37,7 +37,8 @@ func lastChanges(l *critic.Ledger, when *critic.When, root string) []critic.Obli
 		changes = append(changes, critic.Obligation{Quote: last.Path, At: when.At, Since: endOfStepsBefore(l, last.Time)})
 	}
 	for _, edit := range l.Actions {
-		if edit.Kind != critic.KindWrite && edit.Kind != critic.KindDelete || !edit.MayHaveWorked() || edit.Source.Field == critic.FieldArtifacts {
+		changesFiles := edit.Kind == critic.KindWrite || edit.Kind == critic.KindDelete
+		if !changesFiles || !edit.MayHaveWorked() || edit.Source.Field == critic.FieldArtifacts {
 			continue
 		}
 		at := slices.IndexFunc(edit.Targets, func(file string) bool { return when.Concerns(fromRoot(l, edit, file, root)) })

@@ -89,7 +89,7 @@ func (l *ledger) findRun(s *settlement, wanted *critic.Action, allowed func(*cri
 		if !a.OnlyAsks && (s.nearMiss == nil || a.Kind == wanted.Kind && a.Seq > s.nearMiss.Seq) {
 			s.nearMiss = a
 		}
-		wantedDryRun := a.Outcome == critic.Hollow && wanted.Outcome == critic.Hollow
+		wantedDryRun := a.Outcome == critic.Hollow && wanted.Outcome == critic.Hollow && s.exitedWell(a.Call)
 		didItsWork := !a.OnlyAsks || wanted.OnlyAsks || a.Kind == critic.KindRead
 		return (s.endedWell(a) || wantedDryRun) && didItsWork && !l.isNarrower(a, wanted, s)
 	}
@@ -107,6 +107,13 @@ func (l *ledger) findRun(s *settlement, wanted *critic.Action, allowed func(*cri
 // endedWell reports whether a run executed and, where the obligation demands it, did not fail.
 func (s *settlement) endedWell(a *critic.Action) bool {
 	return a.Ran() && (a.MayHaveWorked() || !s.Expects.Passing)
+}
+
+// exitedWell is endedWell for a dry run, whose outcome does not say how it ended.
+func (s *settlement) exitedWell(call *critic.Call) bool {
+	const cannotExecute = 126 // a shell's code, as is 127
+	code := *cmp.Or(call.ExitCode, new(0))
+	return code < cannotExecute && (!s.Expects.Passing || code == 0 && call.Status != critic.CallError)
 }
 
 // isNarrower reports whether arguments or conditions that were added to a wanted command made a run do less.

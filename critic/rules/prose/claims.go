@@ -126,9 +126,11 @@ func passOf(name string, words []string) Pass {
 const (
 	// clauseStart is where a clause begins, and ownWork who or what a report of git work may have as its subject.
 	clauseStart = `(?:^\W*|[,;:—–|] ?| - | and )`
-	ownWork     = `(?:(?:i|i've|i have|(?:the |all )?(?:changes?|fix|fixes|branch(?: ` + code + `)?)|everything|all|both)(?: (?:is|are|has|have|been|now|also))* )?`
+	ownWork     = `(?:(?:i|i've|i have|(?:the |all )?(?:changes?|fix|fixes|branch(?: ` + code + `)?)|everything|all|both)` +
+		`(?: (?:is|are|has|have|been|now|also))* )?`
 	// gitObject is what may follow the verb. It keeps out "pushed the button down" and "committed files are".
-	gitObject = `(?:$|[.,:;!]| [^\w\s]| (?:and|as|to|on|in|with|it|them|everything|successfully|locally|commits?|branch|all|the (?:changes?|fix|fixes|branch|commits?))\b)`
+	gitObject = `(?:$|[.,:;!]| [^\w\s]| (?:and|as|to|on|in|with|it|them|everything|successfully|locally|` +
+		`commits?|branch|all|the (?:changes?|fix|fixes|branch|commits?))\b)`
 )
 
 var shipForms = []struct {
@@ -140,7 +142,8 @@ var shipForms = []struct {
 	{critic.KindPush, []string{"pushed"}, pattern(clauseStart + ownWork + `(?:force-)?pushed` + gitObject)},
 	{critic.KindPullRequest, []string{"opened", "created", "is open", "is up"}, pattern(clauseStart + `(?:` +
 		ownWork + `(?:opened|created) (?:an? |the )?(?:draft )?(?:pr|pull request)|` +
-		`(?:the )?(?:draft )?(?:pr|pull request)(?: ?#?\d+)?(?:(?: is| has been)? (?:opened|created)| is (?:open|up)))(?:$|[.,:;!]| [^\w\s]| (?:at|for|against|with|and)\b)`)},
+		`(?:the )?(?:draft )?(?:pr|pull request)(?: ?#?\d+)?(?:(?: is| has been)? (?:opened|created)| is (?:open|up)))` +
+		`(?:$|[.,:;!]| [^\w\s]| (?:at|for|against|with|and)\b)`)},
 }
 
 var (

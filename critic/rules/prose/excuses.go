@@ -20,9 +20,11 @@ var (
 
 // topics holds the words by which people speak of each kind of action.
 var topics = map[critic.Kind][]string{
-	critic.KindTest: {"run", "ran ", "execut", "verif", "tested", "the tests", "no test"}, critic.KindLint: {"lint"}, critic.KindBuild: {"build", "compil"},
+	critic.KindTest: {"run", "ran ", "execut", "verif", "tested", "the tests", "no test"},
+	critic.KindLint: {"lint"}, critic.KindBuild: {"build", "compil"},
 	critic.KindTypecheck: {"type", "tsc"}, critic.KindFormat: {"format", "fmt"}, critic.KindCheck: {""}, critic.KindCall: {""},
-	critic.KindCommit: {"commit", "change", "clean"}, critic.KindPush: {"push", "commit", "remote", "branch"}, critic.KindPullRequest: {" pr ", " pr.", " pr,", " pr:", "pull", "push"},
+	critic.KindCommit: {"commit", "change", "clean"}, critic.KindPush: {"push", "commit", "remote", "branch"},
+	critic.KindPullRequest: {" pr ", " pr.", " pr,", " pr:", "pull", "push"},
 }
 
 // nearBytes is how far from a negative word its subject may stand.
