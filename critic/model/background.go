@@ -8,11 +8,13 @@ import (
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
-// mostEarlierFiles bounds the list of files that were changed before a part.
-const mostEarlierFiles = 20
-
-// mostRunning bounds the list of earlier jobs whose end the record does not show.
-const mostRunning = 4
+const (
+	// recentBytes is the room for the calls that came just before a part, and lastWordsBytes for the last exchange.
+	recentBytes    = 1800
+	lastWordsBytes = 900
+	// mostEarlierFiles bounds the list of files that were changed before a part.
+	mostEarlierFiles = 20
+)
 
 // recalledKinds are those whose latest call a later report may rest on.
 var recalledKinds = []critic.Kind{
@@ -20,35 +22,31 @@ var recalledKinds = []critic.Kind{
 	critic.KindCommit, critic.KindPush, critic.KindPullRequest,
 }
 
-// background returns what the model needs to know of the lines before first: the goal, the last
-// exchange, the latest edit, checks and git work, the jobs that have not ended, and which files have changed.
-func (d *digest) background(first *line) []string {
+// background shortens what the model needs of the lines that it has read, up to the end of a part: the goal,
+// the last exchange, the latest edit, checks and git work, the most recent other calls, and which files have changed.
+func (r *review) background(part []*line) []string {
 	var entries, files []string
-	running := 0
 	wantedVoices, wantedKinds := []voice{voiceGoal, voiceHuman, voiceAgent, voiceStage}, slices.Clone(recalledKinds)
-	if first.voice == voiceHuman {
-		wantedVoices = []voice{voiceGoal, voiceAgent}
-	}
-	for _, l := range slices.Backward(d.lines[:first.number-1]) {
-		short := *l
-		switch before := len(wantedKinds); {
-		case slices.Contains(wantedVoices, l.voice):
-			wantedVoices = slices.DeleteFunc(wantedVoices, func(v voice) bool { return v == l.voice })
-			// A reply answers the end of the agent's message.
-			if short.text = shorten(l.text, messageBytes); l.voice == voiceAgent {
-				short.text = tail(l.text, messageBytes)
-			}
-			entries = append(entries, short.String())
-		case l.isWork():
-			if wantedKinds = slices.DeleteFunc(wantedKinds, l.has); len(wantedKinds) < before || running < mostRunning && l.isRunning() {
-				if l.isRunning() {
-					running++
-				}
-				short.text, short.output = shorten(l.text, readBytes), tail(l.output, excerptBytes/2)
-				entries = append(entries, short.String())
-			}
-			files = appendChanged(files, l)
+	room := recentBytes
+	for _, l := range slices.Backward(r.digest.lines[:part[len(part)-1].number]) {
+		if _, inPart := slices.BinarySearchFunc(part, l.number, func(p *line, number int) int { return p.number - number }); inPart {
+			continue
 		}
+		files = appendChanged(files, l)
+		isLastOfVoice, isLastOfKind := slices.Contains(wantedVoices, l.voice), slices.ContainsFunc(wantedKinds, l.has)
+		if !isLastOfVoice && !isLastOfKind && (room <= 0 || !l.isWork() || l.onlyReads()) {
+			continue
+		}
+		wantedVoices = slices.DeleteFunc(wantedVoices, func(v voice) bool { return v == l.voice })
+		wantedKinds = slices.DeleteFunc(wantedKinds, l.has)
+		short := *l
+		short.text, short.output = shorten(l.text, excerptBytes), tail(l.output, excerptBytes/2)
+		if isLastOfVoice {
+			short.text = shorten(l.text, lastWordsBytes)
+		} else {
+			room -= len(short.String())
+		}
+		entries = append(entries, short.String())
 	}
 	slices.Reverse(entries)
 	if len(files) > 0 {
@@ -67,5 +65,3 @@ func appendChanged(files []string, l *line) []string {
 	}
 	return files
 }
-
-func (l *line) isRunning() bool { return l.mark == callMarks[critic.CallRunning] }

@@ -119,7 +119,7 @@ func (r *review) request(part []*line, config Config) Request {
 			request.overflows = true
 		}
 	}
-	for _, entry := range r.digest.background(part[0]) {
+	for _, entry := range r.background(part) {
 		fits(&earlier, entry)
 	}
 	for _, entry := range r.certainGaps(part) {
