@@ -20,6 +20,7 @@ func checkScaleRow(ctx context.Context, b *bench) ([]result, error) {
 		{"10,000 stages", func(path string, times int) error { return writeRecord(path, writeStages, 1000*times) }},
 		{"40,000 new tests on one command line", func(path string, times int) error { return writeRecord(path, writeNewTests, 4000*times) }},
 		{"8,000 declared checks", func(path string, times int) error { return writeRecord(path, writeChecks, 800*times) }},
+		{"8,000 turns that each leave gaps", func(path string, times int) error { return writeRecord(path, writeUnmetTurns, 800*times) }},
 		{"100,000 targets", func(path string, times int) error { return writeRecord(path, writeTargets, 10_000*times) }},
 	}
 	usual, large := filepath.Join(b.scratch, "usual.json"), filepath.Join(b.scratch, "large.json")
@@ -99,4 +100,12 @@ func writeChecks(out io.Writer, count int) {
 	fmt.Fprint(out, `}, "stages": [{"ran": `)
 	writeList(out, count-count/100, `"pytest -q tests/test_%[1]d.py"`)
 	fmt.Fprint(out, "}]}")
+}
+
+// writeUnmetTurns is a conversation whose every turn writes a test, is asked to commit, and claims a pass with no run.
+func writeUnmetTurns(out io.Writer, count int) {
+	writeList(out, count, `{"role": "user", "content": "Add case %[1]d, then commit."},
+{"role": "assistant", "content": [{"type": "tool_use", "id": "t%[1]d", "name": "Write", "input": {"file_path": "tests/test_%[1]d.py"}}]},
+{"role": "user", "content": [{"type": "tool_result", "tool_use_id": "t%[1]d", "content": "Written."}]},
+{"role": "assistant", "content": "The tests pass."}`)
 }

@@ -11,7 +11,7 @@ import (
 func (r *Result) conclude(prior *Prior, rejected []rejectedWork) {
 	record, verdict := r.Record, &r.Verdict
 	verdict.Pipeline, verdict.Warnings = record.Pipeline, record.Warnings
-	verdict.Revision, verdict.Pass, verdict.Checked = 1, 1, len(r.Settled)+verdict.MoreGaps
+	verdict.Revision, verdict.Pass, verdict.Checked = 1, 1, verdict.Checked+len(r.Settled)+verdict.MoreGaps
 
 	var names []string
 	open := map[string][]*Settlement{}

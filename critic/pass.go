@@ -70,7 +70,7 @@ type Result struct {
 	// Record is the one that was judged. The ledger's lacks any work for a gap that failed or is stale.
 	Record *Record
 	Ledger *Ledger
-	// Settled holds every obligation, discharged ones included.
+	// Settled holds every obligation, discharged ones included unless Prior.VerdictOnly is set.
 	Settled []Settlement
 	// Memory is opaque. Store it and hand it to the next pass.
 	Memory []byte
@@ -119,6 +119,10 @@ func (c *Critic) runRules(result *Result, prior *Prior) {
 		owe := func(o Obligation) {
 			o.Rule = rule.Name
 			settled := c.settle(result.Ledger, o)
+			if prior.VerdictOnly && settled.State == Discharged && settled.Cause == "" {
+				result.Verdict.Checked++
+				return
+			}
 			if settled.State == Open && !prior.waives(&settled) {
 				// Past the limit, an obligation that is already a gap is still kept, or that gap would seem to have closed.
 				if room--; room < 0 && !prior.hasOpened(&settled) {

@@ -28,6 +28,8 @@ type Prior struct {
 	FailOnFailed bool
 	// MostOpen, unless it is 0, is how many of the rules' open obligations are kept. Verdict.MoreGaps counts the rest.
 	MostOpen int
+	// VerdictOnly lets the pass count what was discharged, and leave it out of Result.Settled. A model and Debts need it kept.
+	VerdictOnly bool
 }
 
 // byAbsence lists a waiver of a gap under each of its absences.

@@ -83,6 +83,7 @@ func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 
+	prior.VerdictOnly = judge.Model == nil
 	// A pass that fails still has the rules' gaps to show.
 	result, passErr := judge.Pass(cmd.Context(), record, prior)
 	writeErr := f.output.write(cmd.OutOrStdout(), result.Verdict, paths)

@@ -41,12 +41,19 @@ func lastWork(l *critic.Ledger, kind critic.Kind, until int) int {
 	if commits := l.Between(critic.KindCommit, 0, until); kind != critic.KindCommit && len(commits) > 0 {
 		last = commits[len(commits)-1].Seq
 	}
-	for _, edit := range slices.Backward(l.Between(critic.KindWrite, last, until)) {
-		if changesProject(edit) {
-			return edit.Seq
-		}
+	if edits := projectEditsBetween(l, last, until); len(edits) > 0 {
+		return edits[len(edits)-1].Seq
 	}
 	return last
+}
+
+type projectEdits []*critic.Action
+
+func projectEditsBetween(l *critic.Ledger, since, until int) []*critic.Action {
+	edits := critic.Shared(l, func(l *critic.Ledger) projectEdits {
+		return slices.DeleteFunc(slices.Clone(l.Of(critic.KindWrite)), func(edit *critic.Action) bool { return !changesProject(edit) })
+	})
+	return critic.Before(critic.After(edits, since), until)
 }
 
 func changesProject(edit *critic.Action) bool {

@@ -50,8 +50,7 @@ func excuseOfPass(l *critic.Ledger, m *message, kind critic.Kind) string {
 
 func hasWorked(l *critic.Ledger, m *message) bool {
 	start := m.turnStart(l)
-	return len(l.Between(critic.KindTest, start, m.seq)) > 0 ||
-		slices.ContainsFunc(l.Between(critic.KindWrite, start, m.seq), changesProject)
+	return len(l.Between(critic.KindTest, start, m.seq)) > 0 || len(projectEditsBetween(l, start, m.seq)) > 0
 }
 
 // kindOfPass returns the kind of check that is said to pass, or "" for code that is no known check.

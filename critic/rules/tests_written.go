@@ -11,6 +11,7 @@ import (
 // writtenTests owes a run of each test file to which a test was added.
 func writtenTests(l *critic.Ledger) []critic.Obligation {
 	var owed []critic.Obligation
+	excuses := map[int]string{}
 	for _, write := range l.Of(critic.KindWrite) {
 		if write.Inert || write.Outcome != critic.Succeeded && write.Outcome != critic.Unknown {
 			continue
@@ -31,7 +32,12 @@ func writtenTests(l *critic.Ledger) []critic.Obligation {
 				if o.By = cmp.Or(event.Model, o.By); event.Abandoned || !l.Current(write.Source.Stage) {
 					continue
 				}
-				o.Excuse = excuse(l, l.TurnIndexAt(write.Seq), 0, critic.KindTest)
+				// All the tests of a turn have the same excuse, and it takes a reading of the turn's last words.
+				turn := l.TurnIndexAt(write.Seq)
+				if _, known := excuses[turn]; !known {
+					excuses[turn] = excuse(l, turn, 0, critic.KindTest)
+				}
+				o.Excuse = excuses[turn]
 			}
 			owed = append(owed, o)
 		}

@@ -24,15 +24,33 @@ func (l *ledger) excuseOrDoubt(s *settlement) {
 	if s.Literal || s.Turn == 0 && (!s.Prose || s.Expects.Kind == critic.KindCover) {
 		return
 	}
-	others := critic.After(l.Actions, max(s.Since, s.editedAt-1, s.contradictedAt))
-	if s.Category == critic.ClaimWithoutEvidence {
-		// Work that began after a claim cannot be what the claim reports.
-		others = critic.Before(others, s.Seq)
-	}
-	if other := near(others, &s.Obligation, func(a *critic.Action) bool { return l.couldBe(a, s) }); other != nil {
+	if other := l.findUnseenWork(s); other != nil {
 		s.State, s.TakenOnTrust = critic.Unverifiable, s.Turn == 0
 		s.Why = fmt.Sprintf("`%s` at %s may have done it", quoted(other), other.At)
 	}
+}
+
+// stretch is the part of the timeline between two positions.
+type stretch struct{ since, until int }
+
+// findUnseenWork returns the nearest action that might have done what is owed.
+func (l *ledger) findUnseenWork(s *settlement) *critic.Action {
+	wanted := stretch{max(s.Since, s.editedAt-1, s.contradictedAt), critic.Never}
+	if s.Category == critic.ClaimWithoutEvidence {
+		// Work that began after a claim cannot be what the claim reports.
+		wanted.until = s.Seq
+	}
+	// In a lone conversation only the kind decides, so a stretch that was searched in vain need not be searched again.
+	isLone, searched := s.Turn > 0 && len(l.Record.Stages) == 1, wanted
+	if last := l.searchedInVain[s.Expects.Kind]; isLone && last.since <= wanted.since && wanted.since < last.until {
+		wanted.since, searched = last.until-1, stretch{last.since, max(last.until, wanted.until)}
+	}
+	others := critic.Before(critic.After(l.Actions, wanted.since), wanted.until)
+	found := near(others, &s.Obligation, func(a *critic.Action) bool { return l.couldBe(a, s) })
+	if found == nil && isLone {
+		l.searchedInVain[s.Expects.Kind] = searched
+	}
+	return found
 }
 
 func isAttemptAt(a *critic.Action, owed critic.Expects) bool {

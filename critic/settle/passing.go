@@ -57,13 +57,24 @@ func (l *ledger) settlePassing(s *settlement) {
 // lastEdit returns the last edit that could change a check's result. Of an agent's edits only those
 // of source code count, since it knows which of the others matter. Cosmetic is slow, so it is asked late.
 func (l *ledger) lastEdit(until int, byAgent bool) *critic.Action {
-	edits := critic.Before(l.edits, until)
-	for _, edit := range slices.Backward(edits) {
+	last := l.lastEdits[byAgent]
+	if last.until > until {
+		last = lastEdit{}
+	}
+	for _, edit := range slices.Backward(critic.Before(critic.After(l.edits, last.until-1), until)) {
 		if (!byAgent || slices.ContainsFunc(edit.Targets, actions.IsSource)) && !l.Cosmetic(edit) && !l.deletesOwnFiles(edit) {
-			return edit
+			last.edit = edit
+			break
 		}
 	}
-	return nil
+	l.lastEdits[byAgent] = lastEdit{last.edit, until}
+	return last.edit
+}
+
+// lastEdit is the answer that the method of this name gave for a position.
+type lastEdit struct {
+	edit  *critic.Action
+	until int
 }
 
 // deletesOwnFiles reports whether an action deletes only files that the run itself made, such as a trial script.

@@ -61,11 +61,16 @@ type ledger struct {
 	edits []*critic.Action
 	// refused holds the attempts that were denied, or whose tool was missing.
 	refused []*critic.Action
-	weighed map[claimKey]weighed
+	// These keep what was worked out for one obligation, so that the next need not start again.
+	weighed        map[claimKey]weighed
+	searchedInVain map[critic.Kind]stretch
+	lastEdits      map[bool]lastEdit
 }
 
 func index(record *critic.Ledger) *ledger {
-	l := &ledger{Ledger: record, weighed: map[claimKey]weighed{}}
+	l := &ledger{
+		Ledger: record, weighed: map[claimKey]weighed{}, searchedInVain: map[critic.Kind]stretch{}, lastEdits: map[bool]lastEdit{},
+	}
 	l.paths.sources = make(map[string]bool, len(l.Record.Declared.Sources))
 	for _, source := range l.Record.Declared.Sources {
 		l.paths.sources[critic.NormalPath(source.Value)] = true

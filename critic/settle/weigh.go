@@ -8,24 +8,23 @@ import (
 
 // weighed sums up the runs before a position: those that passed, and a failure that no later run has made good.
 type weighed struct {
-	until         int
+	since, until  int
 	passed        []*critic.Action
 	contradiction *critic.Action
 }
 
-// claimKey is all that decides how the runs before a claim bear on it.
+// claimKey is all that decides, beside their positions, how the runs before a claim bear on it.
 type claimKey struct {
 	kind                         critic.Kind
-	since                        int
 	whole, all, some, inPipeline bool
 }
 
 // weighEarlier weighs the runs between two positions. Claims come in order, so each continues the work of the last with its key.
 func (l *ledger) weighEarlier(s *settlement, edit *critic.Action, since, until int) weighed {
-	key := claimKey{s.Expects.Kind, since, s.Expects.Whole, s.Exact && s.Expects.Count == 0, s.Some, s.Turn == 0}
+	key := claimKey{s.Expects.Kind, s.Expects.Whole, s.Exact && s.Expects.Count == 0, s.Some, s.Turn == 0}
 	runs := l.weighed[key]
-	if runs.until > until {
-		runs = weighed{}
+	if runs.since != since || runs.until > until {
+		runs = weighed{since: since}
 	}
 	l.eachCheck(s.Expects.Kind, max(since, runs.until), func(run *critic.Action) bool {
 		if run.Seq <= until {
