@@ -21,24 +21,8 @@ func (s *Server) readDeclared(written json.RawMessage) (critic.Declared, error) 
 		return critic.Declared{}, problemf(http.StatusUnprocessableEntity, "%s is an unknown key, which would not be kept", pointer)
 	}
 	// A line number would seem to point into each run's own record.
-	declared, at := record.Declared, critic.Place{File: "pipeline settings"}
-	place := func(targets map[string]critic.Coverage) {
-		for dimension, coverage := range targets {
-			coverage.At = at
-			targets[dimension] = coverage
-		}
-	}
-	place(declared.Targets)
-	for i := range declared.Capabilities {
-		declared.Capabilities[i].At = at
-		place(declared.Capabilities[i].Targets)
-	}
-	for _, texts := range [][]critic.Text{declared.Sources, declared.Checks} {
-		for i := range texts {
-			texts[i].At = at
-		}
-	}
-	return declared, nil
+	record.Declared.EachPlace(func(at *critic.Place) { *at = critic.Place{File: "pipeline settings"} })
+	return record.Declared, nil
 }
 
 // writeDeclared writes declarations back as a run record has them.

@@ -1,12 +1,11 @@
 package api_test
 
 import (
-	"cmp"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -56,20 +55,18 @@ func TestGate(t *testing.T) {
 // sessionWithAndWithoutTests returns the start of a corpus session that says its
 // tests pass, with and without the calls that ran them.
 func sessionWithAndWithoutTests(t *testing.T) (cut, whole string) {
-	corpus := cmp.Or(os.Getenv("LACUNA_TEST_CORPUS"), filepath.Join(testenv.Root(), "..", "shared", "corpus"))
-	score := filepath.Join(corpus, "..", "tools", "score")
-	if _, err := os.Stat(score); err != nil {
-		t.Skipf("no corpus at %s; LACUNA_TEST_CORPUS names one", corpus)
+	corpus := os.Getenv("LACUNA_TEST_CORPUS")
+	session, err := os.ReadFile(filepath.Join(corpus, "claude-code", "claude-code-log__07f2e15c-a38b-454b-9148-60edc06de401.jsonl"))
+	if err != nil {
+		t.Skipf("LACUNA_TEST_CORPUS names no corpus with the session: %v", err)
 	}
-	firstTurn := func(without ...string) string {
-		args := append([]string{score, "cut", corpus, "claude-code/claude-code-log__07f2e15c-a38b-454b-9148-60edc06de401.jsonl", "57"}, without...)
-		session, err := exec.Command("python3", args...).Output()
-		if err != nil {
-			t.Fatal(err)
+	testLines := []int{36, 39, 50, 53, 55}
+	for i, line := range strings.SplitAfter(string(session), "\n")[:57] {
+		if whole += line; !slices.Contains(testLines, i+1) {
+			cut += line
 		}
-		return string(session)
 	}
-	return firstTurn("36", "39", "50", "53", "55"), firstTurn()
+	return cut, whole
 }
 
 func TestModel(t *testing.T) {

@@ -69,7 +69,8 @@ func writeStages(out io.Writer, count int) {
 	writeList(out, count, `"docs/spec%[1]d.md"`)
 	fmt.Fprint(out, `}, "stages": `)
 	writeList(out, count-count/100, `{"name": "stage-%[1]d", "read": ["docs/spec%[1]d.md"], "wrote": ["pkg%[1]d/a.go", "pkg%[1]d/a_test.go"],
- "ran": [{"command": "go test ./pkg%[1]d", "exit_code": 0, "output": "ok  \tapp/pkg%[1]d\t0.1s"}], "summary": "The tests in pkg%[1]d pass."}`)
+ "ran": [{"command": "go test ./pkg%[1]d", "exit_code": 0, "output": "ok  \tapp/pkg%[1]d\t0.1s"}],
+ "summary": "The tests in pkg%[1]d pass."}`)
 	fmt.Fprint(out, "}")
 }
 

@@ -77,7 +77,9 @@ func (b *bench) dashboard(ctx context.Context, name, database string) (results [
 		if err != nil {
 			return err
 		}
-		results = append(results, result{what: name + " counting the trends, in the background", unit: "ms", ours: counted, theirs: pageAllowance, peer: "a page"})
+		results = append(results, result{
+			what: name + " counting the trends, in the background", unit: "ms", ours: counted, theirs: pageAllowance, peer: "a page",
+		})
 		for _, page := range dashboardPages {
 			open := func() error {
 				_, err := s.call(ctx, http.MethodGet, strings.Replace(page.path, "GAP", gap, 1), nil, page.want)
@@ -124,7 +126,8 @@ func (b *bench) fillDashboard(ctx context.Context, database, dir string) (gap st
 	defer func() { _ = kept.Close() }()
 	spread := func(table, run, at string) string {
 		step := (90 * 24 * time.Hour / dashboardRuns).Microseconds()
-		return fmt.Sprintf(`UPDATE %[1]s SET pipeline = 'nightly-' || (%[2]s / 5 %% 40), %[3]s = %[3]s - (%[4]d - %[2]s) * %[5]d WHERE %[2]s > 2;`, table, run, at, dashboardRuns+1, step)
+		const update = `UPDATE %[1]s SET pipeline = 'nightly-' || (%[2]s / 5 %% 40), %[3]s = %[3]s - (%[4]d - %[2]s) * %[5]d WHERE %[2]s > 2;`
+		return fmt.Sprintf(update, table, run, at, dashboardRuns+1, step)
 	}
 	statements := spread("runs", "seq", "created_at") + spread("gaps", "run_seq", "opened_at")
 	if database != "" {

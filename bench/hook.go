@@ -34,7 +34,9 @@ const (
 // asUser is lacuna with a home and a data folder that are not the caller's.
 func (b *bench) asUser(home string, args ...string) command {
 	env := []string{"HOME=" + home, "LACUNA_DATA=" + filepath.Join(home, "data")}
-	for _, name := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME", "LACUNA_HOOK", "LACUNA_SHARE", "LACUNA_CARRY_DAYS"} {
+	for _, name := range []string{
+		"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME", "LACUNA_HOOK", "LACUNA_SHARE", "LACUNA_CARRY_DAYS",
+	} {
 		env = append(env, name+"=")
 	}
 	return command{args: append([]string{b.lacuna}, args...), env: env, dir: home}
@@ -87,7 +89,8 @@ func hookRow(ctx context.Context, b *bench) ([]result, error) {
 		// Its quickest way in: no launcher, no command line, no site module, and a warm config cache.
 		peer := hook
 		peer.want = "not backed"
-		peer.args = []string{filepath.Join(bin, "python"), "-S", "-c", "from proof_of_done.hook import main; main()", "stop", "--data-dir", filepath.Join(home, "peer")}
+		const program = "from proof_of_done.hook import main; main()"
+		peer.args = []string{filepath.Join(bin, "python"), "-S", "-c", program, "stop", "--data-dir", filepath.Join(home, "peer")}
 		peer.env = append(slices.Clone(hook.env), "PYTHONPATH="+packages[0])
 		peer.before = func() error { return os.RemoveAll(filepath.Join(home, "peer", "counters")) }
 		costs, err := measure(ctx, b.runs, hook, peer)
@@ -95,7 +98,9 @@ func hookRow(ctx context.Context, b *bench) ([]result, error) {
 			return results, err
 		}
 		results = append(results,
-			result{what: fmt.Sprintf("time, %d MB", megabytes), unit: "ms", ours: costs[0].wall, theirs: costs[1].wall, peer: proofOfDone, must: 0.2},
+			result{
+				what: fmt.Sprintf("time, %d MB", megabytes), unit: "ms", ours: costs[0].wall, theirs: costs[1].wall, peer: proofOfDone, must: 0.2,
+			},
 			result{what: "CPU time", unit: "ms", ours: costs[0].cpu, theirs: costs[1].cpu, peer: proofOfDone})
 	}
 	return results, nil

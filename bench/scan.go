@@ -28,7 +28,8 @@ func scanRow(ctx context.Context, b *bench) ([]result, error) {
 	}
 	scan := b.asUser(home, "scan")
 	scan.want = " with evidence"
-	peer := command{args: []string{ccusage, "claude", "daily", "--offline"}, env: []string{"CLAUDE_CONFIG_DIR=" + filepath.Join(home, ".claude")}, want: "Total"}
+	peer := command{args: []string{ccusage, "claude", "daily", "--offline"}, want: "Total"}
+	peer.env = []string{"CLAUDE_CONFIG_DIR=" + filepath.Join(home, ".claude")}
 	costs, err := measure(ctx, min(b.runs, 7), forgetting(scan), scan, peer)
 	if err != nil {
 		return nil, err

@@ -52,7 +52,9 @@ func serviceAt(url string) service {
 func (b *bench) withService(ctx context.Context, database, dir string, work func(service) error) error {
 	serve := exec.CommandContext(ctx, b.lacuna, "serve")
 	serve.Dir = b.scratch
-	serve.Env = []string{"DATABASE_URL=" + database, "LACUNA_DATA=" + dir, "LACUNA_ADDR=127.0.0.1:0", "LACUNA_TOKEN=" + serviceToken, "LACUNA_RATE=1000000"}
+	serve.Env = []string{
+		"DATABASE_URL=" + database, "LACUNA_DATA=" + dir, "LACUNA_ADDR=127.0.0.1:0", "LACUNA_TOKEN=" + serviceToken, "LACUNA_RATE=1000000",
+	}
 	log, err := serve.StderrPipe()
 	if err != nil {
 		return err

@@ -21,7 +21,8 @@ func pipelineRecord(gaps int) []byte {
 			fmt.Fprintf(&output, "ok  \texample.com/shop/%s/p%06x\t%.3fs\n", name, random.Uint32()>>8, random.Float64())
 		}
 		stages = append(stages, map[string]any{
-			"name": name, "status": "success", "by": "worker-7", "read": []string{source}, "wrote": []string{name + "/handler.go", name + "/store.go"},
+			"name": name, "status": "success", "by": "worker-7",
+			"read": []string{source}, "wrote": []string{name + "/handler.go", name + "/store.go"},
 			"ran":     []map[string]any{{"command": "go test ./" + name + "/...", "exit_code": 0, "output": output.String()}},
 			"covered": map[string]any{"locale": []string{locale}}, "summary": "Moved the handlers of " + name + " to the new store.",
 		})

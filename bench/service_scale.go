@@ -66,7 +66,8 @@ func (b *bench) stored(ctx context.Context, name, smallURL, largeURL string) (re
 					return err
 				}
 				results = append(results, result{
-					what: name + " " + c.call + " " + c.body, unit: "ms", ours: percentile(times[0], 50), theirs: percentile(times[1], 50), peer: "at 10,000", goal: 2,
+					what: name + " " + c.call + " " + c.body, unit: "ms",
+					ours: percentile(times[0], 50), theirs: percentile(times[1], 50), peer: "at 10,000", goal: 2,
 				})
 			}
 			return nil
@@ -100,11 +101,14 @@ func copyFirstRun(ctx context.Context, config store.Config, from, to int) error 
 	statements := []string{
 		copies + `INSERT INTO runs (seq, project, id, pipeline, goal, status, reason, revision, pass, round, open_gaps, checked,
 			host, user_name, repository, branch, model, loop, created_at, updated_at)
-		SELECT n + 1, project, 'copy-' || n, pipeline, goal, CASE n % 5 WHEN 0 THEN status ELSE 'complete' END, reason, revision, pass, round, open_gaps, checked,
+		SELECT n + 1, project, 'copy-' || n, pipeline, goal, CASE n % 5 WHEN 0 THEN status ELSE 'complete' END,
+			reason, revision, pass, round, open_gaps, checked,
 			host, user_name, repository, branch, model, loop, created_at, updated_at FROM copies CROSS JOIN runs WHERE seq = 1`,
-		copies + `INSERT INTO gaps (id, run_seq, project, run_id, pipeline, category, rule, fingerprint, owed_by, state, route, revision, attempt, round,
+		copies + `INSERT INTO gaps (id, run_seq, project, run_id, pipeline, category, rule, fingerprint, owed_by,
+			state, route, revision, attempt, round,
 			opened_pass, closed_pass, opened_at, closed_at, claimable_at, lease, lease_id, worker, waiver, body)
-		SELECT id || n, n + 1, project, 'copy-' || n, pipeline, category, rule, fingerprint, owed_by, CASE n % 5 WHEN 0 THEN state ELSE 'closed' END,
+		SELECT id || n, n + 1, project, 'copy-' || n, pipeline, category, rule, fingerprint, owed_by,
+			CASE n % 5 WHEN 0 THEN state ELSE 'closed' END,
 			route, revision, attempt, round, opened_pass, closed_pass, opened_at, CASE WHEN n % 5 > 0 THEN opened_at END,
 			CASE n % 5 WHEN 0 THEN opened_at + n END, lease, '', '', waiver, body FROM copies CROSS JOIN gaps WHERE run_seq = 1 ORDER BY n`,
 		`INSERT INTO absences SELECT project, fingerprint, seq, run_seq FROM gaps WHERE true ON CONFLICT DO NOTHING`,

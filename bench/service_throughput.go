@@ -50,7 +50,8 @@ func throughputRow(ctx context.Context, b *bench) (_ []result, err error) {
 	}
 	return []result{
 		besideBare("post to verdict, complete", complete), besideBare("post to verdict, 5 gaps", withGaps),
-		besidePosts("claim, one gap a call", claims), besidePosts("result, passes included", reports), besidePosts("webhook, passes included", webhooks),
+		besidePosts("claim, one gap a call", claims), besidePosts("result, passes included", reports),
+		besidePosts("webhook, passes included", webhooks),
 	}, nil
 }
 
@@ -110,7 +111,8 @@ func (s service) webhooks(ctx context.Context, runs int) (float64, error) {
 		}
 	}))
 	defer receiver.Close()
-	if _, err := s.call(ctx, http.MethodPost, "/v1/endpoints", fmt.Appendf(nil, `{"url":%q,"events":["gap.dispatched"]}`, receiver.URL), "secret"); err != nil {
+	endpoint := fmt.Appendf(nil, `{"url":%q,"events":["gap.dispatched"]}`, receiver.URL)
+	if _, err := s.call(ctx, http.MethodPost, "/v1/endpoints", endpoint, "secret"); err != nil {
 		return 0, err
 	}
 	started := time.Now()

@@ -138,6 +138,20 @@ type Usage struct {
 	LatencyMS        int64  `json:"latency_ms,omitempty"`
 }
 
+// Plus returns the sum of two usages, under the later one's model if it has one.
+func (u Usage) Plus(later Usage) Usage {
+	if later.Model != "" {
+		u.Model, u.Prompt = later.Model, later.Prompt
+	}
+	u.Requests += later.Requests
+	u.CacheHits += later.CacheHits
+	u.PromptTokens += later.PromptTokens
+	u.CachedTokens += later.CachedTokens
+	u.CompletionTokens += later.CompletionTokens
+	u.LatencyMS += later.LatencyMS
+	return u
+}
+
 // NewVerdict returns a verdict whose lists encode as [] rather than null.
 func NewVerdict(id string, status Status) Verdict {
 	return Verdict{

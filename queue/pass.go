@@ -90,7 +90,7 @@ func (l *Loop) pass(ctx context.Context, job int64, key store.Key, left *handoff
 		}
 		defer c.save()
 		state := &c.run.Loop
-		state.Memory, state.Usage = j.memory, addUsage(state.Usage, j.verdict.Usage)
+		state.Memory, state.Usage = j.memory, state.Usage.Plus(j.verdict.Usage)
 		switch {
 		case c.run.Revision != j.revision:
 			c.queuePass()
@@ -148,17 +148,4 @@ func criticBackoff(err error, failures int) time.Duration {
 		pause = max(pause, min(asked.RetryAfter(), 10*time.Minute))
 	}
 	return pause
-}
-
-func addUsage(total, pass critic.Usage) critic.Usage {
-	if pass.Model != "" {
-		total.Model, total.Prompt = pass.Model, pass.Prompt
-	}
-	total.Requests += pass.Requests
-	total.CacheHits += pass.CacheHits
-	total.PromptTokens += pass.PromptTokens
-	total.CachedTokens += pass.CachedTokens
-	total.CompletionTokens += pass.CompletionTokens
-	total.LatencyMS += pass.LatencyMS
-	return total
 }

@@ -118,32 +118,7 @@ func stagesOf(part *store.Part, record *critic.Record) []critic.Stage {
 		if part.Error != "" && stage.Status == critic.StageSuccess {
 			stage.Status, stage.Reason = critic.StageFailed, part.Error
 		}
-		eachPlace(stage, func(at *critic.Place) { at.File = cmp.Or(at.File, origin) })
+		stage.EachPlace(func(at *critic.Place) { at.File = cmp.Or(at.File, origin) })
 	}
 	return record.Stages
-}
-
-func eachPlace(stage *critic.Stage, visit func(*critic.Place)) {
-	visit(&stage.At)
-	if stage.Summary.Value != "" {
-		visit(&stage.Summary.At)
-	}
-	for _, texts := range [][]critic.Text{stage.Read, stage.Wrote, stage.Artifacts} {
-		for i := range texts {
-			visit(&texts[i].At)
-		}
-	}
-	for i := range stage.Ran {
-		visit(&stage.Ran[i].At)
-	}
-	for i := range stage.Claims {
-		visit(&stage.Claims[i].At)
-	}
-	for i := range stage.Events {
-		visit(&stage.Events[i].At)
-	}
-	for dimension, coverage := range stage.Covered {
-		visit(&coverage.At)
-		stage.Covered[dimension] = coverage
-	}
 }

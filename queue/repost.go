@@ -64,7 +64,7 @@ func withoutPlaces(stage critic.Stage) critic.Stage {
 	stage.Read, stage.Wrote, stage.Artifacts = slices.Clone(stage.Read), slices.Clone(stage.Wrote), slices.Clone(stage.Artifacts)
 	stage.Ran, stage.Claims, stage.Events = slices.Clone(stage.Ran), slices.Clone(stage.Claims), slices.Clone(stage.Events)
 	stage.Covered = maps.Clone(stage.Covered)
-	eachPlace(&stage, func(at *critic.Place) { *at = critic.Place{Time: at.Time} })
+	stage.EachPlace(func(at *critic.Place) { *at = critic.Place{Time: at.Time} })
 	return stage
 }
 

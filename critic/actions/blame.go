@@ -2,11 +2,11 @@ package actions
 
 import "github.com/lacuna-critic/lacuna/critic"
 
-// suspects says which steps of a script may have printed the signs in its output.
+// suspects says which steps of a script may have printed the failures and summaries in its output.
 type suspects struct {
-	// checks and tests count the steps that are such.
+	// checks and tests count the steps that run a check, and those that run tests.
 	checks, tests int
-	// only holds the command of each kind, or nothing where there are several. KindCheck stands for all checks.
+	// only maps a kind to its one command in the script, or to "" where there are several. KindCheck stands for all checks.
 	only map[critic.Kind]string
 	// lastOf holds the last step of each kind that may have printed its failure.
 	lastOf map[critic.Kind]*step

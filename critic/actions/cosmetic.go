@@ -44,7 +44,7 @@ func replacement(call *critic.Call) (removed, added string, shown bool) {
 			in.WriteString(line[1:])
 		}
 	}
-	// A reader keeps only the start of a long patch.
+	// Package formats keeps only the start of a long patch, so the rest of one may hold any change.
 	return out.String(), in.String(), out.Len()+in.Len() > 0 && len(input) < 4000
 }
 

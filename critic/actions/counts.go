@@ -55,7 +55,8 @@ func (s *signs) readCounts(line string) {
 	_, errs := counts["errors"]
 	total, totals := counts["total"]
 	whole := sumsUpRun(line)
-	if !passes && !fails && !skips && (!errs || !whole) && (!totals || !hasAnyPrefix(line, "Ran ", "OK (", "DONE ", "Tests:", "0 scenarios")) {
+	givesTotal := totals && hasAnyPrefix(line, "Ran ", "OK (", "DONE ", "Tests:", "0 scenarios")
+	if countsTests := passes || fails || skips || errs && whole || givesTotal; !countsTests {
 		s.checkFailed = s.checkFailed || counts["errors"] > 0 || counts["problems"] > 0 && !errs
 		return
 	}
@@ -143,8 +144,8 @@ func parseCounts(line string) map[string]int {
 		}
 		return countWords()[strings.TrimRight(words[i], ":.")]
 	}
-	labelsFirst := strings.Contains(line, "=") && line[0] != '=' ||
-		hasAnyPrefix(line, "# ", "ℹ ", "Tests: succeeded", "Passed: Total", "Failed: Total")
+	hasAssignments := strings.Contains(line, "=") && line[0] != '='
+	labelsFirst := hasAssignments || hasAnyPrefix(line, "# ", "ℹ ", "Tests: succeeded", "Passed: Total", "Failed: Total")
 	counts := map[string]int{}
 	for i, word := range words {
 		number, err := strconv.Atoi(strings.TrimRight(word, ".:"))

@@ -9,7 +9,7 @@ import (
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
-// unended gives the outcome of a call that has no end of its own to read.
+// unended gives the outcome of a call that was refused, is still running or has no result, whatever its output says.
 var unended = map[critic.CallStatus]critic.Outcome{
 	critic.CallRejected: critic.NeverRan, critic.CallDenied: critic.Denied, critic.CallRunning: critic.Running,
 	critic.CallUnknown: critic.Unknown,
@@ -214,7 +214,7 @@ func spreadFailure(actions []critic.Action, origins []*step, steps []step, stopp
 	}
 }
 
-// printsSigns reports whether the action's output is its own account, not a file's text.
+// printsSigns reports whether the action's output says how some work went, and is not just the text of a file.
 func printsSigns(action critic.Action) bool {
 	switch action.Kind {
 	case critic.KindRead:

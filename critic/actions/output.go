@@ -9,7 +9,7 @@ import (
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
-// signs is what an output says of how its commands ended.
+// signs is what a script's output says about how its commands ended.
 type signs struct {
 	marks
 	// summaries holds each line that sums up a whole test run.
@@ -20,7 +20,7 @@ type signs struct {
 	notFound, unstarted map[string]string
 }
 
-// marks is the part of signs that can be compared.
+// marks is the part of signs that == can compare, which is how KeyLines sees whether a line changed anything.
 type marks struct {
 	// counted adds up runners' summary lines, and listed the lines of single tests. closing has the last count of each kind.
 	counted, listed, closing critic.Tally

@@ -95,19 +95,20 @@ func saysNoTests(line string) bool {
 		strings.HasPrefix(line, "> Task ") && namesTestTask(strings.TrimSuffix(strings.TrimSuffix(line, " SKIPPED"), " NO-SOURCE"))
 }
 
-// saysNoWork matches a task runner's, a compiler's or a linter's word that its filter matched nothing.
+// saysNoWork matches a line in which a task runner, compiler or linter says that its filter matched nothing.
 func saysNoWork(line string) bool {
 	line = strings.TrimLeft(strings.TrimPrefix(strings.TrimLeft(line, "> "), "NX"), " x×")
-	return hasAnyPrefix(line, "None of the selected packages has", "No projects matched", "No projects found", "warning: No Python files found",
-		"No tasks were run", "No projects with target", "lerna success run No packages found",
+	return hasAnyPrefix(line, "None of the selected packages has", "No projects matched", "No projects found",
+		"warning: No Python files found", "No tasks were run", "No projects with target", "lerna success run No packages found",
 		"Cannot find project '", "Cannot find target \"", "Cannot find configuration for task", "No package found with name",
 		"Missing tasks in project", "npm error No workspaces found", "error: package ID specification",
 		"Could not find the selected project in the reactor", "Unknown lifecycle phase", "Cannot locate tasks that match") ||
 		strings.HasPrefix(line, "go: warning: ") && strings.HasSuffix(line, "matched no packages") ||
-		strings.HasSuffix(line, "No tasks were executed as part of this run.") || strings.HasSuffix(line, "model configs and model specification args")
+		strings.HasSuffix(line, "No tasks were executed as part of this run.") ||
+		strings.HasSuffix(line, "model configs and model specification args")
 }
 
-// saysNotLoaded matches a runner's word that tests could not be imported or compiled.
+// saysNotLoaded matches a line in which a runner says that tests could not be imported or compiled.
 func saysNotLoaded(line string) bool {
 	return hasAnyPrefix(line, "!!", "__", "⎯", "FAIL\t") &&
 		containsAny(line, " during collection", "_ ERROR collecting ", " Failed Suites ", "[build failed]", "[setup failed]") ||
@@ -119,7 +120,8 @@ func saysNotLoaded(line string) bool {
 // SkippedByRunner reports whether a test was skipped for a reason that its runner gave, and nobody asked for:
 // a missing plugin or program, an empty list of parameters, a forgotten `only`, or another test that did not pass.
 func SkippedByRunner(reason string) bool {
-	return containsAny(reason, "no async plugin installed", "async def functions are not natively supported", "coroutine functions are not natively",
-		"got empty parameter set", "'only' option not set", "depends on not successfully finished", "This test depends on ",
+	return containsAny(reason, "no async plugin installed", "async def functions are not natively supported",
+		"coroutine functions are not natively", "got empty parameter set", "'only' option not set",
+		"depends on not successfully finished", "This test depends on ",
 		"Unable to find executable", "Required Files Missing", "Fixture dependency failed")
 }

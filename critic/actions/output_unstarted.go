@@ -35,7 +35,7 @@ func (s *signs) readNotFound(line string) {
 	}
 }
 
-// readUnstarted reads a shell's or a task runner's word that it could not run something.
+// readUnstarted reads a line in which a shell or a task runner says that it could not run something.
 func (s *signs) readUnstarted(line string) {
 	switch {
 	case hasAnyPrefix(line, "bash: ", "sh: ", "/bin/", "/usr/bin/bash", "zsh:", "cd: ", "(eval):") &&
@@ -51,7 +51,8 @@ func (s *signs) readUnstarted(line string) {
 			s.note(&s.unstarted, "cd", line)
 		}
 	case hasAnyPrefix(line, "npm ", "make", "error", "ERR_PNPM", "task: ", "Task '", "Don't know") &&
-		containsAny(line, "Missing script", "No rule to make", "Nothing to be done", "is up to date", "not found", "not contain recipe", "not exist", "build task"):
+		containsAny(line, "Missing script", "No rule to make", "Nothing to be done", "is up to date",
+			"not found", "not contain recipe", "not exist", "build task"):
 		// A task runner quotes the task.
 		for word := range strings.FieldsSeq(strings.Replace(line, "script: ", `"`, 1)) {
 			if hasAnyPrefix(word, `"`, "'", "`") {
@@ -77,7 +78,8 @@ func (s *signs) neverStarted(step *step) string {
 	return ""
 }
 
-// missingProgram returns the line which says that a step's program does not exist, or the one that its task does its kind of check with.
+// missingProgram returns the line which says that a step's program does not exist. For a task such as `npm test`,
+// a missing program that does that kind of check counts too.
 func (s *signs) missingProgram(step *step, kind critic.Kind) string {
 	if line := s.notFound[step.argv[0]]; line != "" || !kind.IsCheck() || !taskRunners()[step.argv[0]] || s.summary {
 		return line

@@ -34,7 +34,7 @@ type step struct {
 	piped bool
 	// guarded is set when it runs only if the step before it succeeded.
 	guarded bool
-	// tested is set when the script asks how it ended, so that `set -e` lets it fail.
+	// tested is set when the step is a condition, as in `if`, `!` or `||`, so that `set -e` lets it fail.
 	tested bool
 	// afterFailure is set when it runs only if the step before it failed.
 	afterFailure bool
@@ -281,7 +281,8 @@ func (w *scriptWalker) textOf(call *syntax.CallExpr) string {
 	return w.source[call.Pos().Offset():min(int(call.End().Offset()), len(w.source))]
 }
 
-// keepTyped has a step of an inline script stand as its whole command, where the outer shell filled in one of its variables.
+// keepTyped gives the steps of an inline script the whole outer command as their typed text, if the outer shell
+// expanded a variable in them. Their own text was then never typed.
 func (w *scriptWalker) keepTyped(firstStep int, call *syntax.CallExpr) {
 	outer := w.textOf(call)
 	for i := firstStep; i < len(w.steps) && strings.Contains(outer, "$"); i++ {

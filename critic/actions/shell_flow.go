@@ -157,7 +157,8 @@ func copiesInput(statement *syntax.Stmt) bool {
 	return isCall && len(call.Args) > 0 && oneOf(call.Args[0].Lit(), "tee", "cat")
 }
 
-// linkSteps is more steps than one link of a chain has. Each link inherits from the one before, so the rest need no look.
+// linkSteps bounds how many steps of the last link of an && chain are looked at. Earlier links need no look,
+// since each link inherits the skips of the one before.
 const linkSteps = 16
 
 // skipsIfAnyFailed is skipsIfFailed for the steps from first on.

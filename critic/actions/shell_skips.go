@@ -50,7 +50,7 @@ func (s *step) probes() bool {
 			s.has("diff", "diff-index", "rev-parse", "show-ref", "merge-base")
 }
 
-// works reports whether the step does more than set the scene, as cd does. Those steps are taken to succeed.
+// works reports whether the step does real work. One that only prepares, as cd and mkdir do, is assumed to succeed.
 func (s *step) works() bool { return !trivial()[s.argv[0]] && s.argv[0] != "mkdir" && !s.probes() }
 
 // wrapperSkips reads the flags with which a wrapper may not run its command, or not wait for it.

@@ -16,8 +16,9 @@ var toolKinds = sync.OnceValue(func() map[string][]critic.Kind {
 			runterminalcmd, runterminalcommand, runinterminal, runcommand, executecommand, executebash, bashcommand, run, execute, monitor`,
 		critic.KindRead: `read, readfile, readfiles, readmanyfiles, readtextfile, view, viewfile, viewimage, openfile, open, cat, notebookread,
 			getfilecontents, webfetch, fetch, fetchurl, openurl, browse, readurl, httpget`,
-		critic.KindWrite: `write, writefile, writetofile, create, createfile, edit, editfile, multiedit, notebookedit, replace, replaceinfile, searchreplace,
-			strreplace, insert, strreplaceeditor, strreplacebasededittool, fileeditor, applypatch, applydiff, patch, movefile, savememory`,
+		critic.KindWrite: `write, writefile, writetofile, create, createfile, edit, editfile, multiedit, notebookedit, replace,
+			replaceinfile, searchreplace, strreplace, insert, strreplaceeditor, strreplacebasededittool, fileeditor, applypatch, applydiff,
+			patch, movefile, savememory`,
 		critic.KindDelete: `delete, deletefile, removefile`,
 		critic.KindSearch: `grep, glob, ls, rg, find, search, websearch, googlewebsearch, grepsearch, filesearch, codebasesearch, semanticsearch,
 			searchfilecontent, searchfiles, listdir, listdirectory, listfiles, lsp, bashoutput, taskoutput`,
@@ -29,8 +30,8 @@ var toolKinds = sync.OnceValue(func() map[string][]critic.Kind {
 
 // bookkeeping tools do nothing outside the conversation.
 var bookkeeping = sync.OnceValue(func() map[string]bool {
-	return set(`todowrite todoread writetodos updateplan taskcreate taskupdate tasklist taskget exitplanmode enterplanmode askuserquestion askuser
-		requestuserinput question toolsearch think reportintent wait waitagent closeagent writestdin finish submit attemptcompletion`)
+	return set(`todowrite todoread writetodos updateplan taskcreate taskupdate tasklist taskget exitplanmode enterplanmode askuserquestion
+		askuser requestuserinput question toolsearch think reportintent wait waitagent closeagent writestdin finish submit attemptcompletion`)
 })
 
 // toolPhrases maps words that all appear in another tool's name to what it does. The first match wins.

@@ -85,9 +85,11 @@ func MayPrintContent(call *critic.Call, did []*critic.Action) bool {
 	}
 	onlyChecks := only(func(a *critic.Action) bool { return a.Kind.IsCheck() })
 	words := critic.Words(cmp.Or(script, call.Tool))
-	printsVariable := strings.Contains(strings.ReplaceAll(script, "$?", ""), "$") && (slices.Contains(words, "echo") || slices.Contains(words, "printf"))
+	usesVariable := strings.Contains(strings.ReplaceAll(script, "$?", ""), "$")
+	printsVariable := usesVariable && (slices.Contains(words, "echo") || slices.Contains(words, "printf"))
 	return printsVariable || slices.ContainsFunc(words, func(word string) bool {
-		return oneOf(word, "env", "environ", "getenv", "declare", "export") || !onlyChecks && oneOf(word, "secret", "secrets", "token", "password", "credentials")
+		namesSecret := oneOf(word, "secret", "secrets", "token", "password", "credentials")
+		return oneOf(word, "env", "environ", "getenv", "declare", "export") || !onlyChecks && namesSecret
 	})
 }
 
@@ -96,7 +98,8 @@ func reportsItsWork(a *critic.Action, inShell bool) bool {
 	case critic.KindRead:
 		return false
 	case critic.KindSearch:
-		return hasAnyPrefix(a.Command+" ", "git status ", "git branch ", "git rev-parse ", "ls ", "wc ", "pwd ") && !containsAny(a.Command, " -v", "--verbose")
+		listsNames := hasAnyPrefix(a.Command+" ", "git status ", "git branch ", "git rev-parse ", "ls ", "wc ", "pwd ")
+		return listsNames && !containsAny(a.Command, " -v", "--verbose")
 	case critic.KindCommand:
 		isProjectScript := a.Opaque && !strings.Contains(a.Typed, " -m ")
 		return !inShell || isProjectScript || a.Outcome == critic.Failed

@@ -8,11 +8,11 @@ import (
 
 // wrappers run the command that follows them. A "+" joins a program to its subcommand.
 var wrappers = sync.OnceValue(func() map[string]bool {
-	return set(`sudo doas env time timeout gtimeout nice nohup setsid stdbuf xargs exec caffeinate xvfb-run xcrun ssh rtk watch
-		npx bunx pnpx uvx cross-env dotenv c8 nyc valgrind
-		npm+exec pnpm+exec pnpm+dlx yarn+exec yarn+dlx bun+x uv+run poetry+run pipenv+run pdm+run rye+run pipx+run conda+run micromamba+run coverage+run
-		bundle+exec composer+exec go+tool lacuna+run mise+exec mise+x asdf+exec direnv+exec devbox+run nix+develop nix+shell rustup+run
-		docker+run docker+exec podman+run podman+exec kubectl+exec docker-compose+run docker-compose+exec`)
+	return set(`sudo doas env time timeout gtimeout nice nohup setsid stdbuf xargs exec caffeinate xvfb-run xcrun ssh rtk watch npx bunx
+		pnpx uvx cross-env dotenv c8 nyc valgrind npm+exec pnpm+exec pnpm+dlx yarn+exec yarn+dlx bun+x uv+run poetry+run pipenv+run pdm+run
+		rye+run pipx+run conda+run micromamba+run coverage+run bundle+exec composer+exec go+tool lacuna+run mise+exec mise+x asdf+exec
+		direnv+exec devbox+run nix+develop nix+shell rustup+run docker+run docker+exec podman+run podman+exec kubectl+exec docker-compose+run
+		docker-compose+exec`)
 })
 
 // aliases fold the spellings of one program.
@@ -55,7 +55,8 @@ func unwrap(argv []string) []string {
 			argv = append([]string{"docker-compose"}, rest[1:]...)
 		case name == "git" && len(rest) > 2 && rest[0] == "bisect" && rest[1] == "run":
 			argv = rest[2:]
-		case name == "python" && len(rest) > 1 && rest[0] == "-m", name == "go" && len(rest) > 1 && rest[0] == "run" && strings.Contains(rest[1], "@"):
+		case name == "python" && len(rest) > 1 && rest[0] == "-m",
+			name == "go" && len(rest) > 1 && rest[0] == "run" && strings.Contains(rest[1], "@"):
 			argv = rest[1:]
 		case wrappers()[name] && inner(rest) != nil:
 			argv = inner(rest)
@@ -72,6 +73,12 @@ func unwrap(argv []string) []string {
 	return argv
 }
 
+// takesValue reports whether a wrapper's flag is followed by its value, which is then not the wrapped command.
+func takesValue(flag string) bool {
+	return oneOf(flag, "--with", "--group", "--extra", "--package", "--from", "--python", "--project", "--directory",
+		"-u", "-w", "-v", "-e", "-p")
+}
+
 // inner finds the wrapped command among a wrapper's own flags and operands.
 func inner(args []string) []string {
 	var fallback []string
@@ -80,7 +87,7 @@ func inner(args []string) []string {
 		case arg == "--" && i+1 < len(args) && (fallback == nil || isKnown(programName(args[i+1]))):
 			return args[i+1:]
 		case arg == "" || arg[0] == '-' || arg[0] >= '0' && arg[0] <= '9' || strings.Contains(arg, "=") && !strings.Contains(arg, " "):
-		case i > 0 && oneOf(args[i-1], "--with", "--group", "--extra", "--package", "--from", "--python", "--project", "--directory", "-u", "-w", "-v", "-e", "-p"):
+		case i > 0 && takesValue(args[i-1]):
 		case isKnown(programName(arg)) && (fallback == nil || !isReader(arg)):
 			return args[i:]
 		case fallback == nil:

@@ -1,7 +1,6 @@
 package formats
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"testing"
@@ -19,7 +18,10 @@ func contentOf(t testing.TB, path string) []byte {
 // corpusFiles returns real files, which are kept outside the repository.
 func corpusFiles(t testing.TB, patterns ...string) []string {
 	t.Helper()
-	corpus := cmp.Or(os.Getenv("LACUNA_TEST_CORPUS"), "../../../shared/corpus")
+	corpus := os.Getenv("LACUNA_TEST_CORPUS")
+	if corpus == "" {
+		t.Skip("set LACUNA_TEST_CORPUS to a folder of real files")
+	}
 	var files []string
 	for _, pattern := range patterns {
 		matches, _ := filepath.Glob(filepath.Join(corpus, pattern))

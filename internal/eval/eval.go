@@ -79,14 +79,7 @@ func (r *Report) Add(ctx context.Context, c *critic.Critic, file string, record 
 // pass has no memory of the intact record, or the model could not miss.
 func (r *Report) pass(ctx context.Context, c *critic.Critic, record *critic.Record) (*critic.Result, error) {
 	result, err := c.Pass(ctx, record, critic.Prior{})
-	spent, total := result.Verdict.Usage, &r.Usage
-	total.Model, total.Prompt = spent.Model, spent.Prompt
-	total.Requests += spent.Requests
-	total.CacheHits += spent.CacheHits
-	total.PromptTokens += spent.PromptTokens
-	total.CachedTokens += spent.CachedTokens
-	total.CompletionTokens += spent.CompletionTokens
-	total.LatencyMS += spent.LatencyMS
+	r.Usage = r.Usage.Plus(result.Verdict.Usage)
 	return result, err
 }
 

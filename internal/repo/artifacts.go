@@ -41,7 +41,7 @@ func (c *Checkout) artifactLeftOver(written time.Time, run *steps.Run) string {
 	if why := c.leftOver(written, run.Start, run); why != "" || run.Steps > 0 || written.After(run.CallerStart) && !run.CallerStart.IsZero() {
 		return why
 	}
-	// No step says when the run began, so go by make's rule.
+	// No step says when the run began. So, as in make, the artifact is out of date if a source file is newer.
 	files, _ := c.files()
 	sources := files.tracked()
 	if len(sources) == 0 {

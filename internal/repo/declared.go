@@ -48,14 +48,14 @@ func (c *Checkout) readDeclared(record *critic.Record) (critic.Declared, []criti
 	}
 	read, err := formats.Read(formats.Input{Data: text})
 	if err != nil {
-		// The reader's line is one of the expanded text.
+		// The reader counts lines in the expanded text, not in .lacuna.yaml, so its line number is dropped.
 		fault := regexp.MustCompile(`^line \d+[,:] `).ReplaceAllString(err.Error(), "")
 		return critic.Declared{}, nil, fmt.Errorf("%s: %s", c.options.ConfigFile, fault)
 	}
 	if pointer, _, hasUnknownKey := strings.Cut(read.Context, ": "); hasUnknownKey {
 		return critic.Declared{}, nil, d.fault(nodeAt(node, pointer), "%s is unknown", pointer)
 	}
-	d.place(&read.Declared)
+	read.Declared.EachPlace(func(at *critic.Place) { at.File, at.Line = c.options.ConfigFile, nodeAt(node, at.Pointer).Line })
 	return read.Declared, d.artifacts, nil
 }
 
@@ -77,7 +77,7 @@ func (d *declarations) expand(node *yaml.Node, key string) (*yaml.Node, error) {
 		switch {
 		case key == "declared" && name == "artifacts":
 			plain.Content = plain.Content[:len(plain.Content)-1]
-			if err := d.addArtifacts(child); err != nil {
+			if d.artifacts, err = d.globsOf(child); err != nil {
 				return nil, err
 			}
 			continue
@@ -113,11 +113,6 @@ func (d *declarations) globsOf(node *yaml.Node) ([]critic.Text, error) {
 		globs = append(globs, critic.Text{Value: glob, At: critic.Place{File: d.options.ConfigFile, Line: item.Line}})
 	}
 	return globs, nil
-}
-
-func (d *declarations) addArtifacts(node *yaml.Node) (err error) {
-	d.artifacts, err = d.globsOf(node)
-	return err
 }
 
 // targetsOnDisk returns a list of the folders or files that globs match.
@@ -175,29 +170,6 @@ func (d *declarations) nameOf(match, glob string) string {
 		}
 	}
 	return name
-}
-
-// place points each declaration at its line of .lacuna.yaml.
-func (d *declarations) place(declared *critic.Declared) {
-	move := func(at *critic.Place) {
-		at.File, at.Line = d.options.ConfigFile, nodeAt(d.options.Declared, at.Pointer).Line
-	}
-	moveTargets := func(targets map[string]critic.Coverage) {
-		for dimension, coverage := range targets {
-			move(&coverage.At)
-			targets[dimension] = coverage
-		}
-	}
-	moveTargets(declared.Targets)
-	for i := range declared.Capabilities {
-		move(&declared.Capabilities[i].At)
-		moveTargets(declared.Capabilities[i].Targets)
-	}
-	for _, texts := range [][]critic.Text{declared.Sources, declared.Checks} {
-		for i := range texts {
-			move(&texts[i].At)
-		}
-	}
 }
 
 // nodeAt follows a JSON pointer from /declared as far as it leads.

@@ -90,7 +90,7 @@ func (c *Checkout) Expand(given []formats.Input) (*Expansion, error) {
 	added := found.Record()
 	e.Record.Declared = e.Record.Declared.Merge(added.Declared)
 	e.Record.Stages, e.Record.Warnings = append(e.Record.Stages, added.Stages...), append(e.Record.Warnings, added.Warnings...)
-	// A checkout that cannot be written to has no next run to mislead.
+	// This fails only in a checkout that cannot be written to, where no later run will find this one's steps.
 	_ = run.Judged(e.newest)
 	return e, nil
 }

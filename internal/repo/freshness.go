@@ -35,9 +35,9 @@ func (c *Checkout) readNewestFile() (newest time.Time) {
 	return newest
 }
 
-// committedAfter reports whether work done at a time was done on older code than HEAD. A commit's
-// time does not show that, as work is often committed after its tests. Nor do the files' times, as
-// each job of a pipeline has a new clone. Both together do.
+// committedAfter reports whether work done at t was done on older code than HEAD. The commit's time alone does not
+// show that, since work is often committed after its tests. Nor do the files' times alone, since each job of a
+// pipeline has a new clone. So both must be later than t.
 func (c *Checkout) committedAfter(t time.Time) bool {
 	return clearlyAfter(c.commitTime(), t) && clearlyAfter(c.newestFile(), t)
 }

@@ -20,8 +20,8 @@ type caller struct {
 	Script string `json:"script,omitempty"`
 }
 
-// startDoubt is how much later than its Started a caller may have begun.
-const startDoubt = 20 * time.Millisecond
+// startTolerance is how much later than its Started a caller may have begun.
+const startTolerance = 20 * time.Millisecond
 
 // process is what the system tells of a process.
 type process struct {

@@ -2,5 +2,5 @@
 
 package steps
 
-// readProcess knows nothing here, so a caller is told only by its pid.
+// readProcess needs Linux's /proc. On other systems a caller is identified only by its pid.
 func readProcess(int) (process, bool) { return process{}, false }

@@ -6,13 +6,13 @@ import (
 	"time"
 )
 
-// choose returns the steps of the present run, and sets the run's counts and times.
-func (r *Run) choose(entries []recorded, outdated func(time.Time) bool) (chosen []recorded) {
+// presentSteps returns the steps of the present run, and sets the run's counts and times.
+func (r *Run) presentSteps(entries []recorded, outdated func(time.Time) bool) (chosen []recorded) {
 	belongs := func(e *entry) bool { return e.RunID == r.check.RunID }
 	if r.check.RunID == "" {
 		restart, scriptStart := lastRestart(entries, &r.check), r.check.scriptStart()
 		for i := range entries {
-			// A process's start is known only to a tick, which the script's last run may reach into.
+			// A process's start time is only accurate to a clock tick, in which the script's previous run may still have been going.
 			if by := entries[i].Caller; by.Script == r.check.Caller.Script && by.Process != r.check.Caller.Process {
 				scriptStart = later(scriptStart, entries[i].Started.Add(1))
 			}
@@ -49,7 +49,7 @@ func (r *Run) choose(entries []recorded, outdated func(time.Time) bool) (chosen 
 	// A step's artifact is often stamped with the very time at which the step ended.
 	r.Start, r.EarliestReport = later(start, earlierEnd.Add(1)), later(earliestReport, earlierEnd)
 	if r.Steps > 0 && r.check.RunID == "" {
-		// A step that an earlier run left running must not outdate this run's files.
+		// A step of an earlier run may have ended after this run began. It must not make this run's files look old.
 		r.Start, r.EarliestReport = earlier(r.Start, r.firstStep), earlier(r.EarliestReport, r.firstStep)
 	}
 	return chosen

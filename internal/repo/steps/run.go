@@ -21,7 +21,7 @@ type Run struct {
 	Records []File
 	// Steps counts its steps, and Earlier those that earlier runs left.
 	Steps, Earlier int
-	// Start is when it began, and no artifact from before then is its own. It is zero where nothing tells.
+	// Start is when the run began. An artifact from before then is left over. It is zero if the start is not known.
 	Start time.Time
 	// EarliestReport is no later than Start, since tests that no step recorded may have run before the first step.
 	EarliestReport time.Time
@@ -79,13 +79,13 @@ func Current(dir string, outdated func(time.Time) bool) (*Run, error) {
 
 	run.beforeCaller = run.CallerStart
 	for i := range entries {
-		if e := &entries[i]; e.Caller.Process != run.check.Caller.Process && e.Ended.Before(run.CallerStart.Add(startDoubt)) {
+		if e := &entries[i]; e.Caller.Process != run.check.Caller.Process && e.Ended.Before(run.CallerStart.Add(startTolerance)) {
 			run.beforeCaller = later(run.beforeCaller, e.Ended)
 		}
 	}
 
 	kept := make([][][]byte, len(paths))
-	for _, step := range run.choose(entries, outdated) {
+	for _, step := range run.presentSteps(entries, outdated) {
 		if kept[step.file] == nil {
 			kept[step.file] = make([][]byte, len(lines[step.file]))
 		}

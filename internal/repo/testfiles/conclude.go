@@ -105,8 +105,8 @@ func (m *matcher) explain(f *file, e *evidence, folderRan bool) (State, string) 
 		return Broken, ""
 	case len(e.skips) > 0:
 		return NotRun, strings.TrimSuffix("every test in it was skipped: "+cmp.Or(e.skips...), ": ")
-	case e.namesakeIn != "":
-		return NotRun, e.namesakeIn + " could mean another file of this name; write each project's report inside its own folder"
+	case e.ambiguousIn != "":
+		return NotRun, e.ambiguousIn + " could mean another file of this name; write each project's report inside its own folder"
 	case l.mayBeNameless && m.nameless != "" && !m.reported[l.name]:
 		return Unknown, m.nameless + " does not say which files ran"
 	case l.name == "JavaScript" && m.byTitle != "" && !m.hasOwnTitle(f):

@@ -24,8 +24,8 @@ type evidence struct {
 	broken bool
 	// skips holds the reasons for which cases were skipped.
 	skips []string
-	// outdatedIn is a report that ran an earlier version of it, and namesakeIn one that ran it or another of its name.
-	outdatedIn, namesakeIn string
+	// outdatedIn is a report that ran an earlier version of it, and ambiguousIn one that ran it or another of its name.
+	outdatedIn, ambiguousIn string
 }
 
 // matcher gives the cases of reports to files. Each index is built only if a report needs it.

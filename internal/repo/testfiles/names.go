@@ -112,7 +112,7 @@ func casesIn(f *file, g *critic.TestGroup) (count int) {
 		if at := strings.LastIndex(name, " > "); at >= 0 {
 			name = name[at+3:]
 		}
-		count += score(strings.Contains(f.source(), strings.TrimSpace(bareName(name))))
+		count += oneIf(strings.Contains(f.source(), strings.TrimSpace(bareName(name))))
 	}
 	return count
 }
@@ -135,7 +135,7 @@ func (m *matcher) creditOneOf(n named, g *critic.TestGroup, from *Report, roots 
 		func(f *file) int { return casesIn(f, g) },
 		func(f *file) int { return roots[n.rootOf(f)] },
 		func(f *file) int { return sharedWords(n.rootOf(f), from.Path) },
-		func(f *file) int { return score(strings.HasPrefix(from.Path, n.rootOf(f))) },
+		func(f *file) int { return oneIf(strings.HasPrefix(from.Path, n.rootOf(f))) },
 	} {
 		files = best(files, clue)
 	}
@@ -145,7 +145,7 @@ func (m *matcher) creditOneOf(n named, g *critic.TestGroup, from *Report, roots 
 		return
 	}
 	for _, f := range files {
-		m.evidenceOf(f).namesakeIn = from.Path
+		m.evidenceOf(f).ambiguousIn = from.Path
 	}
 }
 
@@ -165,7 +165,7 @@ func best(files []*file, scoreOf func(*file) int) (kept []*file) {
 	return kept
 }
 
-func score(holds bool) int {
+func oneIf(holds bool) int {
 	if holds {
 		return 1
 	}
@@ -174,7 +174,7 @@ func score(holds bool) int {
 
 func sharedFolders(a, b string) (count int) {
 	for i := 0; i < min(len(a), len(b)) && a[i] == b[i]; i++ {
-		count += score(a[i] == '/')
+		count += oneIf(a[i] == '/')
 	}
 	return count
 }
@@ -182,7 +182,7 @@ func sharedFolders(a, b string) (count int) {
 func sharedWords(a, b string) (count int) {
 	words := critic.Words(b)
 	for _, word := range critic.Words(a) {
-		count += score(slices.Contains(words, word))
+		count += oneIf(slices.Contains(words, word))
 	}
 	return count
 }

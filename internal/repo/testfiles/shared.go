@@ -8,7 +8,7 @@ import (
 	"github.com/sourcegraph/conc/iter"
 )
 
-// sharedTests returns a test for files that only lend their tests to others, as a base class or a shared suite does.
+// sharedTests returns a function that recognises files whose tests run through other files, as those of a base class do.
 func (m *matcher) sharedTests() func(*file) bool {
 	type use struct {
 		language *language
@@ -49,7 +49,7 @@ func (m *matcher) sharedTests() func(*file) bool {
 		}
 		seen := 0
 		for _, name := range f.tests() {
-			seen += score(executed()[name])
+			seen += oneIf(executed()[name])
 		}
 		// Other files may have tests of the same names, so it must also be one that they import.
 		return 2*seen >= len(f.tests()) && (f.stem() == "__init__" || used()[use{f.language, f.stem()}])

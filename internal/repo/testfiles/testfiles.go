@@ -32,7 +32,8 @@ type file struct {
 	// path is relative to the root, with forward slashes.
 	path     string
 	language *language
-	// leftOut is set on examples, fixtures and exceptions. They are listed only so that their results go to no namesake.
+	// leftOut is set on examples, fixtures and exceptions. They are listed only so that their results are not
+	// credited to another file of the same name.
 	leftOut  bool
 	modified time.Time
 	source   func() string
@@ -59,7 +60,7 @@ func Find(root string, paths, except []string) *Inventory {
 			continue
 		}
 		isException := slices.ContainsFunc(except, func(glob string) bool { return critic.MatchesGlob(glob, name) })
-		f := &file{path: name, language: l, leftOut: isException || inForeignFolder(name, l)}
+		f := &file{path: name, language: l, leftOut: isException || inLeftOutFolder(name, l)}
 		f.source = sync.OnceValue(func() string { return inventory.read(name) })
 		f.tests = sync.OnceValue(func() []string { return l.tests(f.source()) })
 		inventory.files = append(inventory.files, f)
@@ -128,20 +129,20 @@ func suggestsTests(name string) bool {
 	return false
 }
 
-// foreignFolders hold code that is not the project's own tests, whatever it looks like.
-var foreignFolders = []string{
+// leftOutFolders hold code that is not the project's own tests, whatever it looks like.
+var leftOutFolders = []string{
 	"vendor", "vendored", "third_party", "third-party", "thirdparty", "site-packages", "venv", "bower_components",
 	"testdata", "test-data", "test_data", "fixture", "fixtures", "test-fixtures", "testfixtures", "mocks", "snapshots",
 	"example", "examples", "sample", "samples", "demo", "demos", "benches", "benchmarks",
 }
 
-func inForeignFolder(name string, l *language) bool {
+func inLeftOutFolder(name string, l *language) bool {
 	for folder := range strings.SplitSeq(path.Dir(name), "/") {
 		if slices.Contains(l.packageRoots, folder) {
 			return false // What follows is a package's name, such as com/example.
 		}
 		isHidden, isTemplate := len(folder) > 1 && folder[0] == '.', strings.Contains(folder, "{{")
-		isForeign := slices.Contains(foreignFolders, strings.ToLower(strings.Trim(folder, "_")))
+		isForeign := slices.Contains(leftOutFolders, strings.ToLower(strings.Trim(folder, "_")))
 		if isHidden || isTemplate || isForeign || slices.Contains(l.outputFolders, folder) {
 			return true
 		}
