@@ -92,3 +92,12 @@ func TestWhatIsDeclaredAndUsualIsOneGap(t *testing.T) {
 		}
 	}
 }
+
+func TestAHabitOutlastsAChangeOfVerbosity(t *testing.T) {
+	h := &history{t: t}
+	h.run(6, "stages: [{name: test, ran: [pytest -q], covered: {locale: [de, fr, ja]}}]")
+	gaps := h.run(1, "stages: [{name: test, ran: [pytest -x], covered: {locale: [de]}}]").Verdict.Gaps
+	if len(gaps) != 1 || !strings.HasSuffix(gaps[0].Evidence, "no coverage of locale fr, nor of 1 more") {
+		t.Errorf("got %+v", gaps)
+	}
+}

@@ -75,6 +75,10 @@ func (l *ledger) findRun(s *settlement, wanted *critic.Action, allowed func(*cri
 		// An agent rarely types quoting and escapes as it promised them. An earlier release cut long commands short.
 		return strings.Contains(word, "$") || !declared && strings.ContainsAny(word, `\[]|`) || strings.HasSuffix(word, "…")
 	})
+	if wanted.Kind.IsCheck() {
+		// How much a check prints does not make it another check.
+		words = slices.DeleteFunc(words, func(word string) bool { return slices.Contains([]string{"-q", "-v", "--quiet", "--verbose"}, word) })
+	}
 	candidates := index.byWord[critic.NormalPath(wanted.Program())]
 	for _, word := range words {
 		if len(index.byWord[word]) < len(candidates) {

@@ -89,6 +89,9 @@ func (l *ledger) settleCover(s *settlement) {
 	s.Total = max(expects.Count, len(expects.Targets), 1)
 	s.Covered, s.Unnamed = min(total, s.Total), max(0, max(expects.Count, 1)-total-len(s.Missing))
 	switch {
+	case len(s.Missing) > 0 && s.Rule == critic.HistoryRule:
+		// History owes each target apart, so a count would always be "0 of 1".
+		s.open("no coverage of %s %s", expects.Dimension, critic.List(s.Missing, ""))
 	case len(s.Missing) > 0:
 		s.Covered, s.Total = len(expects.Targets)-len(s.Missing), len(expects.Targets)
 		s.open("covered.%s has %d of %d; missing: %s", expects.Dimension, s.Covered, s.Total, critic.List(s.Missing, ""))
