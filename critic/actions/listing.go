@@ -10,8 +10,9 @@ import (
 
 // listing is the files and packages that test runners name as they go.
 type listing struct {
-	// executed says of each file, and packages of each Go package, whether a test in it ran.
-	executed, packages map[string]bool
+	// executed says of each file whether a test in it ran.
+	executed map[string]bool
+	packages []goPackage
 	// scripts is how many JavaScript files ran, and filesCounted how many the summary says did.
 	scripts, filesCounted int
 	// pythonTests is how many tests pytest marked as run, and pythonFile the file that it marked last.
@@ -29,7 +30,8 @@ func (l *listing) read(line string) bool {
 		if !isPackage {
 			return false
 		}
-		addName(&l.packages, strings.TrimSpace(name), !containsAny(line, "[no test files]", "[no tests to run]"))
+		executed := !containsAny(line, "[no test files]", "[no tests to run]")
+		l.packages = append(l.packages, goPackage{strings.TrimSpace(name), executed})
 		return true
 	case "PASS", "FAIL", "✓", "❯", "↓":
 		return l.readScript(first, rest)

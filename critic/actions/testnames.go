@@ -19,14 +19,14 @@ func ShownBy(stage *critic.Stage) *critic.ShownTests {
 			groups = append(groups, critic.TestGroup{Suite: suite, Passed: []string{""}})
 		}
 	}
-	shown, names, packages := &critic.ShownTests{}, map[string]bool{}, map[string]bool{}
+	shown, names, packages := &critic.ShownTests{}, map[string]bool{}, []goPackage{}
 	complete := true
 	for i := range groups {
 		group := &groups[i]
 		name, extensions := sourceOf(group)
 		executed := group.Executed() > 0
 		if stage.Name == "go-test" || extensions == nil && isImportPath(name) {
-			packages[name], extensions = packages[name] || executed, []string{".go"}
+			packages, extensions = append(packages, goPackage{name, executed}), []string{".go"}
 		} else if names[name] = names[name] || executed; extensions == nil {
 			// Some reporters give only titles, and a suite's title is often its file's name.
 			names[group.Suite] = names[group.Suite] || executed
@@ -77,25 +77,31 @@ func isImportPath(name string) bool {
 	return strings.Contains(name, "/") && !strings.ContainsAny(name, " :") && name[0] != '/'
 }
 
+// goPackage is an import path, and whether a test in it ran. One that is listed both ways counts as executed.
+type goPackage struct {
+	name     string
+	executed bool
+}
+
 // addPackages adds Go packages as their folders, taking the path that they all share for the module's.
-func addPackages(shown *critic.ShownTests, packages map[string]bool) {
-	module, first := "", true
-	for name := range packages {
-		if first {
-			module, first = name+"/", false
-		}
-		for !strings.HasPrefix(name, module) && name+"/" != module {
+func addPackages(shown *critic.ShownTests, packages []goPackage) {
+	if len(packages) == 0 {
+		return
+	}
+	module := packages[0].name + "/"
+	for _, p := range packages {
+		for !strings.HasPrefix(p.name, module) && p.name+"/" != module {
 			module, _ = path.Split(module[:len(module)-1])
 		}
 	}
 	shown.Executed = slices.Grow(shown.Executed, len(packages))
-	for name, executed := range packages {
-		if folder, isInside := strings.CutPrefix(name, module); isInside {
-			addShownName(shown, folder+"/*.go", executed)
+	for _, p := range packages {
+		if folder, isInside := strings.CutPrefix(p.name, module); isInside {
+			addShownName(shown, folder+"/*.go", p.executed)
 		} else {
 			// The shortest of them is the module's own folder, or else a folder of its name.
-			addShownName(shown, "*.go", executed)
-			addShownName(shown, path.Base(name)+"/*.go", executed)
+			addShownName(shown, "*.go", p.executed)
+			addShownName(shown, path.Base(p.name)+"/*.go", p.executed)
 		}
 	}
 }
