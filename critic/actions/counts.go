@@ -17,6 +17,9 @@ var countWords = sync.OnceValue(func() map[string]string {
 		"failed":   "failed failing fail failure failures",
 		"xfailed":  "xfailed",
 		"errors":   "error errors",
+		"excluded": "excluded",
+		"doctests": "doctest doctests",
+		"property": "property properties",
 		"skipped":  "skipped skip skips pending ignored todo deselected",
 		"total":    "tests test examples example runs specs scenarios total run ran executed",
 		"problems": "issues issue problems problem offenses diagnostics violations",
@@ -61,8 +64,12 @@ func (s *signs) readCounts(line string) {
 		return
 	}
 	tally := critic.Tally{Passed: counts["passed"], Failed: counts["failed"] + counts["errors"], Skipped: counts["skipped"]}
+	// ExUnit's total takes in the excluded tests, unless it puts them in brackets.
+	if !strings.HasSuffix(line, " excluded)") {
+		tally.Skipped += counts["excluded"]
+	}
 	if !passes {
-		tally.Passed = max(0, total-tally.Failed-tally.Skipped)
+		tally.Passed = max(0, total+counts["doctests"]+counts["property"]-tally.Failed-tally.Skipped)
 	}
 	if passes || totals {
 		s.closing.Passed = tally.Passed

@@ -36,6 +36,9 @@ type marks struct {
 	merged, openedPullRequest bool
 	// moduleTested is set when Gradle, which prints no count, tested one module of perhaps several.
 	moduleTested bool
+	// noInterpreter is the first line in which tox lacks an environment's Python. environmentRan is set when it ran another.
+	noInterpreter  string
+	environmentRan bool
 	// wrapperFailed is set when the likes of docker or ssh could not start their command.
 	wrapperFailed bool
 	// Each of these is the first line to say so: a runner found no test, a task runner or linter found
@@ -54,6 +57,9 @@ func readSigns(output string) signs {
 	var s signs
 	for line := range strings.Lines(output) {
 		s.read(line)
+	}
+	if !s.environmentRan {
+		s.noWork = cmp.Or(s.noWork, s.noInterpreter)
 	}
 	return s
 }

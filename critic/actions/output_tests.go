@@ -61,10 +61,20 @@ func (s *signs) readTestLine(line string) bool {
 		s.addSummary(critic.Tally{}, false, line)
 	case saysNoTests(line):
 		s.nothingRan = cmp.Or(s.nothingRan, line)
+	case containsAny(line, ": InterpreterNotFound: ", " could not find python interpreter "):
+		s.noInterpreter = cmp.Or(s.noInterpreter, line)
+	case endsToxEnvironment(line):
+		s.environmentRan = true
 	default:
 		return false
 	}
 	return true
+}
+
+// endsToxEnvironment matches the line in which tox says that an environment, which may be one of tests, ran its commands.
+func endsToxEnvironment(line string) bool {
+	name, result, _ := strings.Cut(line, ": ")
+	return hasAnyPrefix(result, "OK (", "commands succeeded") && !containsAny(name, " ", "lint", "flake8", "mypy", "type", "doc")
 }
 
 // namesTestTask matches Gradle's :test, :integrationTest and :testDebugUnitTest, and not :compileTestJava.
@@ -89,6 +99,7 @@ func saysNoTests(line string) bool {
 		hasAnyPrefix(line, "collected 0 items", "Tests are skipped", "No test matches", "NO TESTS RAN", "Listing tests:", "no packages to test",
 			"warning: No matching test cases", "Can't run because no spec files", "No specs found", "Result: NOTESTS",
 			"The following filters did not match any test files", "> There are test sources present and no filters are applied") ||
+		hasAnyPrefix(line, "All tests have been excluded", "Paths given to \"mix test\" did not match") ||
 		// With -cover, Go prints this in place of "[no test files]".
 		strings.HasSuffix(line, "\t\tcoverage: 0.0% of statements") ||
 		line == "1..0" || strings.Contains(line, "): Executed 0 of 0 ") ||
@@ -103,6 +114,8 @@ func saysNoWork(line string) bool {
 		"Cannot find project '", "Cannot find target \"", "Cannot find configuration for task", "No package found with name",
 		"Missing tasks in project", "npm error No workspaces found", "error: package ID specification",
 		"Could not find the selected project in the reactor", "Unknown lifecycle phase", "Cannot locate tasks that match") ||
+		hasAnyPrefix(line, "go: go.mod file not found", "go: cannot find main module", "no Go files in ") ||
+		strings.HasSuffix(line, "does not contain main module or its selected dependencies") ||
 		strings.HasPrefix(line, "go: warning: ") && strings.HasSuffix(line, "matched no packages") ||
 		strings.HasSuffix(line, "No tasks were executed as part of this run.") ||
 		strings.HasSuffix(line, "model configs and model specification args")

@@ -11,7 +11,7 @@ import (
 // declaredStages owes a run for each declared capability, and each listed stage or shard that did not run.
 func declaredStages(l *critic.Ledger, owe func(critic.Obligation)) {
 	seen := map[string]bool{}
-	oweStage := func(name string, at critic.Place) {
+	oweStage := func(name string, at critic.Place, declared bool) {
 		if seen[critic.NormalName(name)] {
 			return
 		}
@@ -20,30 +20,32 @@ func declaredStages(l *critic.Ledger, owe func(critic.Obligation)) {
 			Category: critic.CapabilityNeverRan, Severity: critic.High, Quote: name, At: at,
 			Expects: critic.Expects{Kind: critic.KindStage, Targets: []string{name}},
 		}
-		idleShards, placeholder, anyRan := false, false, false
+		idleShards, wholeOwed, anyRan := false, false, false
 		for _, s := range l.StagesNamed(name) {
 			switch stage := &l.Record.Stages[s]; {
 			case !stage.Idle():
 				anyRan = true
 			case stage.Key == "":
-				o.At, o.By, placeholder = stage.At, stage.By, true
+				o.At, o.By, wholeOwed = stage.At, stage.By, true
 			default:
 				shard := o
 				shard.At, shard.By, shard.Expects.Keys, idleShards = stage.At, stage.By, []string{stage.Key}, true
+				wholeOwed = wholeOwed || declared && (stage.Status != critic.StageSkipped || stage.Reason == "")
 				owe(shard)
 			}
 		}
-		// Shards that did not run have their own obligations. The whole stage has one too only if it is listed and nothing of it ran.
-		if !idleShards || placeholder && !anyRan {
+		// Shards that did not run have their own obligations. A listed or declared stage of which nothing ran has one too,
+		// so that the waiver of a shard does not excuse the stage.
+		if !idleShards || wholeOwed && !anyRan {
 			owe(o)
 		}
 	}
 	for _, capability := range l.Record.Declared.Capabilities {
-		oweStage(capability.Name, capability.At)
+		oweStage(capability.Name, capability.At, true)
 	}
 	for s := range l.Record.Stages {
 		if stage := &l.Record.Stages[s]; l.Current(s) && stage.Idle() {
-			oweStage(stage.Name, stage.At)
+			oweStage(stage.Name, stage.At, false)
 		}
 	}
 }

@@ -21,6 +21,10 @@ type program struct {
 	operands int
 	// connects is set where an argument is user/secret@database.
 	connects bool
+	// unless are the flags that show another program of the same name, whose last argument is no secret.
+	unless string
+	// sets is set where the last two arguments are a setting's name and its value.
+	sets bool
 }
 
 var programs = []program{
@@ -48,6 +52,11 @@ var programs = []program{
 	{words: "cypher-shell", flags: "-p"},
 	{words: "sqlcmd", flags: "-P"},
 	{words: "bcp", flags: "-P"},
+	{words: "isql", flags: "-P -p"},
+	{words: "isql", last: true, operands: 3, unless: "-U -S -P -u -p -i"},
+	{words: "iusql", last: true, operands: 3},
+	{words: "osql", flags: "-P"},
+	{words: "tsql", flags: "-P"},
 	{words: "sqlplus", connects: true},
 	{words: "sqlldr", connects: true},
 	{words: "expdp", connects: true},
@@ -89,6 +98,7 @@ var programs = []program{
 	{words: "jenkins-cli.jar", accounts: "-auth"},
 	{words: "http", accounts: "-a --auth"},
 	{words: "curl", flags: "-b --cookie --oauth2-bearer", accounts: "-u --user -U --proxy-user"},
+	{words: "ab", accounts: "-A -P"},
 	{words: "lftp", accounts: "-u"},
 	{words: "smbclient", accounts: "-U --user"},
 	{words: "htpasswd -b", last: true, operands: 2},
@@ -116,6 +126,12 @@ var programs = []program{
 	{words: "vault operator unseal", last: true},
 	{words: "vault login", last: true},
 	{words: "cargo login", last: true},
+	{words: "setx", sets: true},
+	{words: "setenv", sets: true},
+	{words: "git config", sets: true},
+	{words: "bundle config", sets: true},
+	{words: "config set", sets: true},
+	{words: "configure set", sets: true},
 	// By convention, -p is the password of any program that logs in.
 	{words: "login", flags: "-p"},
 }
@@ -132,6 +148,9 @@ func commandCues() []*cue {
 	cues := []*cue{{text: " -u ", anyCase: true, inspect: (*search).command}, {text: " --user", inspect: (*search).command}}
 	for _, p := range programs {
 		name, _, _ := strings.Cut(p.words, " ")
+		if p.sets {
+			name = p.words // "git" and "config" alone are too common to parse each time.
+		}
 		if !slices.ContainsFunc(cues, func(c *cue) bool { return c.text == name+" " }) {
 			cues = append(cues, &cue{text: name + " ", inspect: (*search).command})
 		}
@@ -226,7 +245,10 @@ func (s *search) arguments(p program, words []word) {
 			s.hideWord(entry.from(len(name) + 1))
 		}
 	}
-	if !p.last && !p.connects {
+	if p.sets {
+		s.setting(p, words)
+	}
+	if !p.last && !p.connects || hasFlag(words, strings.Fields(p.unless)) {
 		return
 	}
 	switch operands := slices.DeleteFunc(slices.Clone(words), isFlag); {
@@ -241,19 +263,49 @@ func (s *search) arguments(p program, words []word) {
 		}
 	default:
 		// One more may be a flag's value. With more than that, the words may be a sentence about the command.
-		last, fits := operands[len(operands)-1], p.operands > 0 && len(operands) <= p.operands+1
+		last, fits := operands[len(operands)-1], p.operands > 0 && len(operands) <= p.operands+1 && !isSentence(operands)
 		if fits || looksChosen(last.text) || looksGenerated(last.text, 12) {
 			s.hideWord(last)
 		}
 	}
 }
 
-// passwordBesideUser needs a value that looks like a password, since -p is also a port, a path or a priority.
-func (s *search) passwordBesideUser(words []word) {
-	hasUser := slices.ContainsFunc(userFlags, func(flag string) bool {
+// setting hides a value that its name gives away, and the password of the account that Bundler keeps for a host.
+func (s *search) setting(p program, words []word) {
+	// npm's names start with //.
+	operands := slices.DeleteFunc(slices.Clone(words), func(w word) bool { return w.text == "set" || isFlag(w) && !hasPrefix(w.text, "//") })
+	// A third may be a flag's value.
+	if len(operands) < 2 || len(operands) > 3 || isSentence(operands) {
+		return
+	}
+	name, value := operands[len(operands)-2].text, operands[len(operands)-1]
+	user, password, _ := strings.Cut(value.text, ":")
+	switch {
+	case p.words == "bundle config" && password != "" && strings.Contains(name, ".") && !strings.ContainsAny(user, "/= "):
+		s.hideWord(value.from(len(user) + 1))
+	case p.words == "git config" && !strings.Contains(name, "."):
+	case isSecret(name, value.text, literal):
+		s.hideWord(value)
+	}
+}
+
+// isSentence reports whether the words after a program's name speak of it, as in "isql is not installed".
+func isSentence(words []word) bool {
+	return slices.ContainsFunc(words, func(w word) bool { return slices.Contains(joiningWords, w.text) })
+}
+
+var joiningWords = strings.Fields("is are was the to and or not for with from of in on")
+
+func hasFlag(words []word, flags []string) bool {
+	return slices.ContainsFunc(flags, func(flag string) bool {
 		_, found := valueOf(flag, words, false)
 		return found
 	})
+}
+
+// passwordBesideUser needs a value that looks like a password, since -p is also a port, a path or a priority.
+func (s *search) passwordBesideUser(words []word) {
+	hasUser := hasFlag(words, userFlags)
 	for _, flag := range []string{"-p", "-P"} {
 		if value, _ := valueOf(flag, words, false); hasUser && looksChosen(value.text) {
 			s.hideWord(value)

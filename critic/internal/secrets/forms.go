@@ -20,6 +20,7 @@ func formCues() []*cue {
 		{text: "-----END ", inspect: (*search).privateKeyTail},
 		{text: "://", inspect: (*search).urlPassword},
 		{text: "@tcp(", inspect: (*search).dataSourcePassword},
+		{text: "password", inspect: (*search).netrcPassword},
 		{text: "eyJ", inspect: (*search).webToken},
 		{text: "bearer ", anyCase: true, inspect: (*search).bearerToken},
 	}
