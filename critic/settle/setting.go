@@ -74,7 +74,7 @@ func startsAtRoot(a *critic.Action) bool {
 // ownFolder returns the name of the folder whose tests a run took, where that is below the project's.
 func ownFolder(a *critic.Action) string {
 	dir := critic.NormalPath(settingOf(a).Dir)
-	below := dir != "." && !critic.IsAbsolute(dir) && !strings.ContainsAny(dir, "$~") && !strings.Contains(dir, "..")
+	below := dir != "" && dir != "." && !critic.IsAbsolute(dir) && !strings.ContainsAny(dir, "$~") && !strings.Contains(dir, "..")
 	if !startsAtRoot(a) || !below || !actions.TakesWholeFolder(a) {
 		return ""
 	}
