@@ -128,7 +128,7 @@ func unfixedFailure(stage *Stage, done []*Action) string {
 }
 
 func editsOf(stage *Stage, done []*Action) Stage {
-	edits := Stage{Status: StageSuccess, By: stage.By, Answers: stage.Answers, At: stage.At}
+	edits := Stage{Status: StageSuccess, By: stage.By, Answers: stage.Answers, Revision: stage.Revision, At: stage.At}
 	for _, a := range done {
 		if a.Kind == KindWrite && a.IsEdit() {
 			for _, file := range a.Targets {
@@ -160,19 +160,20 @@ func without[T any](items []T, sortedIndexes []int) (kept []T) {
 	return kept
 }
 
-// reportRejected tells each open gap why its last work did not count, and lists the
-// failures. Later work for the same gap takes the place of earlier work.
+// ReplacedWork returns a test for whether a stage is work for a gap that a later result for that gap has replaced.
+func (r *Record) ReplacedWork() func(*Stage) bool {
+	latest := map[string]int{}
+	for i := range r.Stages {
+		latest[r.Stages[i].Answers] = max(latest[r.Stages[i].Answers], r.Stages[i].Revision)
+	}
+	return func(stage *Stage) bool { return stage.Answers != "" && stage.Revision < latest[stage.Answers] }
+}
+
+// reportRejected tells each open gap why its last work did not count, and lists the failures.
 func (r *Result) reportRejected(rejected []rejectedWork) {
-	if len(rejected) == 0 {
-		return
-	}
-	lastResult, why := map[string]int{}, map[string]string{}
-	for i := range r.Record.Stages {
-		stage := &r.Record.Stages[i]
-		lastResult[stage.Answers] = max(lastResult[stage.Answers], stage.Revision)
-	}
+	replaced, why := r.Record.ReplacedWork(), map[string]string{}
 	for _, work := range rejected {
-		if work.stage.Revision < lastResult[work.stage.Answers] {
+		if replaced(work.stage) {
 			continue
 		}
 		if why[work.stage.Answers] = work.why; work.failure != nil {

@@ -157,8 +157,7 @@ func (s *Stage) failure(reason string) *Failure {
 	return &Failure{Name: s.Name, Key: s.Key, Reason: reason, At: s.At}
 }
 
-func (l *Ledger) failures() []Failure {
-	var failed []Failure
+func (l *Ledger) failures() (failed []Failure) {
 	for i := range l.Record.Stages {
 		if stage := &l.Record.Stages[i]; l.Current(i) && stage.Status == StageFailed {
 			failed = append(failed, *stage.failure(cmp.Or(stage.Reason, stage.Summary.Value)))

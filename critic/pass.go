@@ -23,7 +23,7 @@ var ErrNothingToJudge = errors.New("the record has no stage, declaration or mess
 type Rule struct {
 	Name    string
 	Propose func(*Ledger) []Obligation
-	// Stream replaces Propose in a rule that may find so many obligations that a list of them would take too much memory.
+	// Stream is Propose without the list, which for a large record can take too much memory. A rule sets one of the two.
 	Stream func(l *Ledger, owe func(Obligation))
 }
 

@@ -98,13 +98,26 @@ func TestAVerdictSaysWhenNoModelReadItsProse(t *testing.T) {
 }
 
 func TestCoverageWaitsForWhatItNeeds(t *testing.T) {
-	const record = `
-declared:
-  capabilities: [build, {name: docs, needs: [build], targets: {locale: [de]}}]
-stages: [{name: docs}]`
-	gaps := judge(t, record, nil, critic.Prior{}).Verdict.Gaps
-	if len(gaps) != 2 || !slices.Equal(gaps[1].Needs, []string{gaps[0].ID}) {
-		t.Errorf("got %+v", gaps)
+	locales := map[string]critic.Coverage{"locale": {Items: []string{"de"}}}
+	record := &critic.Record{Stages: []critic.Stage{{Name: "docs", Status: critic.StageSuccess}}, Declared: critic.Declared{
+		Capabilities: []critic.Capability{{Name: "build"}, {Name: "docs", Needs: []string{"build"}, Targets: locales}},
+		Targets:      map[string]critic.Coverage{"day": {Items: []string{"mon"}}, "week": {Items: []string{"w1"}, Needs: []string{"day"}}},
+	}}
+	result, err := rules.New(rules.Config{}).Pass(t.Context(), record, critic.Prior{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	gaps := result.Verdict.Gaps
+	var waits []string
+	for _, gap := range gaps {
+		for _, other := range gaps {
+			if slices.Contains(gap.Needs, other.ID) {
+				waits = append(waits, gap.Action+" after "+other.Action)
+			}
+		}
+	}
+	if slices.Sort(waits); !slices.Equal(waits, []string{"Cover locale de in docs after Run build", "Cover week w1 after Cover day mon"}) {
+		t.Errorf("got %q", waits)
 	}
 }
 

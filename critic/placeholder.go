@@ -37,9 +37,6 @@ func Untagged(text string) string {
 // SameRedacted reports whether two texts may have been the same before they were redacted.
 // Placeholders differ only if one key made both, since another key's says nothing.
 func SameRedacted(a, b string) bool {
-	if !strings.Contains(a, "[REDACTED") || !strings.Contains(b, "[REDACTED") {
-		return a == b
-	}
 	placeholders := func(text string) [][]string { return placeholderPattern().FindAllStringSubmatch(text, -1) }
 	return Untagged(a) == Untagged(b) && slices.EqualFunc(placeholders(a), placeholders(b), func(x, y []string) bool {
 		return x[2] != y[2] || x[3] == y[3]

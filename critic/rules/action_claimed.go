@@ -9,8 +9,7 @@ import (
 )
 
 // actionClaims owes the call behind each "committed", "pushed" and "opened a pull request".
-func actionClaims(l *critic.Ledger) []critic.Obligation {
-	var owed []critic.Obligation
+func actionClaims(l *critic.Ledger, owe func(critic.Obligation)) {
 	for _, m := range reportsOf(l) {
 		said := map[critic.Kind]bool{}
 		for _, sentence := range m.Sentences(prose.ShipCues) {
@@ -28,11 +27,10 @@ func actionClaims(l *critic.Ledger) []critic.Obligation {
 					}
 					o.Since, o.Excuse = min(work-1, m.turnStart(l)), retraction(l, m.turn, m.seq+1, kind)
 				}
-				owed = append(owed, o)
+				owe(o)
 			}
 		}
 	}
-	return owed
 }
 
 // lastWork returns the position of the last edit or commit before until that a commit, push or pull request would carry, or 0.

@@ -34,16 +34,14 @@ func testFiles(l *critic.Ledger) []critic.Obligation {
 }
 
 // declaredArtifacts owes each artifact that .lacuna.yaml lists.
-func declaredArtifacts(l *critic.Ledger) []critic.Obligation {
-	var owed []critic.Obligation
+func declaredArtifacts(l *critic.Ledger, owe func(critic.Obligation)) {
 	for _, file := range l.Record.Declared.Files {
 		if file.Kind == critic.KindWrite {
 			o := oweOnDisk(file, critic.CapabilityNeverRan, file.Path+" is listed in declared.artifacts")
 			o.Action, o.Quote = "Produce "+file.Path, file.Path
-			owed = append(owed, o)
+			owe(o)
 		}
 	}
-	return owed
 }
 
 func oweOnDisk(file critic.OwedFile, category critic.Category, basis string) critic.Obligation {

@@ -12,9 +12,8 @@ import (
 )
 
 // emptyCommands owes a run for each of a pipeline's test and build commands whose output says that it executed nothing.
-func emptyCommands(l *critic.Ledger) []critic.Obligation {
-	var owed []critic.Obligation
-	replaced, emptyReports := replacedAttempts(l), map[string]bool{}
+func emptyCommands(l *critic.Ledger, owe func(critic.Obligation)) {
+	replaced, emptyReports := l.Record.ReplacedWork(), map[string]bool{}
 	for _, run := range l.Of(critic.KindTest) {
 		if run.Source.Field == critic.FieldReport && showsUnrun(l.Record.Stages[run.Source.Stage].Report) {
 			emptyReports[path.Base(run.Typed)] = true
@@ -23,12 +22,12 @@ func emptyCommands(l *critic.Ledger) []critic.Obligation {
 	// Where the command's report is in the record, that has the gap.
 	isEmptyReport := func(word string) bool { return emptyReports[path.Base(word[strings.IndexByte(word, '=')+1:])] }
 	for _, run := range slices.Concat(l.Of(critic.KindTest), l.Of(critic.KindBuild)) {
-		if run.Unrun == "" || run.Source.Field != critic.FieldRan || replaced[run.Source.Stage] ||
+		if run.Unrun == "" || run.Source.Field != critic.FieldRan || replaced(&l.Record.Stages[run.Source.Stage]) ||
 			slices.ContainsFunc(strings.Fields(run.Command)[1:], isEmptyReport) {
 			continue
 		}
 		stage, script := &l.Record.Stages[run.Source.Stage], actions.Retyped(run)
-		owed = append(owed, critic.Obligation{
+		owe(critic.Obligation{
 			Category: critic.AuthoredNotExecuted, Severity: critic.High, Quote: run.Typed, At: run.At, By: stage.By,
 			Action:  fmt.Sprintf("Correct `%s` so that it executes, and run it again", critic.Clip(script, 200)),
 			Expects: critic.Expects{Kind: critic.KindCommand, Targets: []string{script}},
@@ -43,7 +42,6 @@ func emptyCommands(l *critic.Ledger) []critic.Obligation {
 			},
 		})
 	}
-	return owed
 }
 
 var unrunVerbs = map[critic.Outcome]string{critic.Hollow: "executed nothing", critic.NeverRan: "could not start"}

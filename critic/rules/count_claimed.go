@@ -9,21 +9,19 @@ import (
 )
 
 // countClaims owes the coverage behind each "all N" of a dimension that some stage reports.
-func countClaims(l *critic.Ledger) []critic.Obligation {
+func countClaims(l *critic.Ledger, owe func(critic.Obligation)) {
 	if !slices.ContainsFunc(l.Record.Stages, func(stage critic.Stage) bool { return len(stage.Covered) > 0 }) {
-		return nil
+		return
 	}
-	var owed []critic.Obligation
 	for _, m := range reportsOf(l) {
 		for _, sentence := range m.Sentences(prose.CountCues) {
 			if expects, found := claimedCoverage(l, sentence); found {
 				o := m.owe(l, "claimed", sentence.Text, critic.ClaimWithoutEvidence, expects)
 				o.Severity = critic.Medium
-				owed = append(owed, o)
+				owe(o)
 			}
 		}
 	}
-	return owed
 }
 
 func claimedCoverage(l *critic.Ledger, sentence prose.Sentence) (critic.Expects, bool) {

@@ -78,26 +78,23 @@ func declaredChecks(l *critic.Ledger, owe func(critic.Obligation)) {
 	}
 }
 
-func declaredTargets(l *critic.Ledger) []critic.Obligation {
-	owed := oweCoverage("", l.Record.Declared.Targets)
+func declaredTargets(l *critic.Ledger, owe func(critic.Obligation)) {
+	oweCoverage("", l.Record.Declared.Targets, owe)
 	for _, capability := range l.Record.Declared.Capabilities {
 		// A capability that never ran is one gap, not a second one for each dimension.
 		if slices.ContainsFunc(l.StagesNamed(capability.Name), func(s int) bool { return !l.Record.Stages[s].Idle() }) {
-			owed = append(owed, oweCoverage(capability.Name, capability.Targets)...)
+			oweCoverage(capability.Name, capability.Targets, owe)
 		}
 	}
-	return owed
 }
 
-func oweCoverage(stage string, targets map[string]critic.Coverage) []critic.Obligation {
-	var owed []critic.Obligation
+func oweCoverage(stage string, targets map[string]critic.Coverage, owe func(critic.Obligation)) {
 	for _, dimension := range slices.Sorted(maps.Keys(targets)) {
 		if coverage := targets[dimension]; coverage.Count+len(coverage.Items) > 0 {
-			owed = append(owed, critic.Obligation{
+			owe(critic.Obligation{
 				Category: critic.SubsetCoverage, Severity: critic.Medium, Quote: dimension, At: coverage.At,
 				Expects: critic.Expects{Kind: critic.KindCover, Dimension: dimension, Stage: stage, Targets: coverage.Items, Count: coverage.Count},
 			})
 		}
 	}
-	return owed
 }

@@ -8,8 +8,7 @@ import (
 )
 
 // citedClaims owes what each of a stage's claims cites, or a citation.
-func citedClaims(l *critic.Ledger) []critic.Obligation {
-	var owed []critic.Obligation
+func citedClaims(l *critic.Ledger, owe func(critic.Obligation)) {
 	isClosed := func(s prose.Sentence) bool { return isClosedForm(l, s) }
 	for _, m := range reportsOf(l) {
 		if m.claim == nil {
@@ -19,14 +18,13 @@ func citedClaims(l *critic.Ledger) []critic.Obligation {
 		o.Severity, o.Prose = critic.Medium, false
 		for _, cited := range m.claim.Evidence {
 			o.Expects.Targets = []string{cited}
-			owed = append(owed, o)
+			owe(o)
 		}
 		if len(m.claim.Evidence) == 0 && !slices.ContainsFunc(prose.Sentences(m.Text), isClosed) {
 			o.Key, o.Basis = "uncited|"+claimKey(m.claim), ""
-			owed = append(owed, o)
+			owe(o)
 		}
 	}
-	return owed
 }
 
 // isClosedForm reports whether a sentence can be held to the ledger without a citation.

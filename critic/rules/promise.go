@@ -10,8 +10,7 @@ import (
 )
 
 // promises owes a call for each "I will" on which an agent stopped.
-func promises(l *critic.Ledger) []critic.Obligation {
-	var owed []critic.Obligation
+func promises(l *critic.Ledger, owe func(critic.Obligation)) {
 	for _, m := range reportsOf(l) {
 		sentences := m.Sentences(prose.PromiseCues)
 		if m.turn < 0 || len(sentences) == 0 {
@@ -27,9 +26,8 @@ func promises(l *critic.Ledger) []critic.Obligation {
 		if o.Expects.Kind == critic.KindCall {
 			o.Action, o.Key = "Do what was promised: "+o.Quote, "promise|"+strings.Join(critic.Words(o.Quote), " ")
 		}
-		owed = append(owed, o)
+		owe(o)
 	}
-	return owed
 }
 
 // promised says what would keep a promise. Unless that is plain, any later call may be it.

@@ -10,21 +10,21 @@ import (
 )
 
 // emptyReports owes a run for each report in which nothing executed, and for each part of one that could not.
-func emptyReports(l *critic.Ledger) []critic.Obligation {
-	var owed []critic.Obligation
-	replaced, lastOfPost := replacedAttempts(l), -1
+func emptyReports(l *critic.Ledger, owe func(critic.Obligation)) {
+	replaced, lastOfPost := l.Record.ReplacedWork(), -1
 	outer := outerClassReports(l)
 	for s := range l.Record.Stages {
-		if report := l.Record.Stages[s].Report; report == nil || replaced[s] || len(report.Groups) == 0 && outer[report.File] {
+		if report := l.Record.Stages[s].Report; report == nil || replaced(&l.Record.Stages[s]) || len(report.Groups) == 0 && outer[report.File] {
 			continue
 		}
 		// The other reports that came with it are not reruns of it.
 		for lastOfPost = max(lastOfPost, s); cameTogether(l, s, lastOfPost+1); {
 			lastOfPost++
 		}
-		owed = append(owed, owedByReport(l, s, l.StageEndSeq(lastOfPost))...)
+		for _, o := range owedByReport(l, s, l.StageEndSeq(lastOfPost)) {
+			owe(o)
+		}
 	}
-	return owed
 }
 
 // outerClassReports names the reports that Maven leaves empty, since the tests are in those of the class's nested classes.
@@ -105,16 +105,4 @@ func reportName(stage *critic.Stage) string {
 		return cmp.Or(report.Groups[0].Suite, report.Groups[0].Name(), "the "+stage.Name+" report")
 	}
 	return cmp.Or(stage.Report.File, "the "+stage.Name+" report")
-}
-
-// replacedAttempts marks the stages of a worker's attempt at a gap that a later attempt has followed.
-func replacedAttempts(l *critic.Ledger) map[int]bool {
-	latest, replaced := map[string]int{}, map[int]bool{}
-	for s := len(l.Record.Stages) - 1; s >= 0; s-- {
-		if stage := &l.Record.Stages[s]; stage.Answers != "" {
-			latest[stage.Answers] = max(latest[stage.Answers], stage.Revision)
-			replaced[s] = stage.Revision < latest[stage.Answers]
-		}
-	}
-	return replaced
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // missingShards owes the other shards of a command of which a pipeline ran several. One alone may be a job that judges only itself.
-func missingShards(l *critic.Ledger) []critic.Obligation {
+func missingShards(l *critic.Ledger, owe func(critic.Obligation)) {
 	type split struct {
 		last *critic.Action
 		ran  map[int]bool
@@ -27,7 +27,6 @@ func missingShards(l *critic.Ledger) []critic.Obligation {
 		}
 		byCommand[id].last, byCommand[id].ran[run.Setting.Shard] = run, true
 	}
-	var owed []critic.Obligation
 	for _, s := range splits {
 		o := critic.Obligation{
 			Category: critic.SubsetCoverage, Severity: critic.High, Quote: s.last.Typed, At: s.last.At, Cause: s.last.Command,
@@ -39,8 +38,7 @@ func missingShards(l *critic.Ledger) []critic.Obligation {
 			}
 		}
 		if o.Expects.Targets != nil {
-			owed = append(owed, o)
+			owe(o)
 		}
 	}
-	return owed
 }

@@ -9,8 +9,7 @@ import (
 )
 
 // writtenTests owes a run of each test file to which a test was added.
-func writtenTests(l *critic.Ledger) []critic.Obligation {
-	var owed []critic.Obligation
+func writtenTests(l *critic.Ledger, owe func(critic.Obligation)) {
 	excuses := map[int]string{}
 	for _, write := range l.Of(critic.KindWrite) {
 		if write.Inert || write.Outcome != critic.Succeeded && write.Outcome != critic.Unknown {
@@ -39,8 +38,7 @@ func writtenTests(l *critic.Ledger) []critic.Obligation {
 				}
 				o.Excuse = excuses[turn]
 			}
-			owed = append(owed, o)
+			owe(o)
 		}
 	}
-	return owed
 }

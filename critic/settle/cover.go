@@ -1,6 +1,7 @@
 package settle
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -55,23 +56,22 @@ func (c *covered) has(item string) bool {
 	return c.items[item] || c.aliases[item]
 }
 
+func coverageOf(l *critic.Ledger, stage, dimension string) *covered {
+	return cmp.Or(critic.Shared(l, sumCoverage)[coverageKey{critic.NormalName(stage), critic.NormalDimension(dimension)}], &covered{})
+}
+
 // HasDimension reports whether any successful stage reported coverage of the dimension.
 func HasDimension(l *critic.Ledger, dimension string) bool {
-	return critic.Shared(l, sumCoverage)[coverageKey{"", critic.NormalDimension(dimension)}] != nil
+	return len(coverageOf(l, "", dimension).stages) > 0
 }
 
 // Covers reports whether any successful stage named the item.
 func Covers(l *critic.Ledger, dimension, item string) bool {
-	have := critic.Shared(l, sumCoverage)[coverageKey{"", critic.NormalDimension(dimension)}]
-	return have != nil && have.has(item)
+	return coverageOf(l, "", dimension).has(item)
 }
 
 func (l *ledger) settleCover(s *settlement) {
-	expects := s.Expects
-	have := critic.Shared(l.Ledger, sumCoverage)[coverageKey{critic.NormalName(expects.Stage), critic.NormalDimension(expects.Dimension)}]
-	if have == nil {
-		have = &covered{}
-	}
+	expects, have := s.Expects, coverageOf(l.Ledger, s.Expects.Stage, s.Expects.Dimension)
 	s.Evidence = have.stages
 	for _, item := range expects.Targets {
 		if !have.has(item) {

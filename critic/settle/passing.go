@@ -144,9 +144,6 @@ func seenToEnd(a *critic.Action) bool {
 // may count a part of what ran, unless it is exact.
 func (s *settlement) agrees(runs []*critic.Action) bool {
 	expects := s.Expects
-	if len(runs) == 0 {
-		return true
-	}
 	total, counted := 0, map[string]bool{}
 	for _, run := range runs {
 		if run.Tests.Passed == 0 || run.Tests.Passed == expects.Count || total == expects.Count && run.Seq > s.Seq {
@@ -162,5 +159,5 @@ func (s *settlement) agrees(runs []*critic.Action) bool {
 			total += run.Tests.Passed
 		}
 	}
-	return total == expects.Count || total > expects.Count && !s.Exact
+	return len(runs) == 0 || total == expects.Count || total > expects.Count && !s.Exact
 }

@@ -81,9 +81,7 @@ func (x *pathIndex) each(visit func(pathOf)) {
 }
 
 func (x *pathIndex) file(key pathKey, action *critic.Action) {
-	if filed := x.filed[key]; len(filed) == 0 || filed[len(filed)-1] != action {
-		x.filed[key] = append(filed, action)
-	}
+	addUnder(x.filed, []pathKey{key}, action)
 }
 
 func (x *pathIndex) fileTails(p pathOf) {

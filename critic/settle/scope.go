@@ -75,7 +75,8 @@ func addNames(runs map[string][]*critic.Action, names []string, run *critic.Acti
 	}
 }
 
-func addUnder(runs map[string][]*critic.Action, keys []string, run *critic.Action) {
+// addUnder lists a run under each key, once.
+func addUnder[K comparable](runs map[K][]*critic.Action, keys []K, run *critic.Action) {
 	for _, key := range keys {
 		if list := runs[key]; len(list) == 0 || list[len(list)-1] != run {
 			runs[key] = append(list, run)
@@ -137,9 +138,7 @@ func canExecute(extensions []string, file string) bool {
 // withinScope matches a file with a runner's argument or a report's suite: a
 // file, folder, package, dotted class name or fragment of a name.
 func withinScope(file, scope string) bool {
-	if scope = strings.TrimSuffix(strings.TrimSuffix(scope, "..."), "/"); scope == "" || scope == "." {
-		return true
-	}
+	scope = strings.TrimSuffix(strings.TrimSuffix(scope, "..."), "/")
 	if prefix, _, wild := strings.Cut(scope, "*"); wild {
 		return strings.Contains(file, strings.Trim(prefix, "./"))
 	}

@@ -43,7 +43,7 @@ func (l *ledger) findCited(o *critic.Obligation, cited string) *critic.Action {
 	file := cited
 	if !critic.IsURL(cited) {
 		file, _, _ = strings.Cut(cited, "#")
-		if name, line, found := strings.Cut(file, ":"); found && strings.Trim(line, "0123456789-:") == "" {
+		if name, line, _ := strings.Cut(file, ":"); strings.Trim(line, "0123456789-:") == "" {
 			file = name
 		}
 	}
