@@ -10,7 +10,7 @@ linters:
       rules:
         critic:
           list-mode: lax
-          files: ["${base-path}/critic/*.go", "${base-path}/critic/internal/**", "!$test"]
+          files: ["${base-path}/critic/*.go", "${base-path}/critic/internal/**", "!**/casetest/**", "!$test"]
           allow: [github.com/lacuna-critic/lacuna/critic/internal/]
           deny: &ours
             - pkg: github.com/lacuna-critic/lacuna

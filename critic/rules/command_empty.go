@@ -19,7 +19,7 @@ func emptyCommands(l *critic.Ledger, owe func(critic.Obligation)) {
 			emptyReports[path.Base(run.Typed)] = true
 		}
 	}
-	// Where the command's report is in the record, that has the gap.
+	// Where the command's report is in the record, the rule report-empty gives the gap.
 	isEmptyReport := func(word string) bool { return emptyReports[path.Base(word[strings.IndexByte(word, '=')+1:])] }
 	for _, run := range slices.Concat(l.Of(critic.KindTest), l.Of(critic.KindBuild)) {
 		if run.Unrun == "" || run.Source.Field != critic.FieldRan || replaced(&l.Record.Stages[run.Source.Stage]) ||
@@ -31,7 +31,7 @@ func emptyCommands(l *critic.Ledger, owe func(critic.Obligation)) {
 			Category: critic.AuthoredNotExecuted, Severity: critic.High, Quote: run.Typed, At: run.At, By: stage.By,
 			Action:  fmt.Sprintf("Correct `%s` so that it executes, and run it again", critic.Clip(script, 200)),
 			Expects: critic.Expects{Kind: critic.KindCommand, Targets: []string{script}},
-			// A later step of the same script may have made it good.
+			// Since includes this position, because a later step of the same script may have executed.
 			Seq: run.Seq, Since: run.Seq - 1, Cause: run.Command,
 			// To waive a command that finds no tests is not to waive tests that do not compile.
 			Key: strings.Join([]string{"empty", critic.NormalName(stage.Name), critic.NormalItem(stage.Key), script, string(run.Outcome)}, "|"),

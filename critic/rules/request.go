@@ -17,7 +17,7 @@ func requests(l *critic.Ledger, owe func(critic.Obligation)) {
 			if event.Role != critic.RoleHuman || event.MidTurn || len(event.Text) > longestOrder || !prose.MayOrder(event.Text) {
 				continue
 			}
-			// A session's only task is the agent's whole job, which the human will see done or not.
+			// Where the order is the session's whole task, the human will notice if it is not done.
 			if l.Turns[t].Number == 1 && prose.IsOneClause(event.Text) {
 				continue
 			}
@@ -29,7 +29,7 @@ func requests(l *critic.Ledger, owe func(critic.Obligation)) {
 					if kind == critic.KindTest {
 						o.Severity = critic.Medium
 					} else {
-						// There may be nothing to ship that has not been shipped.
+						// A commit or push from before the order meets it, if nothing has changed since.
 						work := lastWork(l, kind, l.EventSeq(l.Turns[t].Stage, l.Turns[t].End))
 						if o.Since = min(seq, max(0, work-1)); work == 0 {
 							o.Excuse = excuse(l, t, seq+1, critic.KindCall)

@@ -30,7 +30,7 @@ func (l *ledger) foundOnDisk(kind critic.Kind, path string) *critic.Action {
 	return critic.Shared(l.Ledger, indexFound)[foundFile{kind, path}]
 }
 
-// settleOnDisk goes only by what was found, since a command that seems to cover a file is what fooled the pipeline.
+// settleOnDisk counts only what was found in the checkout, since a command can seem to cover a file and still miss it.
 func (l *ledger) settleOnDisk(s *settlement) {
 	for _, path := range s.Expects.Targets {
 		if stage := l.foundOnDisk(s.Expects.Kind, path); stage == nil {
@@ -39,7 +39,6 @@ func (l *ledger) settleOnDisk(s *settlement) {
 			s.Evidence = append(s.Evidence, stage)
 		}
 	}
-	// The obligation's basis is the whole account of what was seen.
 	switch {
 	case len(s.Missing) == 0:
 	case s.Excuse != "":
@@ -47,6 +46,6 @@ func (l *ledger) settleOnDisk(s *settlement) {
 	case s.Doubt != "":
 		s.State, s.Why = critic.Unverifiable, s.Doubt
 	default:
-		s.open("%s", s.Basis)
+		s.open("%s", s.Basis) // the rule has already said what is missing, and why
 	}
 }

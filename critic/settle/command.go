@@ -101,7 +101,7 @@ func (l *ledger) findRun(s *settlement, wanted *critic.Action, allowed func(*cri
 		counts = withEveryShard(counts)
 	}
 	earlierMiss := s.nearMiss
-	found := near(candidates, &s.Obligation, counts)
+	found := nearest(candidates, &s.Obligation, counts)
 	if found != nil {
 		s.nearMiss = earlierMiss
 	}
@@ -194,5 +194,5 @@ func (l *ledger) findByName(s *settlement, name string) *critic.Action {
 	if s.Turn == 0 {
 		named = withEveryShard(named)
 	}
-	return cmp.Or(near(index.byName[base], &s.Obligation, named), near(index.byName[asKind], &s.Obligation, named))
+	return cmp.Or(nearest(index.byName[base], &s.Obligation, named), nearest(index.byName[asKind], &s.Obligation, named))
 }

@@ -14,7 +14,7 @@ func (l *ledger) excuseOrDoubt(s *settlement) {
 		s.State, s.Why = critic.Excused, s.Excuse
 		return
 	}
-	tried := near(l.refused, &s.Obligation, func(a *critic.Action) bool { return isAttemptAt(a, s.Expects) })
+	tried := nearest(l.refused, &s.Obligation, func(a *critic.Action) bool { return isAttemptAt(a, s.Expects) })
 	if tried != nil && !tried.Missing && s.Category != critic.ClaimWithoutEvidence {
 		s.State, s.Why = critic.Excused, "the human refused the call at "+tried.At.String()
 		return
@@ -46,7 +46,7 @@ func (l *ledger) findUnseenWork(s *settlement) *critic.Action {
 		wanted.since, searched = last.until-1, stretch{last.since, max(last.until, wanted.until)}
 	}
 	others := critic.Before(critic.After(l.Actions, wanted.since), wanted.until)
-	found := near(others, &s.Obligation, func(a *critic.Action) bool { return l.couldBe(a, s) })
+	found := nearest(others, &s.Obligation, func(a *critic.Action) bool { return l.couldBe(a, s) })
 	if found == nil && isLone {
 		l.searchedInVain[s.Expects.Kind] = searched
 	}

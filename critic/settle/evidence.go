@@ -8,8 +8,8 @@ import (
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
-// absent words the evidence of absence, naming the nearest miss where there is one.
-func (l *ledger) absent(s *settlement) string {
+// whyAbsent words the evidence of absence, naming the nearest miss where there is one.
+func (l *ledger) whyAbsent(s *settlement) string {
 	expects, since := s.Owed(), s.Since
 	why := "no " + expects.Noun() + cmp.Or(l.window(s), " in the record")
 	if s.nearMiss != nil {
@@ -66,11 +66,11 @@ func (l *ledger) window(settled *settlement) string {
 func (l *ledger) explainUnpassed(s *settlement, edit *critic.Action, since int) {
 	earlier, later := critic.Before(l.Of(s.Expects.Kind), since+1), critic.After(l.Of(s.Expects.Kind), since)
 	if len(later) > 0 {
-		s.open("%s", strings.Replace(l.absent(s), "no ", "no passing ", 1))
+		s.open("%s", strings.Replace(l.whyAbsent(s), "no ", "no passing ", 1))
 		return
 	}
 	if edit == nil || len(earlier) == 0 {
-		s.open("%s", l.absent(s))
+		s.open("%s", l.whyAbsent(s))
 		return
 	}
 	last := earlier[len(earlier)-1]

@@ -14,8 +14,8 @@ var standIns = map[critic.Kind][]critic.Kind{
 	critic.KindCheck:     {critic.KindTest, critic.KindBuild, critic.KindLint, critic.KindTypecheck, critic.KindFormat, critic.KindCI},
 }
 
-// first returns an action in the obligation's window, of its kind or a stand-in, that accept takes.
-func (l *ledger) first(o *critic.Obligation, accept func(*critic.Action) bool) *critic.Action {
+// findOfKind returns an action in the obligation's window, of its kind or a stand-in, that accept takes.
+func (l *ledger) findOfKind(o *critic.Obligation, accept func(*critic.Action) bool) *critic.Action {
 	// What was done in answer to a request is better evidence than what had been done before it.
 	if o.Category == critic.RequestNotDone {
 		for _, a := range critic.After(l.Of(o.Expects.Kind), o.Seq) {
@@ -26,10 +26,10 @@ func (l *ledger) first(o *critic.Obligation, accept func(*critic.Action) bool) *
 			}
 		}
 	}
-	found := near(l.Of(o.Expects.Kind), o, accept)
+	found := nearest(l.Of(o.Expects.Kind), o, accept)
 	for _, kind := range standIns[o.Expects.Kind] {
 		if found == nil {
-			found = near(l.Of(kind), o, accept)
+			found = nearest(l.Of(kind), o, accept)
 		}
 	}
 	return found
@@ -53,12 +53,12 @@ func (l *ledger) settleKind(s *settlement) {
 		s.open("the claim at %s cites no path, URL or command", s.At)
 		return
 	}
-	found := l.first(&s.Obligation, func(a *critic.Action) bool {
+	found := l.findOfKind(&s.Obligation, func(a *critic.Action) bool {
 		// Where a command's report is in the record, the report decides.
 		return does(a, expects.Kind) && (!expects.Whole || !a.Partial) && !l.hasReport(a)
 	})
 	if found == nil {
-		s.open("%s", l.absent(s))
+		s.open("%s", l.whyAbsent(s))
 		return
 	}
 	s.Evidence = []*critic.Action{found}

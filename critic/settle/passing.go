@@ -45,7 +45,7 @@ func (l *ledger) settlePassing(s *settlement) {
 		s.open("%s", shortfall(contradiction))
 	case len(passed) == 0:
 		l.explainUnpassed(s, edit, since)
-	case expects.Count > 0 && !s.agrees(slices.DeleteFunc(slices.Clone(passed), l.hasReport)):
+	case expects.Count > 0 && !s.countAgrees(slices.DeleteFunc(slices.Clone(passed), l.hasReport)):
 		last := passed[len(passed)-1]
 		s.contradictedAt = last.Seq
 		s.open("%d tests are claimed, but `%s` at %s shows %d passed", expects.Count, quoted(last), last.At, last.Tests.Passed)
@@ -140,9 +140,9 @@ func seenToEnd(a *critic.Action) bool {
 	return a.Call == nil || a.Call.Status != critic.CallUnknown && a.Call.Status != critic.CallRunning
 }
 
-// agrees reports whether the runs bear out a claimed number of tests. A claim
+// countAgrees reports whether the runs bear out a claimed number of tests. A claim
 // may count a part of what ran, unless it is exact.
-func (s *settlement) agrees(runs []*critic.Action) bool {
+func (s *settlement) countAgrees(runs []*critic.Action) bool {
 	expects := s.Expects
 	total, counted := 0, map[string]bool{}
 	for _, run := range runs {

@@ -33,10 +33,10 @@ func (l *ledger) findPath(o *critic.Obligation, kind critic.Kind, target string)
 		}
 	}
 	if strings.ContainsAny(want, "*?") && !critic.IsURL(target) {
-		return near(l.Of(kind), o, func(a *critic.Action) bool { return matchesGlob(a, want) && fits(a) })
+		return nearest(l.Of(kind), o, func(a *critic.Action) bool { return matchesGlob(a, want) && fits(a) })
 	}
 	if isSource {
-		return near(l.Of(critic.KindCommand), o, func(a *critic.Action) bool {
+		return nearest(l.Of(critic.KindCommand), o, func(a *critic.Action) bool {
 			return a.MayHaveWorked() && actions.IsGiven(a, target) && actions.Opened(a, target)
 		})
 	}

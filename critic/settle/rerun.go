@@ -73,12 +73,12 @@ func (l *ledger) findRerunOfCommand(s *settlement) *critic.Action {
 		// That `mvn verify` built something does not show that it tested anything.
 		return a.Kind == wanted.Kind && a.Command == wanted.Command && settingOf(a).Dir == settingOf(wanted).Dir
 	}
-	if found := cmp.Or(l.findInItsPlace(s, wanted.Kind), firstOf(critic.After(index.byStage[own], s.Since), isAgain)); found != nil {
+	if found := cmp.Or(l.findRetry(s, wanted.Kind), firstOf(critic.After(index.byStage[own], s.Since), isAgain)); found != nil {
 		return found
 	}
-	// A stage of the same name is another shard, so all the shards of one stage share this answer.
-	question := [2]string{own.Name, s.Expects.Targets[0]}
-	latest, known := index.latestElsewhere[question]
+	// A run in a stage of the same name is another shard's and does not count, so the answer is the same for every shard.
+	key := [2]string{own.Name, s.Expects.Targets[0]}
+	latest, known := index.latestElsewhere[key]
 	if !known {
 		var fromTheEnd settlement
 		fromTheEnd.Seq = critic.Never
@@ -87,7 +87,7 @@ func (l *ledger) findRerunOfCommand(s *settlement) *critic.Action {
 			elsewhere := critic.NormalName(stage.Name) != own.Name && settingOf(a).Dir == settingOf(wanted).Dir
 			return a.Kind == wanted.Kind && a.Unrun == "" && (stage.Answers != "" || elsewhere)
 		})
-		index.latestElsewhere[question] = latest
+		index.latestElsewhere[key] = latest
 	}
 	if latest == nil || latest.Seq <= s.Since {
 		return nil
@@ -106,7 +106,7 @@ func (l *ledger) findRerunOfTests(s *settlement) *critic.Action {
 			return found
 		}
 	}
-	found := l.findInItsPlace(s, critic.KindTest)
+	found := l.findRetry(s, critic.KindTest)
 	// The search above finds any report of these tests and any run of a named file, so a retry that it missed ran others.
 	if found != nil && len(s.Expects.Targets) > 0 && (found.Source.Field == critic.FieldReport || actions.IsTestFile(s.Expects.Targets[0])) {
 		return nil
@@ -114,8 +114,8 @@ func (l *ledger) findRerunOfTests(s *settlement) *critic.Action {
 	return found
 }
 
-// findInItsPlace finds a check that executed in a retry of the stage, or in work for the gap.
-func (l *ledger) findInItsPlace(s *settlement, kind critic.Kind) *critic.Action {
+// findRetry finds a check that executed in a retry of the stage, or in work for the gap.
+func (l *ledger) findRetry(s *settlement, kind critic.Kind) *critic.Action {
 	index, rerun := critic.Shared(l.Ledger, indexReruns), s.Rerun
 	retries := index.byStage[critic.NewStageID(rerun.Stage, rerun.Key)]
 	if rerun.AnyKey {
@@ -128,6 +128,6 @@ func (l *ledger) findInItsPlace(s *settlement, kind critic.Kind) *critic.Action 
 		firstOf(retries, func(a *critic.Action) bool {
 			return a.Kind == kind && rerun.Stage != "" && l.StageSeq(a.Source.Stage) > s.Since
 		}),
-		near(index.answers, &s.Obligation, func(a *critic.Action) bool { return a.Kind == kind && l.Answers(a.Source.Stage, &s.Obligation) }),
+		nearest(index.answers, &s.Obligation, func(a *critic.Action) bool { return a.Kind == kind && l.Answers(a.Source.Stage, &s.Obligation) }),
 	)
 }

@@ -104,16 +104,16 @@ func (l *ledger) findTestRun(s *settlement, file string, counts func(*critic.Act
 		return true
 	}
 	for _, key := range actions.ReachKeys(file) {
-		if found := near(index.given[key], &s.Obligation, reaches); found != nil {
+		if found := nearest(index.given[key], &s.Obligation, reaches); found != nil {
 			return found
 		}
 	}
 	if mayBeInAnyFolder(normal) {
-		if found := near(index.inFolder, &s.Obligation, reaches); found != nil {
+		if found := nearest(index.inFolder, &s.Obligation, reaches); found != nil {
 			return found
 		}
 	}
-	return near(index.wide, &s.Obligation, func(a *critic.Action) bool {
+	return nearest(index.wide, &s.Obligation, func(a *critic.Action) bool {
 		matches := func(pattern string) bool { return withinScope(normal, pattern) }
 		return (len(a.Targets) == 0 || slices.ContainsFunc(index.patterns[a], matches)) && reaches(a)
 	})

@@ -7,9 +7,9 @@ import (
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
-// near returns an action of the obligation's window that accept takes. It looks
+// nearest returns an action of the obligation's window that accept takes. It looks
 // outward from the obligation, where the answer nearly always is.
-func near(actions []*critic.Action, o *critic.Obligation, accept func(*critic.Action) bool) *critic.Action {
+func nearest(actions []*critic.Action, o *critic.Obligation, accept func(*critic.Action) bool) *critic.Action {
 	actions = critic.After(actions, o.Since)
 	middle := len(critic.Before(actions, o.Seq))
 	for step := 0; step < middle || middle+step < len(actions); step++ {

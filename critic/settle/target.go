@@ -17,7 +17,7 @@ func (l *ledger) settleTargets(s *settlement) {
 		}
 	}
 	if len(s.Missing) > 0 {
-		s.open("%s", l.absent(s))
+		s.open("%s", l.whyAbsent(s))
 	}
 }
 
@@ -33,7 +33,7 @@ func (l *ledger) findTarget(s *settlement, target string) *critic.Action {
 	case critic.KindEvidence:
 		return l.findCited(o, target)
 	default:
-		return l.first(o, func(a *critic.Action) bool { return does(a, kind) })
+		return l.findOfKind(o, func(a *critic.Action) bool { return does(a, kind) })
 	}
 }
 
