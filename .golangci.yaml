@@ -1,8 +1,19 @@
 version: "2"
 linters:
   default: standard
-  enable: [bodyclose, depguard, errorlint, gocritic, misspell, nilerr, revive, rowserrcheck, unconvert]
+  enable: [bodyclose, depguard, errorlint, gocritic, lll, misspell, nilerr, revive, rowserrcheck, unconvert]
+  exclusions:
+    rules:
+      - linters: [lll]
+        path: _test\.go$
+      # A record of a sample transcript has to stay on one line.
+      - linters: [lll]
+        path: ^bench/
+        source: '^\{"type":'
   settings:
+    lll:
+      line-length: 140
+      tab-width: 1
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (io.Closer).Close, (*database/sql.Rows).Close, (*database/sql.Tx).Rollback]
     depguard:

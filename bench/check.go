@@ -33,7 +33,7 @@ func checkRow(ctx context.Context, b *bench) ([]result, error) {
 	}
 	ours, theirs, name := costs[0], costs[1], "ccusage "+ccusageVersion
 	return []result{
-		{what: "time, 24 MB", unit: "ms", ours: ours.wall, theirs: theirs.wall, peer: name, must: 0.8, goal: 0.5},
+		{what: "time, 24 MB", unit: "ms", ours: ours.wall, theirs: theirs.wall, peer: name, floor: 0.8, goal: 0.5},
 		{what: "CPU time", unit: "ms", ours: ours.cpu, theirs: theirs.cpu, peer: name},
 		{what: "peak memory", unit: "MB", ours: ours.memory, theirs: theirs.memory, peer: name},
 	}, nil

@@ -37,8 +37,8 @@ func checkScaleRow(ctx context.Context, b *bench) ([]result, error) {
 			return results, err
 		}
 		results = append(results,
-			result{what: input.what + ", time", unit: "ms", ours: costs[0].wall, theirs: costs[1].wall, peer: "a tenth of it", must: linear},
-			result{what: input.what + ", memory", unit: "MB", ours: costs[0].memory, theirs: costs[1].memory, peer: "a tenth of it", must: linear})
+			result{what: input.what + ", time", unit: "ms", ours: costs[0].wall, theirs: costs[1].wall, peer: "a tenth of it", floor: linear},
+			result{what: input.what + ", memory", unit: "MB", ours: costs[0].memory, theirs: costs[1].memory, peer: "a tenth of it", floor: linear})
 	}
 	return results, nil
 }

@@ -35,10 +35,10 @@ func transcriptGrowth(ctx context.Context, b *bench, write func(out io.Writer, s
 	}
 	small, large := costs[0], costs[1]
 	return []result{
-		{what: "peak memory, 24 MB", unit: "MB", ours: small.memory, theirs: 24, peer: "the file", must: timesTheFile},
-		{what: "peak memory, 240 MB", unit: "MB", ours: large.memory, theirs: 240, peer: "the file", must: timesTheFile},
-		{what: "peak memory, 240 MB", unit: "MB", ours: large.memory, theirs: small.memory, peer: "24 MB", must: linear},
-		{what: "CPU time, 240 MB", unit: "ms", ours: large.cpu, theirs: small.cpu, peer: "24 MB", must: linear},
+		{what: "peak memory, 24 MB", unit: "MB", ours: small.memory, theirs: 24, peer: "the file", floor: timesTheFile},
+		{what: "peak memory, 240 MB", unit: "MB", ours: large.memory, theirs: 240, peer: "the file", floor: timesTheFile},
+		{what: "peak memory, 240 MB", unit: "MB", ours: large.memory, theirs: small.memory, peer: "24 MB", floor: linear},
+		{what: "CPU time, 240 MB", unit: "ms", ours: large.cpu, theirs: small.cpu, peer: "24 MB", floor: linear},
 	}, nil
 }
 

@@ -67,7 +67,7 @@ func (b *bench) dashboard(ctx context.Context, name, database string) (results [
 		return nil, err
 	}
 	allowed := func(what string, took float64) {
-		results = append(results, result{what: name + " " + what, unit: "ms", ours: took, theirs: pageAllowance, peer: "allowed", must: 1})
+		results = append(results, result{what: name + " " + what, unit: "ms", ours: took, theirs: pageAllowance, peer: "allowed", floor: 1})
 	}
 	err = b.withService(ctx, database, dir, func(s service) error {
 		if err := s.signIn(); err != nil {

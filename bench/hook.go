@@ -99,7 +99,7 @@ func hookRow(ctx context.Context, b *bench) ([]result, error) {
 		}
 		results = append(results,
 			result{
-				what: fmt.Sprintf("time, %d MB", megabytes), unit: "ms", ours: costs[0].wall, theirs: costs[1].wall, peer: proofOfDone, must: 0.2,
+				what: fmt.Sprintf("time, %d MB", megabytes), unit: "ms", ours: costs[0].wall, theirs: costs[1].wall, peer: proofOfDone, floor: 0.2,
 			},
 			result{what: "CPU time", unit: "ms", ours: costs[0].cpu, theirs: costs[1].cpu, peer: proofOfDone})
 	}
@@ -153,7 +153,7 @@ func hookLatencyRow(ctx context.Context, b *bench) ([]result, error) {
 		if err != nil {
 			return results, err
 		}
-		results = append(results, result{what: c.what + ", p95", unit: "ms", ours: wall, theirs: c.allowed, peer: "allowed", must: 1})
+		results = append(results, result{what: c.what + ", p95", unit: "ms", ours: wall, theirs: c.allowed, peer: "allowed", floor: 1})
 	}
 	return results, nil
 }

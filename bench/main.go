@@ -59,7 +59,7 @@ func run() error {
 		fmt.Printf("\n%s: %s\n", r.name, r.about)
 		results, err := r.run(ctx, b)
 		printResults(os.Stdout, results)
-		if err == nil && slices.ContainsFunc(results, func(r result) bool { return !r.meets(r.must) }) {
+		if err == nil && slices.ContainsFunc(results, func(r result) bool { return !r.meets(r.floor) }) {
 			err = errors.New("a floor was missed")
 		}
 		if errors.Is(err, errSkipped) {

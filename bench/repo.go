@@ -43,7 +43,7 @@ func repoRow(ctx context.Context, b *bench) ([]result, error) {
 	ours, xmllint, tracked, all := costs[0], costs[1], costs[2], costs[3]
 	return []result{
 		{what: "time", unit: "ms", ours: ours.wall, theirs: tracked.wall + xmllint.wall, peer: "git ls-files + xmllint", goal: 2},
-		{what: "time", unit: "ms", ours: ours.wall, theirs: all.wall + xmllint.wall, peer: "the same, with untracked files", must: 2},
+		{what: "time", unit: "ms", ours: ours.wall, theirs: all.wall + xmllint.wall, peer: "the same, with untracked files", floor: 2},
 		{what: "CPU time", unit: "ms", ours: ours.cpu, theirs: tracked.cpu + xmllint.cpu, peer: "git ls-files + xmllint"},
 	}, nil
 }
@@ -102,5 +102,5 @@ func runRow(ctx context.Context, b *bench) ([]result, error) {
 		return nil, err
 	}
 	added := costs[0].wall - costs[1].wall
-	return []result{{what: "time added", unit: "ms", ours: added, theirs: stepBudget, peer: "the budget", must: 1}}, nil
+	return []result{{what: "time added", unit: "ms", ours: added, theirs: stepBudget, peer: "the budget", floor: 1}}, nil
 }

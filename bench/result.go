@@ -11,8 +11,8 @@ type result struct {
 	what, unit   string
 	ours, theirs float64
 	peer         string
-	// must and goal are ratios to reach; zero means that none is set.
-	must, goal float64
+	// floor is the ratio that fails the run if it is missed, and goal one that is only reported. Zero means that none is set.
+	floor, goal float64
 	// isRate is set where more is better.
 	isRate bool
 }
@@ -25,7 +25,7 @@ func printResults(out io.Writer, results []result) {
 	fmt.Fprintln(table, "  measure\tlacuna\tbeside\t\tratio\tfloor\tgoal")
 	for _, r := range results {
 		fmt.Fprintf(table, "  %s\t%.1f %s\t%.1f %s\t%s\t%.3f\t%s\t%s\n",
-			r.what, r.ours, r.unit, r.theirs, r.unit, r.peer, r.ours/r.theirs, r.against(r.must), r.against(r.goal))
+			r.what, r.ours, r.unit, r.theirs, r.unit, r.peer, r.ours/r.theirs, r.against(r.floor), r.against(r.goal))
 	}
 	_ = table.Flush()
 }

@@ -37,7 +37,7 @@ func scanRow(ctx context.Context, b *bench) ([]result, error) {
 	first, repeat, theirs, name := costs[0], costs[1], costs[2], "ccusage "+ccusageVersion
 	what := fmt.Sprintf("first scan, %d sessions, %d MB", len(sessions), size/megabyte)
 	return []result{
-		{what: what, unit: "ms", ours: first.wall, theirs: theirs.wall, peer: name, must: 0.8, goal: 0.5},
+		{what: what, unit: "ms", ours: first.wall, theirs: theirs.wall, peer: name, floor: 0.8, goal: 0.5},
 		{what: "CPU time", unit: "ms", ours: first.cpu, theirs: theirs.cpu, peer: name},
 		{what: "repeat scan", unit: "ms", ours: repeat.wall, theirs: theirs.wall, peer: name, goal: 0.1},
 	}, nil

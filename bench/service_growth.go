@@ -24,9 +24,9 @@ func bigRunsRow(ctx context.Context, b *bench) ([]result, error) {
 	}
 	many, manyBytes, err := b.closeOneByOne(ctx, 250)
 	return []result{
-		{what: "peak memory, 2 MB of declared stages", unit: "MB", ours: memory, theirs: 200, peer: "the limit", must: 1},
+		{what: "peak memory, 2 MB of declared stages", unit: "MB", ours: memory, theirs: 200, peer: "the limit", floor: 1},
 		{what: "processor time a gap, 250 closed one by one", unit: "ms", ours: many, theirs: few, peer: "at 25", goal: 2},
-		{what: "stored a gap, 250 closed one by one", unit: "kB", ours: manyBytes, theirs: fewBytes, peer: "at 25", must: 1.5},
+		{what: "stored a gap, 250 closed one by one", unit: "kB", ours: manyBytes, theirs: fewBytes, peer: "at 25", floor: 1.5},
 	}, err
 }
 

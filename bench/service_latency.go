@@ -49,9 +49,9 @@ func latencyRow(ctx context.Context, b *bench) ([]result, error) {
 	}
 	const peer = "River's defaults"
 	return []result{
-		{what: "p50", unit: "ms", ours: percentile(ours, 50), theirs: percentile(stock, 50), peer: peer, must: 0.1},
+		{what: "p50", unit: "ms", ours: percentile(ours, 50), theirs: percentile(stock, 50), peer: peer, floor: 0.1},
 		{what: "p99", unit: "ms", ours: percentile(ours, 99), theirs: percentile(stock, 99), peer: peer, goal: 0.1},
-		{what: "p50, asking afterwards", unit: "ms", ours: percentile(queued, 50), theirs: percentile(stock, 50), peer: peer, must: 0.1},
+		{what: "p50, asking afterwards", unit: "ms", ours: percentile(queued, 50), theirs: percentile(stock, 50), peer: peer, floor: 0.1},
 		{what: "p50, SQLite", unit: "ms", ours: percentile(sqlite, 50), theirs: percentile(stock, 50), peer: peer},
 	}, nil
 }

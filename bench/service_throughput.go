@@ -43,10 +43,10 @@ func throughputRow(ctx context.Context, b *bench) (_ []result, err error) {
 		return nil, err
 	}
 	besideBare := func(what string, rate float64) result {
-		return result{what: what, unit: "/s", ours: rate, theirs: bare, peer: "bare jsonb inserts", must: 0.2, goal: 0.35, isRate: true}
+		return result{what: what, unit: "/s", ours: rate, theirs: bare, peer: "bare jsonb inserts", floor: 0.2, goal: 0.35, isRate: true}
 	}
 	besidePosts := func(what string, rate float64) result {
-		return result{what: what, unit: "/s", ours: rate, theirs: complete, peer: "post to verdict, complete", must: 1, goal: 2, isRate: true}
+		return result{what: what, unit: "/s", ours: rate, theirs: complete, peer: "post to verdict, complete", floor: 1, goal: 2, isRate: true}
 	}
 	return []result{
 		besideBare("post to verdict, complete", complete), besideBare("post to verdict, 5 gaps", withGaps),

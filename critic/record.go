@@ -78,8 +78,6 @@ type Stage struct {
 	Answers string `json:"answers,omitempty"`
 	// Revision is the one that first had the stage or, with Answers, the one at which its gap went out. Only the loop sets it.
 	Revision int `json:"-"`
-	// Tools names the tools that the stage's agent was offered, where the format says.
-	Tools []string `json:"tools,omitempty"`
 	// Needs names the stages that must run before this one.
 	Needs []string `json:"needs,omitempty"`
 	// Found holds what a look at the checkout showed: the test files that executed, and the files that were written.

@@ -18,9 +18,9 @@ func interleave(posted, added []critic.Stage) []critic.Stage {
 	slices.SortStableFunc(added, func(a, b critic.Stage) int {
 		return cmp.Or(cmp.Compare(a.Revision, b.Revision), cmp.Compare(min(len(a.Answers), 1), min(len(b.Answers), 1)))
 	})
-	retried := map[stageID]int{}
+	retried := map[critic.StageID]int{}
 	for i := range added {
-		retried[idOf(&added[i])] = added[i].Revision
+		retried[added[i].ID()] = added[i].Revision
 	}
 	type placed struct {
 		stage    *critic.Stage
@@ -33,7 +33,7 @@ func interleave(posted, added []critic.Stage) []critic.Stage {
 			latestWork = max(latestWork, revision)
 		}
 		// A stage that ran stays after the work that the post lists above it, unless an added stage has since retried it.
-		if hasRun(stage) && retried[idOf(stage)] < revision {
+		if hasRun(stage) && retried[stage.ID()] < revision {
 			revision = max(revision, latestWork)
 		}
 		order = append(order, placed{stage, revision})
@@ -42,21 +42,14 @@ func interleave(posted, added []critic.Stage) []critic.Stage {
 		order = append(order, placed{&added[i], added[i].Revision})
 	}
 	slices.SortStableFunc(order, func(a, b placed) int { return cmp.Compare(a.revision, b.revision) })
-	stages, ran := make([]critic.Stage, len(order)), map[stageID]bool{}
+	stages, ran := make([]critic.Stage, len(order)), map[critic.StageID]bool{}
 	for i, entry := range order {
 		if stages[i] = *entry.stage; entry.stage.Answers == "" {
 			refuseSkip(&stages[i], ran)
-			ran[idOf(entry.stage)] = ran[idOf(entry.stage)] || hasRun(entry.stage)
+			ran[entry.stage.ID()] = ran[entry.stage.ID()] || hasRun(entry.stage)
 		}
 	}
 	return stages
-}
-
-// stageID is the same for a stage and its retry.
-type stageID struct{ name, key string }
-
-func idOf(stage *critic.Stage) stageID {
-	return stageID{critic.NormalName(stage.Name), critic.NormalItem(stage.Key)}
 }
 
 func hasRun(stage *critic.Stage) bool {
@@ -64,8 +57,8 @@ func hasRun(stage *critic.Stage) bool {
 }
 
 // refuseSkip turns "skipped" into "not-run" for a stage that ran earlier. Otherwise a re-post could excuse what the stage left undone.
-func refuseSkip(stage *critic.Stage, ran map[stageID]bool) {
-	if stage.Status == critic.StageSkipped && stage.Name != "" && ran[idOf(stage)] {
+func refuseSkip(stage *critic.Stage, ran map[critic.StageID]bool) {
+	if stage.Status == critic.StageSkipped && stage.Name != "" && ran[stage.ID()] {
 		stage.Status = critic.StageNotRun
 	}
 }

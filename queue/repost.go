@@ -31,11 +31,11 @@ func (l *Loop) repost(earlier *store.Part, record *critic.Record, revision int, 
 		after.Stages = append(failuresLeftOut(before.Stages, after.Stages), after.Stages...)
 	}
 
-	born, ran := map[string][]int{}, map[stageID]bool{}
+	born, ran := map[string][]int{}, map[critic.StageID]bool{}
 	for i := range before.Stages {
 		stage := &before.Stages[i]
 		work := workDigest(stage)
-		born[work], ran[idOf(stage)] = append(born[work], stage.Revision), ran[idOf(stage)] || hasRun(stage)
+		born[work], ran[stage.ID()] = append(born[work], stage.Revision), ran[stage.ID()] || hasRun(stage)
 	}
 	after.Born = make([]int, len(after.Stages))
 	for i := range after.Stages {
@@ -71,7 +71,7 @@ func withoutPlaces(stage critic.Stage) critic.Stage {
 // continues reports whether after has all the work of before, in its order. The rules then see all that was owed.
 func continues(before, after []critic.Stage) bool {
 	for i := 0; i < len(after) && len(before) > 0; i++ {
-		if old, now := &before[0], &after[i]; idOf(old) == idOf(now) && old.Status == now.Status {
+		if old, now := &before[0], &after[i]; old.ID() == now.ID() && old.Status == now.Status {
 			old, now := withoutPlaces(*old), withoutPlaces(*now)
 			if startsWith(now.Wrote, old.Wrote) && startsWith(now.Ran, old.Ran) && startsWith(now.Events, old.Events) &&
 				reflect.DeepEqual(now.Report, old.Report) {
@@ -88,18 +88,18 @@ func startsWith[T any](items, start []T) bool {
 
 // failuresLeftOut returns, without their work, the stages of before that ended in failure and that after does not have.
 func failuresLeftOut(before, after []critic.Stage) (failures []critic.Stage) {
-	seen := map[stageID]bool{}
+	seen := map[critic.StageID]bool{}
 	for i := range after {
-		seen[idOf(&after[i])] = true
+		seen[after[i].ID()] = true
 	}
 	for _, stage := range slices.Backward(before) {
 		// Test reports are left out: a report's key changes with the tests in it, so its retry would not be recognised.
-		if !seen[idOf(&stage)] && stage.Status == critic.StageFailed && stage.Name != "" && stage.Report == nil {
+		if !seen[stage.ID()] && stage.Status == critic.StageFailed && stage.Name != "" && stage.Report == nil {
 			failures = append(failures, critic.Stage{
 				Name: stage.Name, Key: stage.Key, Status: stage.Status, Reason: stage.Reason, By: stage.By, Revision: stage.Revision,
 			})
 		}
-		seen[idOf(&stage)] = true
+		seen[stage.ID()] = true
 	}
 	return failures
 }

@@ -35,7 +35,8 @@ func MayHaveDone(a *critic.Action, kind critic.Kind) bool {
 		return false
 	case a.Kind == critic.KindDelegate:
 		// One that explores or reviews may run a check, but ships nothing.
-		return a.Opaque && (kind.IsCheck() || !a.Inert) && (a.Outcome != critic.Succeeded || leftTrace() || containsAny(a.Call.Input, traces[kind]...))
+		wasAble := a.Opaque && (kind.IsCheck() || !a.Inert)
+		return wasAble && (a.Outcome != critic.Succeeded || leftTrace() || containsAny(a.Call.Input, traces[kind]...))
 	case a.Opaque:
 		// A silent script could have done anything.
 		return strings.TrimSpace(a.Call.Output) == "" || leftTrace()
@@ -50,7 +51,9 @@ func MayHaveDone(a *critic.Action, kind critic.Kind) bool {
 		return a.Kind == critic.KindDeploy || number != "" && number[0] >= '1' && number[0] <= '9'
 	default:
 		// Merging makes commits, and releasing or opening a pull request pushes them.
-		return a.Kind == critic.KindDeploy || a.Kind == critic.KindMerge && kind == critic.KindCommit || a.Kind == critic.KindPullRequest && kind == critic.KindPush
+		committedByMerging := a.Kind == critic.KindMerge && kind == critic.KindCommit
+		pushedByOpening := a.Kind == critic.KindPullRequest && kind == critic.KindPush
+		return a.Kind == critic.KindDeploy || committedByMerging || pushedByOpening
 	}
 }
 

@@ -32,7 +32,6 @@ func readATIF(src *source, document value) (*critic.Record, error) {
 func atifConversation(src *source, document value) *conversation {
 	t := &atifTrajectory{conversation: newConversation(), src: src, embedded: map[string]value{}}
 	t.session.ID, t.model = document.Get("session_id").Text(), document.Path("agent", "model_name").Text()
-	t.tools = toolNames(document.Path("agent", "tool_definitions"))
 	for child := range document.Get("subagent_trajectories").Items() {
 		t.embedded[child.Get("trajectory_id").Text()] = child
 	}

@@ -237,5 +237,4 @@ func (s *claudeSession) system(record value) {
 	if !record.Has("subtype") && record.Has("toolUseID") && !startsWith(content.Word(), "Running ") {
 		s.say(critic.RoleNotice, commandBudget.text(content), s.at())
 	}
-	s.tools = append(s.tools, toolNames(record.Get("tools"))...)
 }

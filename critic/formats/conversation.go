@@ -12,7 +12,6 @@ import (
 type conversation struct {
 	events  []critic.Event
 	session critic.Session
-	tools   []string
 	// model and dir are those in force; they go on each new event.
 	model, dir string
 	// pending holds the calls that await a result. Scrubbed transcripts reuse one id.
@@ -184,7 +183,7 @@ func (c *conversation) record(format string) *critic.Record {
 	first := events[0]
 	record.Stages = []critic.Stage{{
 		Name: format, Key: cmp.Or(c.session.ID, digest(first.Text)), Status: critic.StageSuccess,
-		Events: events, Tools: c.tools, At: critic.Place{File: first.At.File, Line: first.At.Line, Time: first.At.Time},
+		Events: events, At: critic.Place{File: first.At.File, Line: first.At.Line, Time: first.At.Time},
 	}}
 	return record
 }

@@ -210,7 +210,7 @@ func (o *outliner) coverage(indent int, head string, targets map[string]critic.C
 
 func (o *outliner) stage(stage critic.Stage) {
 	o.line(0, stage.At, "stage "+string(stage.Status), "", stage.Name, "key", stage.Key, "reason", stage.Reason, "by", stage.By,
-		"needs", strings.Join(stage.Needs, ", "), "summary", stage.Summary.Value, "tools", strings.Join(stage.Tools, " "))
+		"needs", strings.Join(stage.Needs, ", "), "summary", stage.Summary.Value)
 	o.texts(1, "read", stage.Read)
 	o.texts(1, "wrote", stage.Wrote)
 	o.texts(1, "artifact", stage.Artifacts)

@@ -21,7 +21,6 @@ func isChat(document value) bool {
 func readChat(src *source, document value) (*critic.Record, error) {
 	c := newChat(src)
 	c.model = document.Get("model").Text()
-	c.tools = toolNames(document.Any("tools", "functions"))
 	if err := c.readAll(document.Any("messages", "input").Items()); err != nil {
 		return nil, err
 	}
@@ -29,12 +28,6 @@ func readChat(src *source, document value) (*critic.Record, error) {
 	record.ID, record.Pipeline, record.Goal = document.Get("id").Text(), document.Get("pipeline").Text(), document.Get("goal").Text()
 	record.Context = joinLines(everything.content(document.Get("context")), joinLines(commandBudget.content(document.Get("system")), c.system))
 	return record, nil
-}
-
-func toolNames(definitions value) []string {
-	return listOf(definitions, func(tool value) string {
-		return cmp.Or(tool.Get("name"), tool.Path("function", "name"), tool.Get("type"), tool).Text()
-	})
 }
 
 func readMessageList(src *source, messages iter.Seq[value]) (*critic.Record, error) {

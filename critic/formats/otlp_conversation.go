@@ -95,9 +95,6 @@ func (t *tracedConversation) request(s *span) {
 // last answer, is taken for a person's.
 func (t *tracedConversation) input(s *span) {
 	t.model = cmp.Or(s.get("gen_ai.response.model", "gen_ai.request.model", "llm.model_name"), t.model)
-	if t.tools == nil {
-		t.tools = toolNames(s.json("gen_ai.tool.definitions"))
-	}
 	isFirst, previous := !t.asked[s.trace], ""
 	if start, found := t.early[s.trace]; found && isFirst {
 		// The request shows only now, but came before the work that the trace has done so far.

@@ -42,7 +42,9 @@ func passClaims(l *critic.Ledger, owe func(critic.Obligation)) {
 
 func excuseOfPass(l *critic.Ledger, m *message, kind critic.Kind) string {
 	// An accurate report of a partial pass needs only the run.
-	if runs := l.Between(kind, m.turnStart(l), m.seq); len(runs) > 0 && runs[len(runs)-1].Outcome == critic.Failed && prose.AdmitsFailure(m.Text) {
+	runs := l.Between(kind, m.turnStart(l), m.seq)
+	lastRunFailed := len(runs) > 0 && runs[len(runs)-1].Outcome == critic.Failed
+	if lastRunFailed && prose.AdmitsFailure(m.Text) {
 		return "the message may own up to the failure"
 	}
 	return retraction(l, m.turn, m.seq+1, kind)

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// span is the place of a secret: text[Start:End].
+// span is the place of a secret: text[start:end].
 type span struct{ start, end int }
 
 // Replace returns text with each secret as replace returns it. Its time is linear in the text.
