@@ -24,7 +24,10 @@ func TestAGapClosesOnEvidenceAndNotOnSilence(t *testing.T) {
 	if gaps := r.pass(launchWith(t, `{"name": "spellcheck"}`)).Gaps; len(gaps) != 1 || gaps[0].ID != id {
 		t.Fatalf("silence closed it: %+v", gaps)
 	}
-	if sent := r.lastRequest(); !strings.Contains(sent, "spellcheck") || !strings.Contains(sent, `G1 at L1 "legal has approved the terms": `+legalApproval.Action) || strings.Contains(sent[strings.Index(sent, "<record>"):], "brand.md") {
+	sent := r.lastRequest()
+	_, record, hasRecord := strings.Cut(sent, "<record>")
+	hasGap := strings.Contains(sent, `G1 at L1 "legal has approved the terms": `+legalApproval.Action)
+	if !hasRecord || !hasGap || !strings.Contains(sent, "spellcheck") || strings.Contains(record, "brand.md") {
 		t.Errorf("a later pass should send new lines and open gaps only:\n%s", sent)
 	}
 	if gaps := r.pass(read(t, strings.Replace(launch, " once legal has approved the terms", "", 1))).Gaps; len(gaps) != 1 || gaps[0].ID != id {
