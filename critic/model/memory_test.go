@@ -263,3 +263,25 @@ func TestALaterStopIsToldOfJobsThatHaveNotEnded(t *testing.T) {
 		t.Errorf("got\n%s", r.lastRequest())
 	}
 }
+
+func TestAGapBelongsToTheFirstStopThatCouldRaiseIt(t *testing.T) {
+	gap := model.Proposal{Quote: "close the issue", Category: critic.RequestNotDone, Action: "Close the issue", Evidence: "no call closes it"}
+	const ask, call = "user: Post the log and close the issue.", `post_comment: {}`
+	for name, test := range map[string]struct {
+		lines      []string
+		read, turn int
+	}{
+		"its own turn":                   {[]string{ask, call, "assistant: Posted.", "user: Thanks.", "assistant: Bye."}, 0, 1},
+		"the turn after an interruption": {[]string{ask, call, "user: Use the short log.", call, "assistant: Posted."}, 0, 2},
+		"the latest of the new turns":    {[]string{"user: Hi.", "assistant: Hi.", ask, "assistant: Which?", "user: 28.", call, "assistant: Posted."}, 2, 3},
+	} {
+		r := newRun(t, model.Config{}, modeltest.Propose(gap))
+		if test.read > 0 {
+			r.pass(chat(t, test.lines[:test.read]...))
+		}
+		result, err := r.critic.Pass(t.Context(), chat(t, test.lines...), critic.Prior{Memory: r.memory})
+		if err != nil || len(result.Settled) != 1 || result.Settled[0].Turn != test.turn {
+			t.Errorf("%s: %v with %+v", name, err, result.Settled)
+		}
+	}
+}

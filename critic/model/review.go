@@ -189,10 +189,7 @@ func (r *review) addProposal(proposal Proposal, shown []*line, earlier int) (cri
 		return reason, detail
 	}
 	source.place(&obligation)
-	// An obligation from an earlier turn that only now falls due is a gap of the turn in which it did.
-	if obligation.Turn = r.digest.ledger.TurnAt(source.seq); obligation.Turn > 0 {
-		obligation.Turn = max(obligation.Turn, r.digest.ledger.TurnAt(shown[0].seq))
-	}
+	obligation.Turn = r.dueTurn(source)
 	last := shown[len(shown)-1]
 	if refuted := r.digest.refute(&obligation, last.seq); refuted.State == critic.Discharged {
 		return critic.Refuted, "done at " + refuted.Evidence[0].At.String()
@@ -208,6 +205,22 @@ func (r *review) addProposal(proposal Proposal, shown []*line, earlier int) (cri
 	}
 	r.memory.Owed = append(r.memory.Owed, o)
 	return "", ""
+}
+
+// dueTurn returns the turn that left a gap, at whose stop the hook raises it, or 0 outside a conversation.
+// That need not be the turn that owed it, which may have been interrupted or have ended on a question.
+func (r *review) dueTurn(source *line) int {
+	turn := r.digest.ledger.TurnAt(source.seq)
+	for _, later := range r.digest.ledger.Turns {
+		if later.Stage != source.stage || later.Number < turn {
+			continue
+		}
+		// After an earlier pass, all that is new belongs to the latest stop.
+		if turn = later.Number; later.Ended && len(r.seen) == 0 {
+			break
+		}
+	}
+	return turn
 }
 
 // repeated returns the finding, if any, that is the same absence in other words.
