@@ -10,7 +10,8 @@ import (
 var netrcEntry = sync.OnceValue(func() *regexp.Regexp {
 	const space = `(?:\s|\\[nrt])+`
 	const host, login = `machine` + space + `\S+` + space, `(?:(?:login|user|account|port)` + space + `\S+` + space + `)+`
-	return regexp.MustCompile(`(?:(?:` + host + `|(?:^|["'\n]|\\n)default` + space + `)` + login + `|machine` + space + `\S+\.\w+` + space + `)$`)
+	const anyHost, dottedHost = `(?:^|["'\n]|\\n)default` + space, `machine` + space + `\S+\.\w+` + space
+	return regexp.MustCompile(`(?:(?:` + host + `|` + anyHost + `)` + login + `|` + dottedHost + `)$`)
 })
 
 // netrcPassword hides the password in "machine HOST login USER password WORD", on one line or several.
