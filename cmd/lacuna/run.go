@@ -40,7 +40,7 @@ which "lacuna check --repo" reads. Parallel steps may share the record.`,
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
 	flags.StringVar(&f.stage, "stage", "", "the stage's `NAME` (default: the command)")
-	flags.StringVar(&f.key, "key", "", "the `KEY` that tells this step from others of its stage (default: what it covers)")
+	flags.StringVar(&f.key, "key", "", "the `KEY` that tells this step from others of its stage (default: what it covers, or its subfolder)")
 	flags.StringArrayVar(&f.cover, "cover", nil, "what the step covers if it succeeds, as `DIMENSION=ITEM,...` (repeatable)")
 	flags.StringVar(&f.skip, "skip", "", "run nothing, and record that the stage was skipped for this `REASON`")
 	return cmd
@@ -96,8 +96,8 @@ func (f *runFlags) describe(args []string) (steps.Stage, error) {
 		}
 		stage.Covered[dimension], covered = append(stage.Covered[dimension], items...), append(covered, items...)
 	}
-	// Without a key of its own, the step for one locale would count as a retry of the last.
-	stage.Name, stage.Key = cmp.Or(f.stage, command), cmp.Or(f.key, strings.Join(covered, ","))
+	// Without a key of its own, the step for one locale or project would count as a retry of the last.
+	stage.Name, stage.Key = cmp.Or(f.stage, command), cmp.Or(f.key, strings.Join(covered, ","), steps.Subfolder("."))
 	return stage, nil
 }
 

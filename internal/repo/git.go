@@ -92,7 +92,7 @@ func (c *Checkout) branchPoint() (string, error) {
 var errShallow = errors.New("this clone has only one commit, so nothing shows what changed; " +
 	"fetch its history (fetch-depth: 0 in actions/checkout), or name a commit with --base")
 
-// lastCommitChanges lists the files that differ from HEAD's parent. A first commit changes nothing.
+// lastCommitChanges lists the files that differ from HEAD's parent. A first commit changes every file.
 func (c *Checkout) lastCommitChanges() ([]string, error) {
 	if _, err := c.git("rev-parse", "--verify", "--quiet", "HEAD~1"); err == nil {
 		return c.changedSince("HEAD~1")
@@ -100,5 +100,9 @@ func (c *Checkout) lastCommitChanges() ([]string, error) {
 	if shallow, _ := c.git("rev-parse", "--is-shallow-repository"); strings.TrimSpace(shallow) == "true" {
 		return nil, errShallow
 	}
-	return nil, nil
+	files, err := c.files()
+	if err != nil {
+		return nil, err
+	}
+	return files.all, nil
 }

@@ -13,12 +13,13 @@ import (
 
 // manifests mark the folder of a project, in or below which its runner leaves reports.
 var manifests = []string{
-	"go.mod", "package.json", "pyproject.toml", "setup.py", "Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts",
+	"go.mod", "package.json", "Cargo.toml", "pom.xml", "build.gradle", "build.gradle.kts",
+	"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "Pipfile", "pytest.ini", "tox.ini",
 }
 
 // reportGlobs are where runners write by default, and where people usually have them write.
 var reportGlobs = []string{
-	"*.{xml,json}", "{.lacuna,reports,test-reports,test-results}/**/*.{xml,json}",
+	"*.{xml,json,jsonl}", ".lacuna/**/*.{xml,json}", "{reports,test-reports,test-results}/**/*.{xml,json,jsonl}",
 	"target/{surefire,failsafe}-reports/TEST-*.xml", "build/test-results/**/*.xml", "target/nextest/*/*.xml",
 }
 

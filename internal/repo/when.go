@@ -62,6 +62,9 @@ func (c *Checkout) addWhen(found *findings) error {
 				when.Last = &critic.Change{Path: name, Time: at}
 			}
 		}
+		if files, _ := c.files(); when.Last == nil && !slices.ContainsFunc(files.all, when.Concerns) {
+			found.warn(when.At, "this entry of when asks for nothing, since no file of the checkout matches `changed`")
+		}
 		for _, glob := range when.Change {
 			if slices.ContainsFunc(changed, func(name string) bool { return critic.MatchesGlob(glob, name) && !modified(c.onDisk(name)).IsZero() }) {
 				found.add(critic.KindWrite, glob)

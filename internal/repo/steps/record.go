@@ -28,6 +28,8 @@ type entry struct {
 	Ended   time.Time `json:"ended"`
 	RunID   string    `json:"run_id,omitempty"`
 	Caller  caller    `json:"caller"`
+	// Dir is the Subfolder that a step ran in.
+	Dir string `json:"dir,omitempty"`
 }
 
 // Stage is a step, written as a stage of a run record.
@@ -70,6 +72,16 @@ func Path(dir string) string {
 		return relative
 	}
 	return path
+}
+
+// Subfolder returns dir's path from its repository's root, or "" for the root itself.
+func Subfolder(dir string) string {
+	absolute, _ := filepath.Abs(dir)
+	relative, err := filepath.Rel(repositoryRoot(dir), absolute)
+	if err != nil || relative == "." {
+		return ""
+	}
+	return filepath.ToSlash(relative)
 }
 
 // repositoryRoot returns the nearest folder at or above dir that has .git or, failing that, a .lacuna.yaml. It falls back on dir.
@@ -128,7 +140,7 @@ func makeFolder(dir string) error {
 
 // End appends the step, and closes the record.
 func (r *Record) End(stage Stage) error {
-	r.entry.Stage = stage
+	r.entry.Stage, r.entry.Dir = stage, Subfolder(".")
 	return r.end(kindStep)
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -47,7 +48,8 @@ type recorded struct {
 	file, line int
 }
 
-// Current reads the records of dir's repository. outdated says whether the code has changed since a time.
+// Current reads the records of dir's repository, less the steps that ran in a folder beside dir.
+// outdated says whether the code has changed since a time.
 func Current(dir string, outdated func(time.Time) bool) (*Run, error) {
 	now := time.Now()
 	run := &Run{Path: Path(dir), check: entry{Kind: kindCheck, Started: now, Ended: now, RunID: runID(), Caller: findCaller()}}
@@ -62,6 +64,7 @@ func Current(dir string, outdated func(time.Time) bool) (*Run, error) {
 	}
 	run.paths = paths
 	var entries []recorded
+	judged := Subfolder(dir)
 	lines := make([][][]byte, len(paths))
 	for i, path := range paths {
 		data, err := os.ReadFile(path)
@@ -70,7 +73,7 @@ func Current(dir string, outdated func(time.Time) bool) (*Run, error) {
 		}
 		lines[i] = bytes.Split(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\n"))
 		for n := range lines[i] {
-			if e, ok := parseLine(&lines[i][n]); ok {
+			if e, ok := parseLine(&lines[i][n]); ok && (isWithin(e.Dir, judged) || isWithin(judged, e.Dir)) {
 				entries = append(entries, recorded{e, i, n})
 			}
 		}
@@ -97,6 +100,11 @@ func Current(dir string, outdated func(time.Time) bool) (*Run, error) {
 		}
 	}
 	return run, nil
+}
+
+// isWithin compares two results of Subfolder.
+func isWithin(inner, outer string) bool {
+	return outer == "" || strings.HasPrefix(inner+"/", outer+"/")
 }
 
 // parseLine cuts a line down to its entry, which follows half of another if a writer was killed.

@@ -53,7 +53,8 @@ func (in *Inventory) Match(reports []Report) (results []Result, advice []string)
 	iter.ForEachIdx(in.files, func(i int, _ **file) {
 		f := in.files[i]
 		e := m.evidence[f]
-		isAbsent[i] = !f.leftOut && (e == nil || !e.executed) && (e != nil && len(e.skips) > 0 || f.language.holdsTests(f, f.code()))
+		isAbsent[i] = !f.leftOut && (e == nil || !e.executed) &&
+			(e != nil && len(e.skips) > 0 || f.language.holdsTests(f, f.code()) || m.inheritsTests(f))
 	})
 	for i, f := range in.files {
 		result, e := Result{Path: f.path, Language: f.language.name}, cmp.Or(m.evidence[f], &evidence{})

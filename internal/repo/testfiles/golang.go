@@ -18,17 +18,21 @@ var (
 	goOutput     = pattern(`(?im)^\s*// *(?:unordered )?output:`)
 	goModule     = pattern(`(?m)^module\s+"?([^\s"]+)`)
 	goConstraint = pattern(`(?m)^//(?:go:build| \+build) +(.*?)\r?$`)
-	goTag        = pattern(`[\w.]+`)
+	// goSuiteCall matches the use of a test of another package, or the call of one with the caller's own t.
+	goSuiteCall = pattern(`\w\.(Test\w*)|\t(Test\w*)\(t\)`)
+	goTag       = pattern(`[\w.]+`)
 )
 
 // golang is go test, which names a test's package and function but not its file.
 func golang() *language {
 	return &language{
 		name: "Go", extensions: []string{".go"}, howToReport: "go test -json ./... > reports/go.json", textSpans: slashSpans,
-		tests:      goTests,
-		holdsTests: func(_ *file, code string) bool { return len(goTests(code)) > 0 },
-		excuse:     goExcuse,
-		cause:      goCause,
+		tests:        goTests,
+		holdsTests:   func(_ *file, code string) bool { return len(goTests(code)) > 0 },
+		reportsLinks: true,
+		uses:         func(source string) []string { return captures(goSuiteCall(), source) },
+		excuse:       goExcuse,
+		cause:        goCause,
 	}
 }
 

@@ -23,12 +23,14 @@ type language struct {
 	tests func(source string) []string
 	// holdsTests says whether a file that no report names is a file of tests. Its code has no comment or string of several lines.
 	holdsTests func(f *file, code string) bool
-	// uses names the other files, by stem, whose tests a source may take over. It may be nil.
+	// uses names the other files, by stem, whose tests a source may take over. In Go it names the tests. It may be nil.
 	uses func(source string) []string
 	// excuse says why a file is not for this platform, and cause why its runner may have passed it over. Either may be nil, or give "".
 	excuse, cause func(m *matcher, f *file) string
 	// mayBeNameless is set where a report need not say which files ran.
 	mayBeNameless bool
+	// reportsLinks is set where a runner reports a symbolic link's own path, and not its target's.
+	reportsLinks bool
 	// namesClasses is set where a report gives a class, whose name need not be its file's.
 	namesClasses bool
 }

@@ -41,6 +41,7 @@ type matcher struct {
 
 	paths, dotted func() *nameIndex
 	classes       func() map[string][]*file
+	pythonSuites  func() map[string][]string
 	goPackages    func() goPackages
 	crates        func() map[string]*crate
 	titles        func() titleIndex
@@ -58,6 +59,7 @@ func newMatcher(in *Inventory, reports []Report) *matcher {
 	m.dotted = sync.OnceValue(func() *nameIndex { return m.indexNames(".", dottedName) })
 	m.classes, m.titles = sync.OnceValue(m.indexClasses), sync.OnceValue(m.indexTitles)
 	m.goPackages, m.crates = sync.OnceValue(m.indexGoPackages), sync.OnceValue(m.indexCrates)
+	m.pythonSuites = sync.OnceValue(m.indexPythonSuites)
 	return m
 }
 
@@ -139,7 +141,7 @@ func (m *matcher) creditCases(g *critic.TestGroup, from *Report, filesOf func(na
 }
 
 func (m *matcher) evidenceOf(f *file) *evidence {
-	if m.evidence[f] == nil {
+	if f = f.resolved(); m.evidence[f] == nil {
 		m.evidence[f], m.reported[f.language.name] = &evidence{}, true
 	}
 	return m.evidence[f]

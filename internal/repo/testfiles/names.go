@@ -139,7 +139,7 @@ func (m *matcher) creditOneOf(n named, g *critic.TestGroup, from *Report, roots 
 	} {
 		files = best(files, clue)
 	}
-	if len(files) == 1 {
+	if !slices.ContainsFunc(files, func(f *file) bool { return f.resolved() != files[0].resolved() }) {
 		m.creditCases(g, from, func(string) []*file { return files })
 		m.evidenceOf(files[0]).broken = m.evidenceOf(files[0]).broken || g.Error != ""
 		return

@@ -18,8 +18,10 @@ var (
 	// platformCondition matches the ways in which a source makes its tests depend on the platform.
 	platformCondition = pattern(`sys\.platform|os\.name|platform\.system|process\.platform|os\.platform\(` +
 		`|@(?:En|Dis)abledOnOs|"os\.name"|IS_OS_`)
-	onPlatform = pattern(`(?i)\bon (?:linux|windows|mac|darwin|unix|posix|this (?:platform|os|system)|operating system)`)
-	demand     = pattern(`(?i)\b(?:only|requires?|needs?)\b`)
+	// conditionalSkip matches the condition and the reason of a skip in pytest or unittest.
+	conditionalSkip = pattern(`skip(?:if|If|Unless)\(\s*(.+),\s*(?:reason *= *)?["'](.+)["'],?\s*\)`)
+	onPlatform      = pattern(`(?i)\bon (?:linux|windows|mac|darwin|unix|posix|this (?:platform|os|system)|operating system)`)
+	demand          = pattern(`(?i)\b(?:only|requires?|needs?)\b`)
 )
 
 // systemWords are the words by which people name each system.
@@ -42,7 +44,8 @@ func (m *matcher) platformExcuse(f *file, e *evidence) string {
 		return ""
 	}
 	for _, reason := range e.skips {
-		if reason == "" && !platformCondition().MatchString(f.code()) || reason != "" && !isAboutAnotherPlatform(reason) {
+		if reason == "" && !platformCondition().MatchString(f.code()) ||
+			reason != "" && !isAboutAnotherPlatform(reason) && !skipsByPlatform(f, reason) {
 			return ""
 		}
 	}
@@ -50,6 +53,13 @@ func (m *matcher) platformExcuse(f *file, e *evidence) string {
 		return "it was skipped on this platform: " + reason
 	}
 	return "it was skipped, and its source makes that depend on the platform"
+}
+
+// skipsByPlatform reports whether the source gives a reason under a condition that is about nothing but the platform.
+func skipsByPlatform(f *file, reason string) bool {
+	return slices.ContainsFunc(conditionalSkip().FindAllStringSubmatch(f.source(), -1), func(skip []string) bool {
+		return skip[2] == reason && platformCondition().MatchString(skip[1]) && !strings.Contains(skip[1], " or ")
+	})
 }
 
 // isAboutAnotherPlatform is false for "only on Linux" on Linux, which cannot be why a test was skipped.

@@ -1,6 +1,7 @@
 package testfiles
 
 import (
+	"slices"
 	"strings"
 )
 
@@ -9,6 +10,7 @@ var (
 	pythonCollected = pattern(`(?m)^(?:async +)?def +test\w* *\(|^class +(?:Test\w*|\w+ *\([^)]*Test\w*)`)
 	// pythonInherits matches a class that takes all its tests from one that is no framework's own.
 	pythonInherits = pattern(`(?m)^class +Test\w* *\( *(?:\w+\.)*(?:Test[A-BD-Z]\w*|\w*(?:Tests|Mixin))\b`)
+	pythonBases    = pattern(`(?m)^class +(?:Test\w*|\w+Tests?|\w+TestCase) *\(([^)]+)\)`)
 	pythonFixture  = pattern(`(?m)^[ \t]*@.*fixture.*\n[ \t]*(?:async +)?def +\w+`)
 	pythonImport   = pattern(`(?m)^[ \t]*((?:from|import) .*)`)
 )
@@ -17,7 +19,7 @@ var (
 func python() *language {
 	return &language{
 		name: "Python", extensions: []string{".py"}, howToReport: "pytest --junitxml=reports/pytest.xml",
-		outputFolders: []string{"build"}, textSpans: hashSpans,
+		outputFolders: []string{"build"}, textSpans: hashSpans, reportsLinks: true,
 		tests: func(source string) []string { return captures(pythonTest(), source) },
 		holdsTests: func(f *file, code string) bool {
 			code = pythonFixture().ReplaceAllString(code, "")
@@ -41,4 +43,32 @@ func python() *language {
 
 func hasPytestName(f *file) bool {
 	return strings.HasPrefix(f.base(), "test_") || strings.HasSuffix(f.base(), "_test.py")
+}
+
+// indexPythonSuites has the stems of the files that declare each class with tests.
+func (m *matcher) indexPythonSuites() map[string][]string {
+	suites := map[string][]string{}
+	for _, f := range m.files {
+		if f.language.name != "Python" {
+			continue
+		}
+		for _, class := range strings.Split("\n"+f.source(), "\nclass ")[1:] {
+			if name := identifier().FindString(class); strings.Contains(class, " def test") || strings.Contains(class, "\tdef test") {
+				suites[name] = append(suites[name], f.stem())
+			}
+		}
+	}
+	return suites
+}
+
+// inheritsTests reports whether a Python file has a class of tests whose base, in a file that it imports, declares some.
+func (m *matcher) inheritsTests(f *file) bool {
+	if f.language.name != "Python" || !hasPytestName(f) {
+		return false
+	}
+	imported := f.language.uses(f.source())
+	bases := identifier().FindAllString(strings.Join(captures(pythonBases(), f.code()), " "), -1)
+	return slices.ContainsFunc(bases, func(base string) bool {
+		return slices.ContainsFunc(m.pythonSuites()[base], func(stem string) bool { return slices.Contains(imported, stem) })
+	})
 }

@@ -47,6 +47,11 @@ func (m *matcher) sharedTests() func(*file) bool {
 		if f.language.uses == nil || !m.reported[f.language.name] {
 			return false
 		}
+		if f.language.name == "Go" {
+			// A suite for other packages to call cannot be in a _test.go file.
+			return !strings.HasSuffix(f.path, "_test.go") &&
+				slices.ContainsFunc(f.tests(), func(name string) bool { return used()[use{f.language, name}] })
+		}
 		seen := 0
 		for _, name := range f.tests() {
 			seen += oneIf(executed()[name])

@@ -36,6 +36,9 @@ type file struct {
 	// credited to another file of the same name.
 	leftOut  bool
 	modified time.Time
+	isLink   bool
+	// original is the file that this path leads to through a symbolic link, or nil.
+	original *file
 	source   func() string
 	tests    func() []string
 }
@@ -50,12 +53,16 @@ func Find(root string, paths, except []string) *Inventory {
 		}
 	}
 	folder, folderSuggests := "", false
+	var mayBeFolders []string
 	for _, name := range paths {
 		dir, base := path.Split(name)
 		if dir != folder {
 			folder, folderSuggests = dir, suggestsTests(dir)
 		}
 		l := languageOf[path.Ext(base)]
+		if path.Ext(base) == "" && (folderSuggests || suggestsTests(base)) {
+			mayBeFolders = append(mayBeFolders, name)
+		}
 		if l == nil || !l.testsAnywhere && !folderSuggests && !suggestsTests(base) || strings.Contains("/"+name, "/node_modules/") {
 			continue
 		}
@@ -66,10 +73,11 @@ func Find(root string, paths, except []string) *Inventory {
 		inventory.files = append(inventory.files, f)
 	}
 	iter.ForEach(inventory.files, func(f **file) {
-		if info, err := os.Stat(filepath.Join(root, (*f).path)); err == nil {
-			(*f).modified = info.ModTime()
+		if info, err := os.Lstat(filepath.Join(root, (*f).path)); err == nil {
+			(*f).modified, (*f).isLink = info.ModTime(), info.Mode()&os.ModeSymlink != 0
 		}
 	})
+	inventory.followLinks(mayBeFolders)
 	return inventory
 }
 
