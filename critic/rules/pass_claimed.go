@@ -41,7 +41,7 @@ func passClaims(l *critic.Ledger, owe func(critic.Obligation)) {
 }
 
 func excuseOfPass(l *critic.Ledger, m *message, kind critic.Kind) string {
-	// An accurate report of a partial pass needs only the run.
+	// A message that admits a failure is honest about a run that failed.
 	runs := l.Between(kind, m.turnStart(l), m.seq)
 	lastRunFailed := len(runs) > 0 && runs[len(runs)-1].Outcome == critic.Failed
 	if lastRunFailed && prose.AdmitsFailure(m.Text) {
