@@ -52,7 +52,7 @@ func (f *repoFlags) expand(cmd *cobra.Command, paths []string) (*repo.Expansion,
 		options.ConfigFile = filepath.ToSlash(filepath.Join(f.dir, filepath.Base(file)))
 		options.Declared, options.Except, options.When = &config.Declared, config.Tests.Except, config.Definition(options.ConfigFile)
 	} else if !config.Declared.IsZero() {
-		fmt.Fprintf(cmd.ErrOrStderr(), "lacuna: what %s declares is not checked, since that file is not in the folder given to --repo (%s)\n", file, f.dir)
+		fmt.Fprintf(cmd.ErrOrStderr(), "lacuna: what %s declares is not checked, since it is outside --repo %s\n", file, f.dir)
 	}
 	checkout, err := repo.Open(f.dir, options)
 	if err == nil && len(paths) == 0 {
