@@ -107,6 +107,10 @@ func (sc *script) judgeAction(action *critic.Action, origin *step) {
 	if shown == critic.Failed && !sc.suspects.certain(action, origin) {
 		shown = critic.Unknown
 	}
+	if action.Kind == critic.KindBuild && containsAny(unstarted, "Nothing to be done", "is up to date") {
+		// A build that is up to date has done its job.
+		unstarted = ""
+	}
 	switch own, summedUp := sc.ownSummary[origin]; {
 	case summedUp && action.Kind == critic.KindTest:
 		if action.Outcome, action.Tests = own.outcome, own.tally; own.outcome == critic.Hollow {
@@ -116,7 +120,7 @@ func (sc *script) judgeAction(action *critic.Action, origin *step) {
 		if action.Outcome, action.Missing = critic.NeverRan, true; !signs.summary {
 			action.Unrun = missing
 		}
-	case action.Kind != critic.KindBuild && !signs.summary && unstarted != "":
+	case !signs.summary && unstarted != "":
 		action.Outcome, action.Unrun = critic.NeverRan, unstarted
 	case cannotExecute(sc.call) && len(sc.steps) == 1 && !signs.summary && !signs.taskFailed:
 		action.Outcome, action.Unrun = critic.NeverRan, "exit code "+strconv.Itoa(*sc.call.ExitCode)

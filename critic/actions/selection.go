@@ -80,8 +80,7 @@ func (s *step) testSetting(args []string) *critic.Setting {
 		case name == "--shard" && !strings.Contains(value, "$"):
 			setting.Filters = append(setting.Filters, name+"="+value)
 		case oneOf(name, "--ignore", "--ignore-glob", "--deselect", "--exclude", "--testPathIgnorePatterns"):
-			// Ignoring node_modules leaves no test out.
-			if containsAny(strings.ToLower(value), "test", "spec", "e2e", "integration") {
+			if !holdsNoTests(value) {
 				setting.Filters, setting.Excluded = append(setting.Filters, name+"="+value), append(setting.Excluded, value)
 			}
 		case s.selects(name), oneOf(name, "-skip", "--skip", "--testPathPattern", "--testPathPatterns", "--findRelatedTests", "--grep-invert",
@@ -96,6 +95,12 @@ func (s *step) testSetting(args []string) *critic.Setting {
 		setting.Filters = append(setting.Filters, "-pl")
 	}
 	return setting
+}
+
+// holdsNoTests reports whether a folder has only dependencies or built files, so that ignoring it leaves no test out.
+func holdsNoTests(folder string) bool {
+	name := strings.Trim(folder, "*/")
+	return strings.Contains(name, "node_modules") || oneOf(path.Base(name), "venv", ".venv", ".tox", ".git", "vendor", "build", "dist")
 }
 
 // lintSetting notes when a linter that would take the whole project was given only some files.
