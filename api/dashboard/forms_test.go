@@ -137,6 +137,7 @@ func TestDeliveriesCanBeFoundAndSentAgain(t *testing.T) {
 	for range 50 {
 		s.Want(202, "POST /v1/endpoints/"+endpoint+"/test", "")
 	}
+	receiver.Await("endpoint.test", 50)
 	first := v.get(200, "/settings/endpoints").lacks("gap.dispatched</b>")
 	v.get(200, first.find(`rel="next" href="(.*?)"`)).shows("gap.dispatched Pending")
 
