@@ -42,8 +42,8 @@ func repoRow(ctx context.Context, b *bench) ([]result, error) {
 	}
 	ours, xmllint, tracked, all := costs[0], costs[1], costs[2], costs[3]
 	return []result{
-		{what: "time", unit: "ms", ours: ours.wall, theirs: tracked.wall + xmllint.wall, peer: "git ls-files + xmllint", goal: 2},
-		{what: "time", unit: "ms", ours: ours.wall, theirs: all.wall + xmllint.wall, peer: "the same, with untracked files", floor: 2},
+		{what: "time", unit: "ms", ours: ours.wall, theirs: tracked.wall + xmllint.wall, peer: "git ls-files + xmllint", floor: 2},
+		{what: "time", unit: "ms", ours: ours.wall, theirs: all.wall + xmllint.wall, peer: "the same, with untracked files"},
 		{what: "CPU time", unit: "ms", ours: ours.cpu, theirs: tracked.cpu + xmllint.cpu, peer: "git ls-files + xmllint"},
 	}, nil
 }

@@ -93,7 +93,7 @@ func mergeTargets(first, second map[string]Coverage) map[string]Coverage {
 // distinct keeps the first item of each key, in order.
 func distinct[T any](items []T, key func(T) string) []T {
 	seen := make(map[string]bool, len(items))
-	var kept []T
+	kept := slices.Grow([]T(nil), len(items))
 	for _, item := range items {
 		if k := key(item); !seen[k] {
 			seen[k] = true

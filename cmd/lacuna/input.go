@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -50,6 +51,7 @@ func loadInputs(stdin io.Reader, paths []string) ([]formats.Input, error) {
 
 func loadInput(stdin io.Reader, path string) (formats.Input, error) {
 	input, source := formats.Input{Name: "stdin"}, stdin
+	var data bytes.Buffer
 	if path != stdinPath {
 		file, err := os.Open(path)
 		if err != nil {
@@ -57,10 +59,12 @@ func loadInput(stdin io.Reader, path string) (formats.Input, error) {
 		}
 		defer file.Close() //nolint:errcheck // only read
 		input.Name, source = path, file
+		if info, err := file.Stat(); err == nil {
+			data.Grow(int(min(info.Size(), formats.MaxDocumentSize)) + bytes.MinRead)
+		}
 	}
-	var err error
-	input.Data, err = io.ReadAll(io.LimitReader(source, formats.MaxDocumentSize+1))
-	if len(input.Data) > formats.MaxDocumentSize {
+	_, err := data.ReadFrom(io.LimitReader(source, formats.MaxDocumentSize+1))
+	if input.Data = data.Bytes(); len(input.Data) > formats.MaxDocumentSize {
 		err = fmt.Errorf("%s: %w: the limit is %d MiB", input.Name, formats.ErrTooLarge, formats.MaxDocumentSize>>20)
 	}
 	return input, err

@@ -72,6 +72,9 @@ func (r *junitReader) end() {
 	if closed.Name.Local == "testcase" {
 		r.current = nil
 	}
+	if len(closed.cases) == 0 {
+		return
+	}
 	// A runner that retries a test lists each attempt, and counts the test once.
 	if total, err := strconv.Atoi(attribute(closed.StartElement, "tests")); err == nil && total < len(closed.cases) {
 		closed.cases = lastAttempts(closed.cases)

@@ -166,7 +166,7 @@ func (e *Expansion) addTests() {
 	for _, text := range advice {
 		e.found.warn(critic.Place{}, "%s", text)
 	}
-	e.tests = results
+	e.tests, e.found.Declared.Files = results, slices.Grow(e.found.Declared.Files, len(results))
 	for _, result := range results {
 		owed := critic.OwedFile{Kind: critic.KindTest, Path: result.Path, Why: result.Why}
 		switch result.State {
