@@ -146,6 +146,8 @@ var readsSecret = [...]string{
 
 func commandCues() []*cue {
 	cues := []*cue{{text: " -u ", anyCase: true, inspect: (*search).command}, {text: " --user", inspect: (*search).command}}
+	// Git's own flags stand between its name and "config".
+	cues = append(cues, &cue{text: "git -", inspect: (*search).command}, &cue{text: "BUNDLE_", inspect: (*search).bundlerVariable})
 	for _, p := range programs {
 		name, _, _ := strings.Cut(p.words, " ")
 		if p.sets {
@@ -279,13 +281,37 @@ func (s *search) setting(p program, words []word) {
 		return
 	}
 	name, value := operands[len(operands)-2].text, operands[len(operands)-1]
-	user, password, _ := strings.Cut(value.text, ":")
-	switch {
-	case p.words == "bundle config" && password != "" && strings.Contains(name, ".") && !strings.ContainsAny(user, "/= "):
-		s.hideWord(value.from(len(user) + 1))
+	switch password, isAccount := passwordOfAccount(value); {
+	case p.words == "bundle config" && isAccount && strings.Contains(name, "."):
+		s.hideWord(password)
 	case p.words == "git config" && !strings.Contains(name, "."):
 	case isSecret(name, value.text, literal):
 		s.hideWord(value)
+	}
+}
+
+// passwordOfAccount returns the second half of user:password.
+func passwordOfAccount(account word) (password word, isAccount bool) {
+	user, rest, _ := strings.Cut(account.text, ":")
+	if rest == "" || strings.ContainsAny(user, "/= ") {
+		return word{}, false
+	}
+	return account.from(len(user) + 1), true
+}
+
+// bundlerVariable hides the password in BUNDLE_GEMS__EXAMPLE__COM=user:password, where each __ is a dot of the host.
+func (s *search) bundlerVariable(start, end int) {
+	end = runEnd(s.text, end, maxValue, "_")
+	operator, from := operatorAt(s.text, end)
+	if !strings.Contains(s.text[start:end], "__") || operator != "=" && operator != ":" {
+		return
+	}
+	valueStart, valueEnd, inQuotes := quoted(s.text, from)
+	if !inQuotes {
+		valueStart, valueEnd = from, unquoted(s.text, from, "")
+	}
+	if password, isAccount := passwordOfAccount(wordAt(s.text, valueStart, valueEnd)); isAccount {
+		s.hideWord(password)
 	}
 }
 
