@@ -94,6 +94,9 @@ func NewStageID(name, key string) StageID { return StageID{NormalName(name), Nor
 // ID is the same for the stage and its retries.
 func (s *Stage) ID() StageID { return NewStageID(s.Name, s.Key) }
 
+// Ended reports whether the stage ran to an end, whether it succeeded or failed.
+func (s *Stage) Ended() bool { return s.Status == StageSuccess || s.Status == StageFailed }
+
 // Idle reports whether the stage is listed and did not run.
 func (s *Stage) Idle() bool { return s.Status == StageSkipped || s.Status == StageNotRun }
 

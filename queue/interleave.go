@@ -33,7 +33,7 @@ func interleave(posted, added []critic.Stage) []critic.Stage {
 			latestWork = max(latestWork, revision)
 		}
 		// A stage that ran stays after the work that the post lists above it, unless an added stage has since retried it.
-		if hasRun(stage) && retried[stage.ID()] < revision {
+		if stage.Ended() && retried[stage.ID()] < revision {
 			revision = max(revision, latestWork)
 		}
 		order = append(order, placed{stage, revision})
@@ -46,14 +46,10 @@ func interleave(posted, added []critic.Stage) []critic.Stage {
 	for i, entry := range order {
 		if stages[i] = *entry.stage; entry.stage.Answers == "" {
 			refuseSkip(&stages[i], ran)
-			ran[entry.stage.ID()] = ran[entry.stage.ID()] || hasRun(entry.stage)
+			ran[entry.stage.ID()] = ran[entry.stage.ID()] || entry.stage.Ended()
 		}
 	}
 	return stages
-}
-
-func hasRun(stage *critic.Stage) bool {
-	return stage.Status == critic.StageSuccess || stage.Status == critic.StageFailed
 }
 
 // refuseSkip turns "skipped" into "not-run" for a stage that ran earlier. Otherwise a re-post could excuse what the stage left undone.

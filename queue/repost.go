@@ -35,7 +35,7 @@ func (l *Loop) repost(earlier *store.Part, record *critic.Record, revision int, 
 	for i := range before.Stages {
 		stage := &before.Stages[i]
 		work := workDigest(stage)
-		born[work], ran[stage.ID()] = append(born[work], stage.Revision), ran[stage.ID()] || hasRun(stage)
+		born[work], ran[stage.ID()] = append(born[work], stage.Revision), ran[stage.ID()] || stage.Ended()
 	}
 	after.Born = make([]int, len(after.Stages))
 	for i := range after.Stages {
@@ -52,7 +52,7 @@ func (l *Loop) repost(earlier *store.Part, record *critic.Record, revision int, 
 // workDigest is equal for two posts of a stage unless something about its work has changed in between.
 func workDigest(stage *critic.Stage) string {
 	work := critic.Stage{Name: stage.Name, Key: stage.Key}
-	if hasRun(stage) {
+	if stage.Ended() {
 		work = withoutPlaces(*stage)
 	}
 	encoded, _ := json.Marshal(work) // It has been encoded once already, as a part.

@@ -128,10 +128,10 @@ func fileUnderCaller(stage *critic.Stage, caller string) {
 
 // numberSameNames makes shards of jobs that share a name, which would otherwise be taken for retries.
 func numberSameNames(stages []*critic.Stage) {
-	namesakes := map[[2]string][]*critic.Stage{}
+	namesakes := map[critic.StageID][]*critic.Stage{}
 	for _, stage := range stages {
-		identity := identityOf(stage)
-		namesakes[identity] = append(namesakes[identity], stage)
+		id := stage.ID()
+		namesakes[id] = append(namesakes[id], stage)
 	}
 	for _, group := range namesakes {
 		for i := 0; len(group) > 1 && i < len(group); i++ {

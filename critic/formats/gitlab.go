@@ -61,7 +61,7 @@ func readGitLabJobs(src *source, jobs iter.Seq[value]) (*critic.Record, error) {
 		if earlier := pipeline.listed[job.Name]; earlier == nil || earlier.id < job.id {
 			pipeline.listed[job.Name] = job
 		} else if earlier.id == job.id {
-			earlier.isManual = earlier.isManual && !hasEnded(job.Stage)
+			earlier.isManual = earlier.isManual && !job.Ended()
 			keepNewerListing(&earlier.Stage, job.Stage)
 		}
 		if first, known := pipeline.firstID[job.stage]; !known || job.id < first {
@@ -188,7 +188,7 @@ func markIgnoredApprovals(stages [][]*gitlabJob) {
 			if isGate && ranLater != "" && job.mayFail {
 				job.Status, job.Reason = critic.StageNotRun, "nobody started this manual job, and "+ranLater+" ran without waiting for it"
 			}
-			if job.stage != ".post" && (job.Status == critic.StageSuccess || job.Status == critic.StageFailed) {
+			if job.stage != ".post" && job.Ended() {
 				ranLater = job.Name
 			}
 		}

@@ -50,18 +50,9 @@ func listedRecord(stages []*critic.Stage) *critic.Record {
 
 // keepNewerListing replaces a stage with another listing of it, unless that listing is older: one made before the stage had ended.
 func keepNewerListing(stage *critic.Stage, other critic.Stage) {
-	if hasEnded(other) || !hasEnded(*stage) && other.Status != critic.StageRunning {
+	if other.Ended() || !stage.Ended() && other.Status != critic.StageRunning {
 		*stage = other
 	}
-}
-
-// identityOf is the same for a stage and its retry.
-func identityOf(stage *critic.Stage) [2]string {
-	return [2]string{critic.NormalName(stage.Name), critic.NormalItem(stage.Key)}
-}
-
-func hasEnded(stage critic.Stage) bool {
-	return stage.Status == critic.StageSuccess || stage.Status == critic.StageFailed
 }
 
 func isSkipped(stage *critic.Stage) bool { return stage.Status == critic.StageSkipped }

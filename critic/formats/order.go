@@ -82,18 +82,18 @@ func inFixedOrder(records []*critic.Record, sources []*source) []*critic.Record 
 
 // dropOutdated drops a stage that had not run, or not ended, where another file shows that it has.
 func dropOutdated(records []*critic.Record) {
-	endedIn := map[[2]string]*critic.Record{}
+	endedIn := map[critic.StageID]*critic.Record{}
 	for _, record := range records {
 		for _, stage := range record.Stages {
-			if hasEnded(stage) && stage.Name != "" && endedIn[identityOf(&stage)] == nil {
-				endedIn[identityOf(&stage)] = record
+			if stage.Ended() && stage.Name != "" && endedIn[stage.ID()] == nil {
+				endedIn[stage.ID()] = record
 			}
 		}
 	}
 	for _, record := range records {
 		record.Stages = slices.DeleteFunc(record.Stages, func(stage critic.Stage) bool {
-			other := endedIn[identityOf(&stage)]
-			return !hasEnded(stage) && other != nil && other != record
+			other := endedIn[stage.ID()]
+			return !stage.Ended() && other != nil && other != record
 		})
 	}
 }

@@ -79,7 +79,7 @@ func explainOwnSkips(record *critic.Record) {
 	if !slices.ContainsFunc(record.Stages, func(stage critic.Stage) bool { return isSkipped(&stage) }) {
 		return
 	}
-	tasks, replaced := map[string]*task{}, map[[2]string]bool{}
+	tasks, replaced := map[string]*task{}, map[critic.StageID]bool{}
 	var order []*task
 	for i, stage := range slices.Backward(record.Stages) {
 		name := critic.NormalName(stage.Name)
@@ -87,7 +87,7 @@ func explainOwnSkips(record *critic.Record) {
 			tasks[name] = &task{inheritsSkip: true}
 			order = append(order, tasks[name])
 		}
-		if identity := identityOf(&stage); !replaced[identity] {
+		if identity := stage.ID(); !replaced[identity] {
 			replaced[identity], tasks[name].stages = true, append(tasks[name].stages, &record.Stages[i])
 		}
 	}

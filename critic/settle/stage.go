@@ -76,7 +76,7 @@ func withoutReplaced(l *critic.Ledger, stages []int) []int {
 	anyRan, wholeRan := false, false
 	for _, i := range slices.Backward(stages) {
 		stage := &l.Record.Stages[i]
-		ran := stage.Status == critic.StageSuccess || stage.Status == critic.StageFailed
+		ran := stage.Ended()
 		if ran || !wholeRan && (stage.Key != "" || !anyRan) {
 			kept = append(kept, i)
 		}
