@@ -5,25 +5,30 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
+// changeList lists changed files. It asks git once, however many entries of when need it.
+type changeList func() ([]string, error)
+
 // changesFor lists the files that this run is about, for one entry of when: those of the branch or,
 // on the base branch itself, the uncommitted ones if any of them count, or else the last commit's.
-func (c *Checkout) changesFor(when *critic.When, branchPoint string) ([]string, error) {
+// ofBranch is nil on the base branch.
+func (c *Checkout) changesFor(when *critic.When, ofBranch, ofLastCommit changeList) ([]string, error) {
 	uncommitted := slices.Sorted(maps.Keys(c.uncommitted()))
 	switch {
 	case c.commitTime().IsZero():
 		// With no history, every file is new.
 		files, err := c.files()
 		return files.all, err
-	case branchPoint != "":
-		return c.changedSince(branchPoint)
+	case ofBranch != nil:
+		return ofBranch()
 	case slices.ContainsFunc(uncommitted, when.Concerns):
 		return uncommitted, nil
 	}
-	changed, err := c.lastCommitChanges()
+	changed, err := ofLastCommit()
 	if errors.Is(err, errShallow) && len(when.Change) == 0 {
 		// To owe the commands whatever changed errs on the safe side.
 		files, err := c.files()
@@ -41,8 +46,13 @@ func (c *Checkout) addWhen(found *findings) error {
 	if err != nil {
 		return err
 	}
+	var ofBranch changeList
+	if branchPoint != "" {
+		ofBranch = sync.OnceValues(func() ([]string, error) { return c.changedSince(branchPoint) })
+	}
+	ofLastCommit := sync.OnceValues(c.lastCommitChanges)
 	for _, when := range c.options.When {
-		changed, err := c.changesFor(&when, branchPoint)
+		changed, err := c.changesFor(&when, ofBranch, ofLastCommit)
 		if err != nil {
 			return err
 		}
