@@ -23,7 +23,7 @@ func (l *listing) tracked() []string   { return l.all[:l.trackedCount] }
 func (l *listing) untracked() []string { return l.all[l.trackedCount:] }
 
 // list reads the folders itself, on every core, and asks git only about what it does not track.
-// That is several times faster than `git ls-files --others`.
+// That is faster than `git ls-files --others`.
 func (c *Checkout) list() (*listing, error) {
 	output, err := c.git("ls-files", "-z")
 	_, noRepository := os.Stat(c.onDisk(".git"))
