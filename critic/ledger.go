@@ -67,7 +67,10 @@ func NewLedger(record *Record, interpreter Interpreter) *Ledger {
 // Shared returns what build makes of the ledger, building it once for each type.
 // It lets rules share a reading of the record.
 func Shared[T any](l *Ledger, build func(*Ledger) T) T {
-	once, _ := l.shared.LoadOrStore((*T)(nil), sync.OnceValue(func() T { return build(l) }))
+	once, known := l.shared.Load((*T)(nil))
+	if !known {
+		once, _ = l.shared.LoadOrStore((*T)(nil), sync.OnceValue(func() T { return build(l) }))
+	}
 	return once.(func() T)()
 }
 

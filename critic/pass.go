@@ -21,10 +21,9 @@ var ErrNothingToJudge = errors.New("the record has no stage, declaration or mess
 
 // Rule proposes obligations of one kind. It never decides whether they are met.
 type Rule struct {
-	Name    string
-	Propose func(*Ledger) []Obligation
-	// Stream is Propose without the list, which for a large record can take too much memory. A rule sets one of the two.
-	Stream func(l *Ledger, owe func(Obligation))
+	Name string
+	// Propose calls owe for each obligation. A list of them all could take too much memory.
+	Propose func(l *Ledger, owe func(Obligation))
 }
 
 // Model judges the prose of a record.
@@ -116,7 +115,7 @@ func (c *Critic) Pass(ctx context.Context, record *Record, prior Prior) (*Result
 func (c *Critic) runRules(result *Result, prior *Prior) {
 	room := cmp.Or(prior.MostOpen, math.MaxInt)
 	for _, rule := range c.Rules {
-		owe := func(o Obligation) {
+		rule.Propose(result.Ledger, func(o Obligation) {
 			o.Rule = rule.Name
 			settled := c.settle(result.Ledger, o)
 			if prior.VerdictOnly && settled.State == Discharged && settled.Cause == "" {
@@ -131,16 +130,7 @@ func (c *Critic) runRules(result *Result, prior *Prior) {
 				}
 			}
 			result.Settled = append(result.Settled, settled)
-		}
-		if rule.Stream != nil {
-			rule.Stream(result.Ledger, owe)
-			continue
-		}
-		owed := rule.Propose(result.Ledger)
-		result.Settled = slices.Grow(result.Settled, min(len(owed), max(room, 0)))
-		for _, o := range owed {
-			owe(o)
-		}
+		})
 	}
 	result.Verdict.Critics = append(result.Verdict.Critics, RulesCritic)
 }

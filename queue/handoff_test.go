@@ -18,7 +18,7 @@ func TestAWaitingCallerNeedsNoWorkerAndItsJobDoesNotJudgeAgain(t *testing.T) {
 		var passes atomic.Int32
 		busy, free := make(chan struct{}), make(chan struct{})
 		judge := rules.New(rules.Config{})
-		judge.Rules = append(judge.Rules, &critic.Rule{Name: "watch", Propose: func(l *critic.Ledger) []critic.Obligation {
+		judge.Rules = append(judge.Rules, &critic.Rule{Name: "watch", Propose: func(l *critic.Ledger, _ func(critic.Obligation)) {
 			switch l.Record.ID {
 			case "slow":
 				close(busy)
@@ -26,7 +26,6 @@ func TestAWaitingCallerNeedsNoWorkerAndItsJobDoesNotJudgeAgain(t *testing.T) {
 			case "awaited":
 				passes.Add(1)
 			}
-			return nil
 		}})
 		loop := startLoop(t, queue.Config{Store: db.Open(t), Critic: judge, Workers: 1})
 		submit(t, loop, "p", "slow", declaring(), queue.Submission{})

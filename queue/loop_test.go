@@ -159,11 +159,10 @@ func TestAFloodDoesNotStarveAnotherProject(t *testing.T) {
 	testenv.EachDatabase(t, func(t *testing.T, db testenv.Database) {
 		var mu sync.Mutex
 		var order []string
-		noting := &critic.Rule{Propose: func(l *critic.Ledger) []critic.Obligation {
+		noting := &critic.Rule{Propose: func(l *critic.Ledger, _ func(critic.Obligation)) {
 			mu.Lock()
 			defer mu.Unlock()
 			order = append(order, l.Record.ID)
-			return nil
 		}}
 		loop := idleLoop(t, queue.Config{Store: db.Open(t), Critic: &critic.Critic{Rules: []*critic.Rule{noting}}, Workers: 1})
 		for i := range 100 {
@@ -186,7 +185,7 @@ func TestAFloodDoesNotStarveAnotherProject(t *testing.T) {
 func TestARuleThatPanicsGivesError(t *testing.T) {
 	t.Parallel()
 	testenv.EachDatabase(t, func(t *testing.T, db testenv.Database) {
-		broken := &critic.Rule{Propose: func(*critic.Ledger) []critic.Obligation { panic("a NUL \x00") }}
+		broken := &critic.Rule{Propose: func(*critic.Ledger, func(critic.Obligation)) { panic("a NUL \x00") }}
 		loop := idleLoop(t, queue.Config{Store: db.Open(t), Critic: &critic.Critic{Rules: []*critic.Rule{broken}}})
 		submit(t, loop, "p", "r", declaring(), queue.Submission{})
 		if err := loop.Start(t.Context()); err != nil {

@@ -21,19 +21,17 @@ type junitCase struct {
 	isError bool
 }
 
-func newJUnitCase(element, suite xml.StartElement) *junitCase {
-	c := &junitCase{name: attribute(element, "name"), group: groupName{
-		file:  cmp.Or(attribute(element, "file"), attribute(suite, "file"), attribute(suite, "filepath")),
-		class: attribute(element, "classname"), suite: attribute(suite, "name"),
-	}}
-	if slices.Contains([]string{"notrun", "disabled", "skipped"}, attribute(element, "status")) {
+func (c *junitCase) begin(element, suite *xml.StartElement) {
+	c.name, c.group.class, c.group.suite = attribute(element, "name"), attribute(element, "classname"), attribute(suite, "name")
+	c.group.file = cmp.Or(attribute(element, "file"), attribute(suite, "file"), attribute(suite, "filepath"))
+	switch attribute(element, "status") {
+	case "notrun", "disabled", "skipped":
 		c.result = caseSkipped
 	}
-	return c
 }
 
 // endAs takes a child that says how the case ended, unless an earlier child outranks it.
-func (c *junitCase) endAs(result caseResult, child xml.StartElement) bool {
+func (c *junitCase) endAs(result caseResult, child *xml.StartElement) bool {
 	if result < c.result {
 		return false
 	}

@@ -46,11 +46,19 @@ func newTestRun() *testRun {
 
 // group finds or adds a group. The pointer is valid until the next call.
 func (t *testRun) group(name groupName) *critic.TestGroup {
-	if _, known := t.groups[name]; !known {
-		t.groups[name] = len(t.report.Groups)
+	// Most cases are of the same group as the one before.
+	if n := len(t.report.Groups); n > 0 {
+		if last := &t.report.Groups[n-1]; name == (groupName{last.File, last.Class, last.Suite}) {
+			return last
+		}
+	}
+	at, known := t.groups[name]
+	if !known {
+		at = len(t.report.Groups)
+		t.groups[name] = at
 		t.report.Groups = append(t.report.Groups, critic.TestGroup{File: name.file, Class: name.class, Suite: name.suite})
 	}
-	return &t.report.Groups[t.groups[name]]
+	return &t.report.Groups[at]
 }
 
 func (t *testRun) add(in groupName, name string, result caseResult, reason string) {

@@ -17,7 +17,7 @@ import (
 
 // xmlVisitor is told of a document's elements in order. An element's attributes are valid until its end.
 type xmlVisitor interface {
-	start(xml.StartElement) error
+	start(*xml.StartElement) error
 	// wantsText spares the decoding of the output that fills most reports.
 	wantsText() bool
 	text(string)
@@ -36,9 +36,9 @@ func walkXML(document []byte, visitor xmlVisitor) error {
 		return fmt.Errorf("line %d: %w", 1+bytes.Count(document[:min(input.Offset(), len(document))], []byte{'\n'}), err)
 	}
 	// Each level keeps its last element, whose strings the next one mostly repeats.
-	levels, depth, inTag := make([]xml.StartElement, 1), 0, false
+	levels, depth, inTag := []*xml.StartElement{{}}, 0, false
 	for tokens := lexer.NewLexer(input); ; {
-		element := &levels[depth]
+		element := levels[depth]
 		switch kind, _ := tokens.Next(); kind {
 		case lexer.ErrorToken:
 			if depth > 0 || inTag {
@@ -59,13 +59,13 @@ func walkXML(document []byte, visitor xmlVisitor) error {
 			if inTag = false; depth == jsontree.MaxDepth {
 				return fault(jsontree.ErrTooDeep)
 			}
-			if err := visitor.start(*element); err != nil {
+			if err := visitor.start(element); err != nil {
 				return err
 			}
 			if kind == lexer.StartTagCloseVoidToken {
 				visitor.end()
 			} else if depth++; depth == len(levels) {
-				levels = append(levels, xml.StartElement{})
+				levels = append(levels, &xml.StartElement{})
 			}
 		case lexer.EndTagToken:
 			if depth--; depth < 0 || levels[depth].Name.Local != string(localName(tokens.Text())) {

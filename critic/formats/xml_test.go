@@ -13,7 +13,7 @@ import (
 // xmlOutline lists each element's start, with its name attribute, and its end.
 type xmlOutline []string
 
-func (o *xmlOutline) start(element xml.StartElement) error {
+func (o *xmlOutline) start(element *xml.StartElement) error {
 	*o = append(*o, element.Name.Local+" "+strings.Join(strings.Fields(attribute(element, "name")), " "))
 	return nil
 }
@@ -32,7 +32,7 @@ func FuzzWalkXML(f *testing.F) {
 			token, wantErr := decoder.Token()
 			switch token := token.(type) {
 			case xml.StartElement:
-				_ = want.start(token)
+				_ = want.start(&token)
 			case xml.EndElement:
 				want.end()
 			case xml.Directive:

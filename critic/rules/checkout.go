@@ -8,29 +8,30 @@ import (
 )
 
 // testFiles owes a run for each test file of the checkout. Those of a language that has no report are one gap.
-func testFiles(l *critic.Ledger) []critic.Obligation {
-	owed, byLanguage := make([]critic.Obligation, 0, len(l.Record.Declared.Files)), map[string]int{}
+func testFiles(l *critic.Ledger, owe func(critic.Obligation)) {
+	var unreported []critic.OwedFile
+	pathsOf := map[string][]string{}
 	for _, file := range l.Record.Declared.Files {
-		if file.Kind != critic.KindTest {
-			continue
+		switch {
+		case file.Kind != critic.KindTest:
+		case file.Language == "":
+			o := oweOnDisk(file, critic.AuthoredNotExecuted, "no report shows "+file.Path+" executing")
+			o.Action = "Run the tests in " + file.Path
+			owe(o)
+		default:
+			if pathsOf[file.Language] == nil {
+				unreported = append(unreported, file)
+			}
+			pathsOf[file.Language] = append(pathsOf[file.Language], file.Path)
 		}
-		if at, grouped := byLanguage[file.Language]; grouped {
-			owed[at].Expects.Targets = append(owed[at].Expects.Targets, file.Path)
-			continue
-		}
-		o := oweOnDisk(file, critic.AuthoredNotExecuted, "no report shows "+file.Path+" executing")
-		o.Action = "Run the tests in " + file.Path
-		if file.Language != "" {
-			byLanguage[file.Language] = len(owed)
-			o.Group = "test-files|" + file.Language
-			o.Action = fmt.Sprintf("Run the %s tests and give their report (%s)", file.Language, file.Why)
-		}
-		owed = append(owed, o)
 	}
-	for language, at := range byLanguage {
-		owed[at].Basis = fmt.Sprintf("no report shows any %s test executing: %s", language, critic.List(owed[at].Expects.Targets, ""))
+	for _, first := range unreported {
+		o := oweOnDisk(first, critic.AuthoredNotExecuted, "")
+		o.Expects.Targets, o.Group = pathsOf[first.Language], "test-files|"+first.Language
+		o.Basis = fmt.Sprintf("no report shows any %s test executing: %s", first.Language, critic.List(o.Expects.Targets, ""))
+		o.Action = fmt.Sprintf("Run the %s tests and give their report (%s)", first.Language, first.Why)
+		owe(o)
 	}
-	return owed
 }
 
 // declaredArtifacts owes each artifact that .lacuna.yaml lists.

@@ -11,7 +11,7 @@ import (
 )
 
 // history owes the pipeline's habits.
-func history(l *critic.Ledger) []critic.Obligation {
+func history(l *critic.Ledger, owe func(critic.Obligation)) {
 	past := l.History()
 	// A stage that is missing, has lost a shard or has failed is reported once, not again for each thing that it usually does.
 	lacking := map[string]bool{}
@@ -38,13 +38,13 @@ func history(l *critic.Ledger) []critic.Obligation {
 	for dimension, names := range targets {
 		groups[dimension] = critic.HistoryKey(critic.Expects{Kind: critic.KindCover, Dimension: dimension, Targets: names})
 	}
-	for i := range owed {
-		owed[i].Group = groups[owed[i].Expects.Dimension]
+	for _, o := range owed {
+		o.Group = groups[o.Expects.Dimension]
+		owe(o)
 	}
 	if past.FewerTests() {
-		owed = append(owed, fewerTests(past))
+		owe(fewerTests(past))
 	}
-	return owed
 }
 
 // habitOwed returns what a lapsed habit owes, unless another rule or another stage accounts for it.

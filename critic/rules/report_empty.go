@@ -61,9 +61,12 @@ func owedByReport(l *critic.Ledger, s, since int) (owed []critic.Obligation) {
 	}
 	for i := range report.Groups {
 		group := &report.Groups[i]
-		tests, why := actions.TestsOf(group), whyUnrun(group)
-		switch whole.Rerun.Tests = append(whole.Rerun.Tests, tests); {
-		case why == "" || settle.Deleted(l, tests, whole.Seq):
+		why := whyUnrun(group)
+		if why == "" {
+			continue
+		}
+		switch tests := actions.TestsOf(group); {
+		case settle.Deleted(l, tests, whole.Seq):
 		case group.Error == critic.RunStopped:
 			whole.Rerun.Why = name + ": " + why
 		default:
@@ -78,13 +81,17 @@ func owedByReport(l *critic.Ledger, s, since int) (owed []critic.Obligation) {
 	case whole.Rerun.Why != "":
 	case report.Executed() > 0:
 		// The report is its own evidence.
-		whole.Since, whole.Rerun.Tests = l.StageSeq(s)-1, nil
+		whole.Since = l.StageSeq(s) - 1
+		return append(owed, whole)
 	case len(owed) > 0:
 		return owed
 	case report.Skipped > 0:
 		whole.Rerun.Why = fmt.Sprintf("every test of %s was skipped (%d)", name, report.Skipped)
 	default:
 		whole.Rerun.Why = name + " holds no test"
+	}
+	for i := range report.Groups {
+		whole.Rerun.Tests = append(whole.Rerun.Tests, actions.TestsOf(&report.Groups[i]))
 	}
 	return append(owed, whole)
 }

@@ -14,19 +14,19 @@ const whenRule = "when"
 
 // definitionOfDone owes what `when` asks after a change: to a pipeline, once, and to an agent in each turn that made one.
 // The entries are the record's, which --repo put there, or else those of the .lacuna.yaml in the folder root.
-func definitionOfDone(configured []critic.When, root string) func(*critic.Ledger) []critic.Obligation {
-	return func(l *critic.Ledger) []critic.Obligation {
+func definitionOfDone(configured []critic.When, root string) func(*critic.Ledger, func(critic.Obligation)) {
+	return func(l *critic.Ledger, owe func(critic.Obligation)) {
 		entries := l.Record.Declared.When
 		if len(entries) == 0 {
 			entries = configured
 		}
-		var owed []critic.Obligation
 		for i := range entries {
 			for _, change := range lastChanges(l, &entries[i], root) {
-				owed = append(owed, oweAfter(change, &entries[i])...)
+				for _, o := range oweAfter(change, &entries[i]) {
+					owe(o)
+				}
 			}
 		}
-		return owed
 	}
 }
 

@@ -12,8 +12,6 @@ type rerunIndex struct {
 	byStage map[critic.StageID][]*critic.Action
 	// answers holds those that a worker ran for some gap.
 	answers []*critic.Action
-	// byTests lists reports under the names of their groups that executed.
-	byTests map[string][]*critic.Action
 	// latestElsewhere remembers, for a stage's name and a command, the last run of the command outside that stage.
 	latestElsewhere map[[2]string]*critic.Action
 }
@@ -21,10 +19,7 @@ type rerunIndex struct {
 func executed(a *critic.Action) bool { return a.Ran() && a.Unrun == "" && !a.Optional && !a.OnlyAsks }
 
 func indexReruns(l *critic.Ledger) *rerunIndex {
-	index := &rerunIndex{
-		byStage: map[critic.StageID][]*critic.Action{}, byTests: map[string][]*critic.Action{},
-		latestElsewhere: map[[2]string]*critic.Action{},
-	}
+	index := &rerunIndex{byStage: map[critic.StageID][]*critic.Action{}, latestElsewhere: map[[2]string]*critic.Action{}}
 	for _, a := range l.Actions {
 		if !a.Kind.IsCheck() || !executed(a) {
 			continue
@@ -34,9 +29,22 @@ func indexReruns(l *critic.Ledger) *rerunIndex {
 		if index.byStage[id] = append(index.byStage[id], a); stage.Answers != "" {
 			index.answers = append(index.answers, a)
 		}
-		for i := 0; a.Source.Field == critic.FieldReport && i < len(stage.Report.Groups); i++ {
-			if group := &stage.Report.Groups[i]; group.Executed() > 0 {
-				addUnder(index.byTests, []string{actions.TestsOf(group)}, a)
+	}
+	return index
+}
+
+// reportsByTests lists reports under the names of their groups that executed.
+type reportsByTests map[string][]*critic.Action
+
+func indexReportsByTests(l *critic.Ledger) reportsByTests {
+	index := reportsByTests{}
+	for _, a := range l.Of(critic.KindTest) {
+		if a.Source.Field != critic.FieldReport || !executed(a) {
+			continue
+		}
+		for _, group := range l.Record.Stages[a.Source.Stage].Report.Groups {
+			if group.Executed() > 0 {
+				addUnder(index, []string{actions.TestsOf(&group)}, a)
 			}
 		}
 	}
@@ -96,9 +104,8 @@ func (l *ledger) findRerunOfCommand(s *settlement) *critic.Action {
 }
 
 func (l *ledger) findRerunOfTests(s *settlement) *critic.Action {
-	index := critic.Shared(l.Ledger, indexReruns)
 	for _, name := range s.Rerun.Tests {
-		if reports := critic.After(index.byTests[name], s.Since); len(reports) > 0 {
+		if reports := critic.After(critic.Shared(l.Ledger, indexReportsByTests)[name], s.Since); len(reports) > 0 {
 			return reports[0]
 		}
 		if found := l.findTestRun(s, actions.FileOf(name), executed); found != nil &&

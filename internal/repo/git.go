@@ -1,7 +1,6 @@
 package repo
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -11,20 +10,26 @@ import (
 	"time"
 )
 
+// listingRoom holds the paths of a large checkout without being copied as it fills. What stays empty uses no memory.
+const listingRoom = 8 << 20
+
 // git runs git in the checkout, and returns what it prints.
 func (c *Checkout) git(args ...string) (string, error) { return c.gitWithInput("", args...) }
 
 func (c *Checkout) gitWithInput(input string, args ...string) (string, error) {
 	// A repository's own settings must not start a program, nor must a check hold up another git command.
 	cmd := exec.Command("git", append([]string{"-C", c.root, "-c", "core.fsmonitor=false", "--no-optional-locks"}, args...)...)
-	var stdout, stderr bytes.Buffer
+	var stdout, stderr strings.Builder
+	if args[0] == "ls-files" {
+		stdout.Grow(listingRoom)
+	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &stdout, &stderr
 	err := cmd.Run()
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return "", errors.New("--repo needs git, which is not on PATH")
 	case err != nil:
-		return "", fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(stderr.Bytes()))
+		return "", fmt.Errorf("git %s: %w: %s", args[0], err, strings.TrimSpace(stderr.String()))
 	}
 	return stdout.String(), nil
 }

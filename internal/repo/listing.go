@@ -2,12 +2,12 @@ package repo
 
 import (
 	"errors"
-	"maps"
 	"os"
 	"os/exec"
-	"path"
 	"slices"
+	"sort"
 	"strings"
+	"syscall"
 
 	"github.com/sourcegraph/conc/iter"
 )
@@ -47,9 +47,8 @@ func (c *Checkout) list() (*listing, error) {
 		}
 		gitArgs = []string{"--git-dir", empty, "--work-tree", "."}
 	}
-	known := namesByFolder(files.all)
-	for folders := slices.Collect(maps.Keys(known)); len(folders) > 0; {
-		unknown := slices.Concat(iter.Map(folders, func(folder *string) []string { return c.unknownIn(*folder, known[*folder]) })...)
+	for folders := foldersOf(files.all); len(folders) > 0; {
+		unknown := slices.Concat(iter.Map(folders, func(folder *string) []string { return c.unknownIn(*folder, files.tracked()) })...)
 		if unknown, err = c.notIgnored(unknown, gitArgs); err != nil {
 			return nil, err
 		}
@@ -58,7 +57,7 @@ func (c *Checkout) list() (*listing, error) {
 			if info, err := os.Lstat(c.onDisk(name)); err != nil || !info.IsDir() {
 				files.all = append(files.all, name)
 			} else if _, err := os.Lstat(c.onDisk(name + "/.git")); err != nil {
-				folders = append(folders, name)
+				folders = append(folders, name+"/")
 			}
 		}
 	}
@@ -66,43 +65,40 @@ func (c *Checkout) list() (*listing, error) {
 	return files, nil
 }
 
-// namesByFolder lists the files and folders directly in each folder, of which "." is the root.
-func namesByFolder(paths []string) map[string][]string {
-	names := map[string][]string{".": nil}
-	var add func(folder string, inside ...string)
-	add = func(folder string, inside ...string) {
-		if _, known := names[folder]; !known {
-			add(path.Dir(folder), path.Base(folder))
-		}
-		names[folder] = append(names[folder], inside...)
-	}
-	var siblings []string
+// foldersOf lists every folder above some sorted paths, each with a slash at its end. The root is "".
+func foldersOf(paths []string) []string {
+	folders := []string{""}
 	for i, name := range paths {
-		slash := strings.LastIndexByte(name, '/')
-		siblings = append(siblings, name[slash+1:])
-		if i+1 == len(paths) || strings.LastIndexByte(paths[i+1], '/') != slash || paths[i+1][:slash+1] != name[:slash+1] {
-			add(path.Dir(name), siblings...)
-			siblings = siblings[:0]
+		for end := strings.LastIndexByte(name, '/'); end >= 0; end = strings.LastIndexByte(name[:end], '/') {
+			if i > 0 && strings.HasPrefix(paths[i-1], name[:end+1]) {
+				break
+			}
+			folders = append(folders, name[:end+1])
 		}
 	}
-	return names
+	return folders
 }
 
-// unknownIn returns the paths of a folder's entries that are not among the known names.
-func (c *Checkout) unknownIn(folder string, known []string) (unknown []string) {
-	opened, err := os.Open(c.onDisk(folder))
-	if err != nil {
-		return nil // It was deleted, or is outside a sparse checkout.
+// unknownIn returns the paths of a folder's entries that are not among the tracked paths, nor folders above one.
+func (c *Checkout) unknownIn(folder string, tracked []string) (unknown []string) {
+	// A folder that was deleted, is outside a sparse checkout or cannot be read has nothing to add, as for git.
+	names, err := appendNames(make([]string, 0, 64), c.root+"/"+folder)
+	if errors.Is(err, syscall.EINTR) {
+		return c.unknownIn(folder, tracked)
 	}
-	defer opened.Close() //nolint:errcheck // only read
-	names, _ := opened.Readdirnames(-1)
-	slices.Sort(known)
+	inside := startingWith(tracked, folder)
 	for _, name := range names {
-		if _, isKnown := slices.BinarySearch(known, name); !isKnown && name != ".git" {
-			unknown = append(unknown, path.Join(folder, name))
+		_, isFile := slices.BinarySearchFunc(inside, name, func(path, name string) int { return strings.Compare(path[len(folder):], name) })
+		if !isFile && name != ".git" && len(startingWith(inside, folder+name+"/")) == 0 {
+			unknown = append(unknown, folder+name)
 		}
 	}
 	return unknown
+}
+
+func startingWith(sorted []string, prefix string) []string {
+	rest := sorted[sort.SearchStrings(sorted, prefix):]
+	return rest[:sort.Search(len(rest), func(i int) bool { return !strings.HasPrefix(rest[i], prefix) })]
 }
 
 func (c *Checkout) notIgnored(paths, gitArgs []string) ([]string, error) {

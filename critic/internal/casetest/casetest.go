@@ -150,7 +150,11 @@ func (c *testCase) addToHistory(count string) {
 
 func (c *testCase) critic() *critic.Critic {
 	judge := rules.New(c.config)
-	judge.Rules = append(judge.Rules, &critic.Rule{Name: "given", Propose: func(*critic.Ledger) []critic.Obligation { return c.owed }})
+	judge.Rules = append(judge.Rules, &critic.Rule{Name: "given", Propose: func(_ *critic.Ledger, owe func(critic.Obligation)) {
+		for _, o := range c.owed {
+			owe(o)
+		}
+	}})
 	return judge
 }
 

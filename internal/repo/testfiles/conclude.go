@@ -3,6 +3,7 @@ package testfiles
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -45,25 +46,35 @@ func (in *Inventory) Match(reports []Report) (results []Result, advice []string)
 	for i := range reports {
 		m.match(&reports[i])
 	}
-	isShared, foldersRun := m.sharedTests(), map[string]bool{}
-	for f, e := range m.evidence {
-		foldersRun[path.Dir(f.path)] = foldersRun[path.Dir(f.path)] || e.executed
+	var unrun []*file
+	foldersRun := map[string]bool{}
+	for _, f := range in.files {
+		if e := m.evidence[f]; e != nil && e.executed {
+			foldersRun[f.folder()] = true
+		} else if !f.leftOut {
+			unrun = append(unrun, f)
+		}
 	}
-	isAbsent := make([]bool, len(in.files))
-	iter.ForEachIdx(in.files, func(i int, _ **file) {
-		f := in.files[i]
-		e := m.evidence[f]
-		isAbsent[i] = !f.leftOut && (e == nil || !e.executed) &&
-			(e != nil && len(e.skips) > 0 || f.language.holdsTests(f, f.code()) || m.inheritsTests(f))
+	holdsTests := iter.Map(unrun, func(f **file) bool {
+		e := m.evidence[*f]
+		return e != nil && len(e.skips) > 0 || (*f).language.holdsTests(*f, (*f).code()) || m.inheritsTests(*f)
 	})
-	for i, f := range in.files {
+	isAbsent := map[*file]bool{}
+	for i, f := range unrun {
+		if holdsTests[i] {
+			isAbsent[f] = true
+		}
+	}
+	isShared := m.sharedTests(slices.Collect(maps.Keys(isAbsent)))
+	results = make([]Result, 0, len(in.files))
+	for _, f := range in.files {
 		result, e := Result{Path: f.path, Language: f.language.name}, cmp.Or(m.evidence[f], &evidence{})
 		switch {
 		case !f.leftOut && e.failed:
 			result.State = Failed
 		case !f.leftOut && e.executed:
-		case isAbsent[i] && (len(e.skips) > 0 || !isShared(f)):
-			result.State, result.Why = m.explain(f, e, foldersRun[path.Dir(f.path)])
+		case isAbsent[f] && (len(e.skips) > 0 || !isShared(f)):
+			result.State, result.Why = m.explain(f, e, foldersRun[f.folder()])
 			result.Tests = f.tests()
 		default:
 			continue

@@ -31,9 +31,8 @@ type evidence struct {
 // matcher gives the cases of reports to files. Each index is built only if a report needs it.
 type matcher struct {
 	*Inventory
-	reports    []Report
-	extensions map[string]bool
-	evidence   map[*file]*evidence
+	reports  []Report
+	evidence map[*file]*evidence
 	// reported holds the languages that some report is about.
 	reported map[string]bool
 	// byTitle is a report that gave only the titles of JavaScript tests, and nameless one that said nothing of any file.
@@ -48,13 +47,8 @@ type matcher struct {
 }
 
 func newMatcher(in *Inventory, reports []Report) *matcher {
-	m := &matcher{Inventory: in, reports: reports, extensions: map[string]bool{}, reported: map[string]bool{}}
+	m := &matcher{Inventory: in, reports: reports, reported: map[string]bool{}}
 	m.evidence = make(map[*file]*evidence, len(in.files))
-	for _, l := range languages() {
-		for _, extension := range l.extensions {
-			m.extensions[extension] = true
-		}
-	}
 	m.paths = sync.OnceValue(func() *nameIndex { return m.indexNames("/", func(f *file) string { return f.path }) })
 	m.dotted = sync.OnceValue(func() *nameIndex { return m.indexNames(".", dottedName) })
 	m.classes, m.titles = sync.OnceValue(m.indexClasses), sync.OnceValue(m.indexTitles)
@@ -116,16 +110,19 @@ func (m *matcher) match(report *Report) {
 
 // creditCases adds each case of a group to the evidence of the files that declare it.
 func (m *matcher) creditCases(g *critic.TestGroup, from *Report, filesOf func(name string) []*file) {
-	for i, name := range slices.Concat(g.Failed, g.Passed) {
-		for _, f := range filesOf(name) {
-			e := m.evidenceOf(f)
-			if !e.executed && (e.outdatedIn == from.Path || from.Predates(f.path, f.modified)) {
-				e.outdatedIn = from.Path
-				continue
+	credit := func(names []string, failed bool) {
+		for _, name := range names {
+			for _, f := range filesOf(name) {
+				if e := m.evidenceOf(f); !e.executed && (e.outdatedIn == from.Path || from.Predates(f.path, f.modified)) {
+					e.outdatedIn = from.Path
+				} else {
+					e.executed, e.failed = true, e.failed || failed
+				}
 			}
-			e.executed, e.failed = true, e.failed || i < len(g.Failed)
 		}
 	}
+	credit(g.Failed, true)
+	credit(g.Passed, false)
 	for _, skip := range g.Skipped {
 		if skip.Reason == "true" {
 			skip.Reason = "" // Node's runner writes this for a skip with no reason.
@@ -141,8 +138,10 @@ func (m *matcher) creditCases(g *critic.TestGroup, from *Report, filesOf func(na
 }
 
 func (m *matcher) evidenceOf(f *file) *evidence {
-	if f = f.resolved(); m.evidence[f] == nil {
-		m.evidence[f], m.reported[f.language.name] = &evidence{}, true
+	e := m.evidence[f.resolved()]
+	if e == nil {
+		e = &evidence{}
+		m.evidence[f.resolved()], m.reported[f.language.name] = e, true
 	}
-	return m.evidence[f]
+	return e
 }

@@ -63,7 +63,7 @@ func (m *matcher) byPath(g *critic.TestGroup) named {
 }
 
 func (m *matcher) findPath(name string) named {
-	if !m.extensions[path.Ext(name)] {
+	if m.languageOf[path.Ext(name)] == nil {
 		return named{}
 	}
 	name = strings.TrimPrefix(path.Clean(strings.ReplaceAll(strings.TrimPrefix(name, "file://"), `\`, "/")), m.root+"/")

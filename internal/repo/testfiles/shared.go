@@ -8,8 +8,8 @@ import (
 	"github.com/sourcegraph/conc/iter"
 )
 
-// sharedTests returns a function that recognises files whose tests run through other files, as those of a base class do.
-func (m *matcher) sharedTests() func(*file) bool {
+// sharedTests returns a function that recognises the absent files whose tests run through other files, as those of a base class do.
+func (m *matcher) sharedTests(absent []*file) func(*file) bool {
 	type use struct {
 		language *language
 		stem     string
@@ -30,19 +30,7 @@ func (m *matcher) sharedTests() func(*file) bool {
 		}
 		return used
 	})
-	executed := sync.OnceValue(func() map[string]bool {
-		names := map[string]bool{}
-		for _, report := range m.reports {
-			for _, g := range report.Groups {
-				for _, name := range slices.Concat(g.Passed, g.Failed) {
-					for rest, more := name, true; more; _, rest, more = strings.Cut(rest, " ") {
-						names[rest], names[bareName(rest)] = true, true
-					}
-				}
-			}
-		}
-		return names
-	})
+	executed := sync.OnceValue(func() map[string]bool { return m.executedOf(absent) })
 	return func(f *file) bool {
 		if f.language.uses == nil || !m.reported[f.language.name] {
 			return false
@@ -59,4 +47,30 @@ func (m *matcher) sharedTests() func(*file) bool {
 		// Other files may have tests of the same names, so it must also be one that they import.
 		return 2*seen >= len(f.tests()) && (f.stem() == "__init__" || used()[use{f.language, f.stem()}])
 	}
+}
+
+// executedOf returns the names of the files' tests that some case of a report bears, after any titles.
+func (m *matcher) executedOf(files []*file) map[string]bool {
+	readTests(files)
+	declared := map[string]bool{}
+	for _, f := range files {
+		for _, name := range f.tests() {
+			declared[name] = true
+		}
+	}
+	executed := map[string]bool{}
+	for _, report := range m.reports {
+		for _, g := range report.Groups {
+			for _, names := range [][]string{g.Passed, g.Failed} {
+				for _, name := range names {
+					for rest, more := name, true; more; _, rest, more = strings.Cut(rest, " ") {
+						if declared[rest] || declared[bareName(rest)] {
+							executed[rest], executed[bareName(rest)] = true, true
+						}
+					}
+				}
+			}
+		}
+	}
+	return executed
 }

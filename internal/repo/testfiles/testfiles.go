@@ -25,6 +25,8 @@ type Inventory struct {
 	// root is absolute, with forward slashes.
 	root  string
 	files []*file
+	// languageOf goes by a file's extension.
+	languageOf map[string]*language
 }
 
 // file is a source file that may hold tests.
@@ -43,42 +45,51 @@ type file struct {
 	tests    func() []string
 }
 
+// pathsPerTask is how many paths one core looks through at a time.
+const pathsPerTask = 1024
+
 // Find picks from a checkout's paths those that may hold tests. Those that match a glob of except are never owed.
 func Find(root string, paths, except []string) *Inventory {
-	inventory := &Inventory{root: filepath.ToSlash(root)}
-	languageOf := map[string]*language{}
+	in := &Inventory{root: filepath.ToSlash(root), languageOf: map[string]*language{}}
 	for _, l := range languages() {
 		for _, extension := range l.extensions {
-			languageOf[extension] = l
+			in.languageOf[extension] = l
 		}
 	}
+	tasks := slices.Collect(slices.Chunk(paths, pathsPerTask))
+	files, mayBeFolders := make([][]*file, len(tasks)), make([][]string, len(tasks))
+	iter.ForEachIdx(tasks, func(i int, paths *[]string) { files[i], mayBeFolders[i] = in.pick(*paths, except) })
+	in.files = slices.Concat(files...)
+	in.followLinks(slices.Concat(mayBeFolders...))
+	return in
+}
+
+// pick returns the files that may hold tests, and the paths that may be links to a folder of them.
+func (in *Inventory) pick(paths, except []string) (files []*file, mayBeFolders []string) {
 	folder, folderSuggests := "", false
-	var mayBeFolders []string
 	for _, name := range paths {
 		dir, base := path.Split(name)
 		if dir != folder {
 			folder, folderSuggests = dir, suggestsTests(dir)
 		}
-		l := languageOf[path.Ext(base)]
-		if path.Ext(base) == "" && (folderSuggests || suggestsTests(base)) {
+		extension := path.Ext(base)
+		if extension == "" && (folderSuggests || suggestsTests(base)) {
 			mayBeFolders = append(mayBeFolders, name)
 		}
+		l := in.languageOf[extension]
 		if l == nil || !l.testsAnywhere && !folderSuggests && !suggestsTests(base) || strings.Contains("/"+name, "/node_modules/") {
 			continue
 		}
 		isException := slices.ContainsFunc(except, func(glob string) bool { return critic.MatchesGlob(glob, name) })
 		f := &file{path: name, language: l, leftOut: isException || inLeftOutFolder(name, l)}
-		f.source = sync.OnceValue(func() string { return inventory.read(name) })
+		f.source = sync.OnceValue(func() string { return in.read(name) })
 		f.tests = sync.OnceValue(func() []string { return l.tests(f.source()) })
-		inventory.files = append(inventory.files, f)
-	}
-	iter.ForEach(inventory.files, func(f **file) {
-		if info, err := os.Lstat(filepath.Join(root, (*f).path)); err == nil {
-			(*f).modified, (*f).isLink = info.ModTime(), info.Mode()&os.ModeSymlink != 0
+		if info, err := os.Lstat(in.root + "/" + name); err == nil {
+			f.modified, f.isLink = info.ModTime(), info.Mode()&os.ModeSymlink != 0
 		}
-	})
-	inventory.followLinks(mayBeFolders)
-	return inventory
+		files = append(files, f)
+	}
+	return files, mayBeFolders
 }
 
 // TestsOf names the tests that a file declares.
@@ -127,11 +138,18 @@ func (in *Inventory) nearest(name string) func(dir string) (folder, text string)
 	return find
 }
 
+// testWords holds, by first byte, the words that the path of a test file has.
+var testWords = [256][]string{
+	't': {"test"}, 'T': {"Test"}, 's': {"spec"}, 'S': {"Spec"}, 'e': {"e2e"}, 'i': {"integration"}, 'I': {"IT."}, '/': {"/it/"}, '.': {".cy.", ".bats"},
+}
+
 // suggestsTests spares the reading of most of a checkout.
 func suggestsTests(name string) bool {
-	for _, word := range []string{"test", "Test", "spec", "Spec", "e2e", "integration", "IT.", "/it/", ".cy.", ".bats"} {
-		if strings.Contains(name, word) {
-			return true
+	for i := range len(name) {
+		for _, word := range testWords[name[i]] {
+			if len(name)-i >= len(word) && name[i+1] == word[1] && name[i:i+len(word)] == word {
+				return true
+			}
 		}
 	}
 	return false
@@ -157,6 +175,9 @@ func inLeftOutFolder(name string, l *language) bool {
 	}
 	return false
 }
+
+// folder ends in a slash, or is "".
+func (f *file) folder() string { return f.path[:strings.LastIndexByte(f.path, '/')+1] }
 
 func (f *file) base() string { return path.Base(f.path) }
 
