@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // program says where a program takes secrets that no name gives away. A flag such as --password needs no entry.
@@ -83,7 +84,7 @@ var programs = []program{
 	{words: "openssl enc", flags: "-k -K"},
 	{words: "nuget push", flags: "-k"},
 	{words: "twine upload", flags: "-p"},
-	{words: "gh secret set", flags: "-b --body"},
+	{words: "secret set", flags: "-b --body"},
 	{words: "secret generic", entries: "--from-literal"},
 	{words: "keyvault secret set", flags: "--value"},
 	{words: "ssm put-parameter", flags: "--value"},
@@ -147,20 +148,54 @@ var readsSecret = [...]string{
 func commandCues() []*cue {
 	cues := []*cue{{text: " -u ", anyCase: true, inspect: (*search).command}, {text: " --user", inspect: (*search).command}}
 	// Git's own flags stand between its name and "config".
-	cues = append(cues, &cue{text: "git -", inspect: (*search).command}, &cue{text: "BUNDLE_", inspect: (*search).bundlerVariable})
+	cues = append(cues, programCue("git -", "git"), &cue{text: "BUNDLE_", inspect: (*search).bundlerVariable})
 	for _, p := range programs {
 		name, _, _ := strings.Cut(p.words, " ")
+		text := name + " "
 		if p.sets {
-			name = p.words // "git" and "config" alone are too common to parse each time.
+			text = p.words + " " // "git" and "config" alone are too common.
 		}
-		if !slices.ContainsFunc(cues, func(c *cue) bool { return c.text == name+" " }) {
-			cues = append(cues, &cue{text: name + " ", inspect: (*search).command})
+		if !slices.ContainsFunc(cues, func(c *cue) bool { return c.text == text }) {
+			cues = append(cues, programCue(text, name))
 		}
 	}
 	for _, text := range readsSecret {
 		cues = append(cues, &cue{text: text, inspect: (*search).pipedSecret})
 	}
 	return cues
+}
+
+// programCue spares the parsing of a line that lacks the program's subcommands.
+func programCue(text, name string) *cue {
+	return &cue{text: text, inspect: func(s *search, start, end int) {
+		if s.mayStartCommand(start) && slices.ContainsFunc(programsByName()[name], func(p *program) bool {
+			return p.mayBeIn(s.text[start:lineEnd(s.text, start)])
+		}) {
+			s.command(start, end)
+		}
+	}}
+}
+
+var programsByName = sync.OnceValue(func() map[string][]*program {
+	named := map[string][]*program{}
+	for i := range programs {
+		name, _, _ := strings.Cut(programs[i].words, " ")
+		named[name] = append(named[name], &programs[i])
+	}
+	return named
+})
+
+func (p *program) mayBeIn(line string) bool {
+	for word := range strings.SplitSeq(p.words, " ") {
+		if word[0] != '-' && !strings.Contains(line, word) {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *search) mayStartCommand(start int) bool {
+	return start >= s.parsedTo && (s.text[start] == ' ' || startsWord(s.text, start))
 }
 
 const (
@@ -172,7 +207,7 @@ const (
 // command parses the rest of the command that a cue is in. Starting there finds it wherever it stands:
 // after sudo or docker exec, in the script of bash -c, in a log or in prose.
 func (s *search) command(start, _ int) {
-	if start < s.parsedTo || s.text[start] != ' ' && !startsWord(s.text, start) {
+	if !s.mayStartCommand(start) {
 		return
 	}
 	words, unread := shellWords(s.text, start)
@@ -188,7 +223,7 @@ func (s *search) command(start, _ int) {
 				s.hide(word.start+inner.start, word.start+inner.end)
 			}
 		}
-		for _, p := range programs {
+		for _, p := range programsByName()[word.text[strings.LastIndexByte(word.text, '/')+1:]] {
 			if arguments, starts := p.argumentsIn(words[i:]); starts {
 				s.arguments(p, arguments)
 			}
@@ -200,10 +235,7 @@ func (s *search) command(start, _ int) {
 // maxArguments keeps a line that names a program again and again from taking quadratic time.
 const maxArguments = 64
 
-func (p program) argumentsIn(words []word) (arguments []word, starts bool) {
-	if first, _, _ := strings.Cut(p.words, " "); !strings.HasSuffix(words[0].text, first) {
-		return nil, false
-	}
+func (p *program) argumentsIn(words []word) (arguments []word, starts bool) {
 	words = words[:min(len(words), maxArguments)]
 	for name := range strings.SplitSeq(p.words, " ") {
 		at := 0
@@ -227,7 +259,7 @@ func isNamed(w word, name string) bool {
 // isFlag takes in the flags of Windows, and with them absolute paths, which are no secret either.
 func isFlag(w word) bool { return hasPrefix(w.text, "-", "/") }
 
-func (s *search) arguments(p program, words []word) {
+func (s *search) arguments(p *program, words []word) {
 	for flag := range strings.FieldsSeq(p.flags) {
 		if value, found := valueOf(flag, words, p.attached); found {
 			s.hideWord(value)
@@ -273,7 +305,7 @@ func (s *search) arguments(p program, words []word) {
 }
 
 // setting hides a value that its name gives away, and the password of the account that Bundler keeps for a host.
-func (s *search) setting(p program, words []word) {
+func (s *search) setting(p *program, words []word) {
 	// npm's names start with //.
 	operands := slices.DeleteFunc(slices.Clone(words), func(w word) bool { return w.text == "set" || isFlag(w) && !hasPrefix(w.text, "//") })
 	// A third may be a flag's value.

@@ -24,6 +24,7 @@ var (
 	passwordWords   = []string{"password", "passwords", "passwd", "passphrase", "passcode"}
 	credentialWords = []string{"secret", "token", "credential", "credentials", "authorization", "pass", "pwd"}
 	weakWords       = []string{"auth", "pat", "cookie", "sessionid", "jsessionid", "sig", "signature", "salt", "creds"}
+	keyWords        = []string{"key", "keys"}
 	// keyKinds make a credential of "key", which also names the keys of maps, caches and shards.
 	keyKinds = strings.Fields(`api secret access private auth signing encryption license account master model app subscription
 		service client admin consumer deploy shared`)
@@ -36,7 +37,10 @@ var (
 
 func nameCues() []*cue {
 	cues := []*cue{{text: "identified ", anyCase: true, inspect: (*search).sqlPassword}}
-	for _, text := range strings.Fields("pass pwd secret token cred auth key _pat cookie sessionid sig salt") {
+	for _, text := range slices.Concat(passwordWords, credentialWords, weakWords, keyWords) {
+		if text == "pat" {
+			text = "_pat" // Alone it is a person.
+		}
 		cues = append(cues, &cue{text: text, anyCase: true, inspect: (*search).namedValue})
 	}
 	return cues
@@ -55,7 +59,7 @@ func secrecyOf(name string) secrecy {
 			found = namesPassword
 		case hasSuffix(word, credentialWords...):
 			found = namesCredential
-		case hasSuffix(word, "key", "keys"):
+		case hasSuffix(word, keyWords...):
 			kind := strings.TrimSuffix(joined, "key")
 			if found = perhapsSecret; hasSuffix(kind, keyKinds...) {
 				found = namesCredential

@@ -7,18 +7,20 @@ const shortestRandomWord = 16
 // randomWords finds the secrets that nothing announces, such as a script's argument: whole words that mix
 // upper case, lower case and digits at random. Hashes are in one case, and most ids have a prefix or are part of a path.
 func randomWords(text string) (found []span) {
-	// A word that is long enough fills one of these blocks, and most text fills none.
-	const block = shortestRandomWord / 2
-	for i := 0; i+block <= len(text); i += block {
-		b := text[i : i+block]
-		if alnum[b[0]]&alnum[b[1]]&alnum[b[2]]&alnum[b[3]]&alnum[b[4]]&alnum[b[5]]&alnum[b[6]]&alnum[b[7]] == 0 {
+	// A word that is long enough fills three blocks of four bytes in a row, which few other words do.
+	var first, second uint8
+	for i := 0; i+4 <= len(text); i += 4 {
+		b := text[i : i+4]
+		third := alnum[b[0]] & alnum[b[1]] & alnum[b[2]] & alnum[b[3]]
+		if first&second&third == 0 {
+			first, second = second, third
 			continue
 		}
-		start, end := runStart(text, i, block, ""), runEnd(text, i+block, len(text), "")
+		start, end := runStart(text, i-8, 4, ""), runEnd(text, i+4, len(text), "")
 		if end-start >= shortestRandomWord && standsAlone(text, start, end) && isRandomWord(text[start:end]) && !followsID(text, start) {
 			found = append(found, span{start, end})
 		}
-		i = end - block
+		i, second = end-4, 0
 	}
 	// A text of one word is a field, such as a run's id or a target, which others must be able to name.
 	if found != nil && !strings.ContainsAny(text, " \t\n") {

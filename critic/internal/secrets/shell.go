@@ -26,12 +26,18 @@ func (w word) from(skipped int) word {
 
 var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
-// shellWords returns the words from start to the end of the simple command, and how many bytes it gave up on.
-func shellWords(text string, start int) (words []word, unread int) {
+// lineEnd follows backslashes onto later lines, for about as long as a command may be.
+func lineEnd(text string, start int) int {
 	end := upTo(text, start, maxCommand, "\n")
 	for end < min(len(text), start+maxCommand) && hasSuffix(text[:end], `\`, "\\\r") {
 		end = upTo(text, end+1, maxCommand, "\n")
 	}
+	return end
+}
+
+// shellWords returns the words from start to the end of the simple command, and how many bytes it gave up on.
+func shellWords(text string, start int) (words []word, unread int) {
+	end := lineEnd(text, start)
 	parser := parsers.Get().(*syntax.Parser)
 	defer parsers.Put(parser)
 	next := start
