@@ -107,7 +107,6 @@ func containsAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
-// hasAnyPrefix is asked of every line of output, and nearly always fails at the first byte.
 func hasAnyPrefix(text string, prefixes ...string) bool {
 	for _, prefix := range prefixes {
 		if len(text) >= len(prefix) && text[0] == prefix[0] && text[:len(prefix)] == prefix {

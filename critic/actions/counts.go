@@ -112,7 +112,7 @@ func hasCount(line string) bool {
 			for i < len(line) && isDigit(line[i]) {
 				i++
 			}
-			if rest := strings.TrimLeft(line[i:], ".:"); (start == 0 || separates(rune(line[start-1]))) && (rest == "" || separates(rune(rest[0]))) {
+			if rest := trimStart(line[i:], ".:"); (start == 0 || separates(rune(line[start-1]))) && (rest == "" || separates(rune(rest[0]))) {
 				return true
 			}
 		}

@@ -119,19 +119,28 @@ func (s *signs) readLine(line string) {
 	}
 }
 
+var (
+	commitFailures = opensWith("nothing to commit", "no changes added to commit", "husky - ", "Aborting commit",
+		"Author identity unknown", "fatal: failed to write commit")
+	pushFailures = opensWith("! [rejected]", "! [remote rejected]", "error: failed to push",
+		"fatal: Could not read from remote", "fatal: No configured push", "fatal: The current branch",
+		"fatal: Authentication failed")
+	pushes = opensWith("* [new branch]", "* [new tag]", "Everything up-to-date")
+	arrow  = phraseOf(" -> ")
+	merges = opensWith("Successfully rebased", "Merge made by", "Fast-forward", "Already up to date")
+)
+
 func (s *signs) readGitLine(line string) bool {
 	switch {
-	case hasAnyPrefix(line, "nothing to commit", "no changes added to commit", "husky - ", "Aborting commit", "Author identity unknown",
-		"fatal: failed to write commit"):
+	case commitFailures.match(line):
 		// git status prints the same words after a quiet commit.
 		s.commitFailed = s.commitFailed || !strings.Contains(line, "working tree clean")
-	case hasAnyPrefix(line, "! [rejected]", "! [remote rejected]", "error: failed to push", "fatal: Could not read from remote",
-		"fatal: No configured push", "fatal: The current branch", "fatal: Authentication failed"):
+	case pushFailures.match(line):
 		s.pushFailed = true
-	case hasAnyPrefix(line, "* [new branch]", "* [new tag]", "Everything up-to-date") ||
-		strings.Contains(line, " -> ") && strings.Contains(line, ".."):
+	case pushes.match(line) ||
+		arrow.in(line) && strings.Contains(line, ".."):
 		s.pushed = true
-	case hasAnyPrefix(line, "Successfully rebased", "Merge made by", "Fast-forward", "Already up to date"):
+	case merges.match(line):
 		s.merged = true
 	case strings.HasPrefix(line, "https://") && containsAny(line, "/pull/", "/merge_requests/"):
 		s.openedPullRequest = true
@@ -141,23 +150,33 @@ func (s *signs) readGitLine(line string) bool {
 	return true
 }
 
+var (
+	buildFailures = opensWith("BUILD FAIL", "** BUILD FAILED", "Build FAILED", "error: could not compile",
+		"Failed to compile", "error[E")
+	taskFailures = opensWith("make: ***", "npm ERR!", "npm error", "ERROR task failed", "ELIFECYCLE",
+		"error Command failed", "error: Recipe", "task: Failed")
+	wrapperFailures = opensWith("Cannot connect to the Docker daemon", "docker: ", "Error response from daemon",
+		"OCI runtime exec failed", "no configuration file provided", "ssh: connect to host", "ssh: Could not resolve",
+		"error: Failed to spawn")
+	notFound, notRecognized, noModule = phraseOf("not found"), phraseOf("is not recognized"), phraseOf("No module named")
+
+	diagnostics = opensWith("error[", "Would reformat", "would reformat", "Code style issues")
+)
+
 func (s *signs) readErrorLine(line string) bool {
 	s.readUnstarted(line)
 	switch {
-	case hasAnyPrefix(line, "BUILD FAIL", "** BUILD FAILED", "Build FAILED", "error: could not compile", "Failed to compile", "error[E"):
+	case buildFailures.match(line):
 		s.buildFailed, s.taskFailed = true, true
 	case saysNoWork(line):
 		s.noWork = cmp.Or(s.noWork, line)
-	case hasAnyPrefix(line, "make: ***", "npm ERR!", "npm error", "ERROR task failed", "ELIFECYCLE", "error Command failed",
-		"error: Recipe", "task: Failed"):
+	case taskFailures.match(line):
 		s.taskFailed, s.wrapperFailed = true, s.wrapperFailed || strings.HasPrefix(line, "npm error could not determine executable")
-	case hasAnyPrefix(line, "Cannot connect to the Docker daemon", "docker: ", "Error response from daemon", "OCI runtime exec failed",
-		"no configuration file provided",
-		"ssh: connect to host", "ssh: Could not resolve", "error: Failed to spawn"):
+	case wrapperFailures.match(line):
 		s.wrapperFailed = true
 	case strings.HasPrefix(line, "make") && strings.HasSuffix(line, ": No such file or directory"):
 		s.readNotFound(strings.TrimSuffix(line, "No such file or directory") + "not found")
-	case containsAny(line, "not found", "is not recognized", "No module named"):
+	case notFound.in(line) || notRecognized.in(line) || noModule.in(line):
 		s.readNotFound(line)
 	case isDiagnostic(line):
 		s.checkFailed = true
@@ -169,7 +188,7 @@ func (s *signs) readErrorLine(line string) bool {
 
 // isDiagnostic recognises a compiler's or linter's error, as in "a.go:3:1: undefined".
 func isDiagnostic(line string) bool {
-	if hasAnyPrefix(line, "error[", "Would reformat", "would reformat", "Code style issues") {
+	if diagnostics.match(line) {
 		return true
 	}
 	place, message, found := strings.Cut(line, ": ")

@@ -31,12 +31,20 @@ func (s *step) sumsUpOnce() bool {
 		!s.repeated && len(s.argv) > 1 && oneOf(s.argv[0], "bun", "deno") && s.argv[1] == "test"
 }
 
+var (
+	goPasses                                = opensWith("ok  ", "ok \t", "ok\t")
+	testFailures                            = opensWith("--- FAIL", "FAIL\t", "FAILED (", "** TEST FAILED", "FAILURES!", "Test Run Failed")
+	interpreterNotFound, couldNotFindPython = phraseOf(": InterpreterNotFound: "), phraseOf(" could not find python interpreter ")
+
+	loggedFailures = opensWith("FAILED ", "not ok ")
+)
+
 func (s *signs) readTestLine(line string) bool {
 	if saysNotLoaded(line) {
 		s.unloaded = cmp.Or(s.unloaded, strings.Trim(line, "!_⎯● "))
 	}
 	switch {
-	case hasAnyPrefix(line, "ok  ", "ok \t", "ok\t"):
+	case goPasses.match(line):
 		if s.summary = true; strings.Contains(line, "[no tests to run]") {
 			s.nothingRan = cmp.Or(s.nothingRan, line)
 		} else {
@@ -46,10 +54,10 @@ func (s *signs) readTestLine(line string) bool {
 		s.listed.Passed++
 	case strings.HasPrefix(line, "--- SKIP"):
 		s.listed.Skipped++
-	case line == "FAIL" || hasAnyPrefix(line, "--- FAIL", "FAIL\t", "FAILED (", "** TEST FAILED", "FAILURES!", "Test Run Failed"):
+	case line == "FAIL" || testFailures.match(line):
 		s.testsFailed, s.summary = true, s.summary || hasAnyPrefix(line, "FAIL\t", "--- FAIL")
 		s.buildFailed = s.buildFailed || strings.Contains(line, "[build failed]")
-	case hasAnyPrefix(line, "FAILED ", "not ok "), strings.HasPrefix(line, "FAIL ") && !strings.Contains(line, "coverage"):
+	case loggedFailures.match(line), strings.HasPrefix(line, "FAIL ") && !strings.Contains(line, "coverage"):
 		s.saidFailed = true
 	case strings.HasPrefix(line, "> Task ") && namesTestTask(strings.TrimSuffix(strings.TrimSuffix(line, " UP-TO-DATE"), " FROM-CACHE")):
 		s.moduleTested = true
@@ -61,7 +69,7 @@ func (s *signs) readTestLine(line string) bool {
 		s.addSummary(critic.Tally{}, false, line)
 	case saysNoTests(line):
 		s.nothingRan = cmp.Or(s.nothingRan, line)
-	case containsAny(line, ": InterpreterNotFound: ", " could not find python interpreter "):
+	case interpreterNotFound.in(line) || couldNotFindPython.in(line):
 		s.noInterpreter = cmp.Or(s.noInterpreter, line)
 	case endsToxEnvironment(line):
 		s.environmentRan = true
@@ -83,12 +91,22 @@ func namesTestTask(line string) bool {
 	return task == "test" || strings.HasSuffix(task, "Test") && !strings.Contains(task, " ")
 }
 
+var emptyRuns = opensWith("no tests ran", "no tests collected", "No tests found", "No test files found")
+
 // endsEmptyRun matches the line that pytest, Jest or Vitest prints in place of a count. pytest's "25 tests collected" is a mere listing.
 func endsEmptyRun(line string) bool {
-	line = strings.TrimLeft(line, "= ")
-	return hasAnyPrefix(line, "no tests ran", "no tests collected", "No tests found", "No test files found") ||
+	line = trimStart(line, "= ")
+	return emptyRuns.match(line) ||
 		line != "" && isDigit(line[0]) && containsAny(line, " tests collected", " test collected") && !strings.Contains(line, "error")
 }
+
+var noTests = opensWith("collected 0 items", "Tests are skipped", "No test matches", "NO TESTS RAN", "Listing tests:",
+	"no packages to test", "warning: No matching test cases", "Can't run because no spec files", "No specs found",
+	"Result: NOTESTS", "The following filters did not match any test files",
+	"> There are test sources present and no filters are applied", "All tests have been excluded",
+	"Paths given to \"mix test\" did not match")
+
+var karmaRanNothing = phraseOf("): Executed 0 of 0 ")
 
 // saysNoTests matches the other ways in which runners say that they executed no test.
 func saysNoTests(line string) bool {
@@ -96,38 +114,43 @@ func saysNoTests(line string) bool {
 		"[no test files]", "No tests were found", "No tests to run", "no tests to run", "No tests executed", "no test specified",
 		"No test is available", "No test targets were found", "No tests were executed", "No tests matching pattern", "No tests defined.",
 		"No test modules found") ||
-		hasAnyPrefix(line, "collected 0 items", "Tests are skipped", "No test matches", "NO TESTS RAN", "Listing tests:", "no packages to test",
-			"warning: No matching test cases", "Can't run because no spec files", "No specs found", "Result: NOTESTS",
-			"The following filters did not match any test files", "> There are test sources present and no filters are applied") ||
-		hasAnyPrefix(line, "All tests have been excluded", "Paths given to \"mix test\" did not match") ||
+		noTests.match(line) ||
 		// With -cover, Go prints this in place of "[no test files]".
 		strings.HasSuffix(line, "\t\tcoverage: 0.0% of statements") ||
-		line == "1..0" || strings.Contains(line, "): Executed 0 of 0 ") ||
+		line == "1..0" || karmaRanNothing.in(line) ||
 		strings.HasPrefix(line, "> Task ") && namesTestTask(strings.TrimSuffix(strings.TrimSuffix(line, " SKIPPED"), " NO-SOURCE"))
 }
 
+var noWork = opensWith("None of the selected packages has", "No projects matched", "No projects found",
+	"warning: No Python files found", "No tasks were run", "No projects with target",
+	"lerna success run No packages found", "Cannot find project '", "Cannot find target \"",
+	"Cannot find configuration for task", "No package found with name", "Missing tasks in project",
+	"npm error No workspaces found", "error: package ID specification",
+	"Could not find the selected project in the reactor", "Unknown lifecycle phase", "Cannot locate tasks that match",
+	"go: go.mod file not found", "go: cannot find main module", "no Go files in ")
+
 // saysNoWork matches a line in which a task runner, compiler or linter says that its filter matched nothing.
 func saysNoWork(line string) bool {
-	line = strings.TrimLeft(strings.TrimPrefix(strings.TrimLeft(line, "> "), "NX"), " x×")
-	return hasAnyPrefix(line, "None of the selected packages has", "No projects matched", "No projects found",
-		"warning: No Python files found", "No tasks were run", "No projects with target", "lerna success run No packages found",
-		"Cannot find project '", "Cannot find target \"", "Cannot find configuration for task", "No package found with name",
-		"Missing tasks in project", "npm error No workspaces found", "error: package ID specification",
-		"Could not find the selected project in the reactor", "Unknown lifecycle phase", "Cannot locate tasks that match") ||
-		hasAnyPrefix(line, "go: go.mod file not found", "go: cannot find main module", "no Go files in ") ||
+	line = trimStart(strings.TrimPrefix(trimStart(line, "> "), "NX"), " x×")
+	return noWork.match(line) ||
 		strings.HasSuffix(line, "does not contain main module or its selected dependencies") ||
 		strings.HasPrefix(line, "go: warning: ") && strings.HasSuffix(line, "matched no packages") ||
 		strings.HasSuffix(line, "No tasks were executed as part of this run.") ||
 		strings.HasSuffix(line, "model configs and model specification args")
 }
 
+var (
+	banners      = opensWith("!!", "__", "⎯", "FAIL\t")
+	loadFailures = opensWith("● Test suite failed to run", "ImportError while loading conftest",
+		"ImportError: Failed to import test module", "error: could not compile", "COMPILATION ERROR", "> Compilation failed",
+		"> Compilation error", "An error occurred while loading ", "Unable to find executable: ")
+)
+
 // saysNotLoaded matches a line in which a runner says that tests could not be imported or compiled.
 func saysNotLoaded(line string) bool {
-	return hasAnyPrefix(line, "!!", "__", "⎯", "FAIL\t") &&
+	return banners.match(line) &&
 		containsAny(line, " during collection", "_ ERROR collecting ", " Failed Suites ", "[build failed]", "[setup failed]") ||
-		hasAnyPrefix(line, "● Test suite failed to run", "ImportError while loading conftest", "ImportError: Failed to import test module",
-			"error: could not compile", "COMPILATION ERROR", "> Compilation failed", "> Compilation error", "An error occurred while loading ",
-			"Unable to find executable: ")
+		loadFailures.match(line)
 }
 
 // SkippedByRunner reports whether a test was skipped for a reason that its runner gave, and nobody asked for:

@@ -35,10 +35,15 @@ func (s *signs) readNotFound(line string) {
 	}
 }
 
+var (
+	shellErrors      = opensWith("bash: ", "sh: ", "/bin/", "/usr/bin/bash", "zsh:", "cd: ", "(eval):")
+	taskRunnerErrors = opensWith("npm ", "make", "error", "ERR_PNPM", "task: ", "Task '", "Don't know")
+)
+
 // readUnstarted reads a line in which a shell or a task runner says that it could not run something.
 func (s *signs) readUnstarted(line string) {
 	switch {
-	case hasAnyPrefix(line, "bash: ", "sh: ", "/bin/", "/usr/bin/bash", "zsh:", "cd: ", "(eval):") &&
+	case shellErrors.match(line) &&
 		containsAny(line, "Permission denied", "permission denied", "o such file or directory", "can't cd"):
 		// A shell names the program before the cause, and zsh after it.
 		parts := strings.Split(line, ": ")
@@ -50,7 +55,7 @@ func (s *signs) readUnstarted(line string) {
 		if strings.Contains(line, "cd:") {
 			s.note(&s.unstarted, "cd", line)
 		}
-	case hasAnyPrefix(line, "npm ", "make", "error", "ERR_PNPM", "task: ", "Task '", "Don't know") &&
+	case taskRunnerErrors.match(line) &&
 		containsAny(line, "Missing script", "No rule to make", "Nothing to be done", "is up to date",
 			"not found", "not contain recipe", "not exist", "build task"):
 		// A task runner quotes the task.
