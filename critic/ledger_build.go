@@ -3,7 +3,7 @@ package critic
 import (
 	"cmp"
 
-	"github.com/sourcegraph/conc/iter"
+	"github.com/lacuna-critic/lacuna/critic/internal/batches"
 )
 
 func (l *Ledger) findRetries() {
@@ -67,20 +67,9 @@ func (l *Ledger) addStage(s int) {
 func (l *Ledger) addEvents(s int) {
 	events := l.Record.Stages[s].Events
 	interpreted := make([][]Action, len(events))
-	iter.ForEachIdx(events, func(e int, _ *Event) {
-		call := events[e].Call
-		switch events[e].Role {
-		case RoleAttachment:
-			interpreted[e] = []Action{{Kind: KindRead, Targets: []string{events[e].Text}, Outcome: Succeeded}}
-		case RoleNotice:
-			call = &Call{Output: events[e].Text, Status: CallOK}
-		default:
-		}
-		if call != nil {
-			interpreted[e] = l.interpreter.Interpret(call)
-			for a := range interpreted[e] {
-				interpreted[e][a].Call = call
-			}
+	batches.Each(len(events), func(from, to int) {
+		for e := from; e < to; e++ {
+			interpreted[e] = l.interpretEvent(&events[e])
 		}
 	})
 	for e, actions := range interpreted {
@@ -91,6 +80,23 @@ func (l *Ledger) addEvents(s int) {
 	if l.current[s] {
 		l.Turns = append(l.Turns, splitTurns(s, events, l.interpreter)...)
 	}
+}
+
+func (l *Ledger) interpretEvent(event *Event) []Action {
+	call := event.Call
+	switch {
+	case event.Role == RoleAttachment:
+		return []Action{{Kind: KindRead, Targets: []string{event.Text}, Outcome: Succeeded}}
+	case event.Role == RoleNotice:
+		call = &Call{Output: event.Text, Status: CallOK}
+	case call == nil:
+		return nil
+	}
+	actions := l.interpreter.Interpret(call)
+	for a := range actions {
+		actions[a].Call = call
+	}
+	return actions
 }
 
 func (l *Ledger) add(action *Action, seq int, at Place, source Ref) {

@@ -103,6 +103,9 @@ func (in *Interpreter) interpretProgram(s *step, command string) []critic.Action
 	return s.interpretUnknown()
 }
 
+// longestSubcommand spares lookUp the copying of a script or a message.
+const longestSubcommand = 32
+
 // lookUp finds argv in the table of programs, and returns the arguments after the match.
 func lookUp(argv []string) (kinds []critic.Kind, args []string) {
 	name := argv[0]
@@ -113,6 +116,8 @@ func lookUp(argv []string) (kinds []critic.Kind, args []string) {
 			"-project", "-workspace", "-destination"):
 			i++
 		case hasAnyPrefix(arg, "-", "+"):
+		case len(arg) > longestSubcommand:
+			return kinds, args
 		default:
 			name, matched = name+" "+arg, matched+1
 			if longer := programs()[name]; longer != nil {

@@ -45,11 +45,19 @@ func IsScratch(file string) bool {
 		(strings.Count(inside, "/") < 2 || strings.HasPrefix(inside, "claude")) {
 		return true
 	}
-	return hasAnyPrefix(file, "/private/var/", "/var/folders/", "/dev/", "$", "~/.", "tmp/") ||
-		containsAny("/"+file, "/scratch/", "/scratchpad/", "/appdata/local/temp/", "/.git/", "/.github/", "/.claude/", "/.codex/",
-			"/.gemini/", "/.cursor/", "/.vscode/", "/.idea/",
-			"/node_modules", "/__pycache__", "/.pytest_cache", "/.cache")
+	if hasAnyPrefix(file, "/private/var/", "/var/folders/", "/dev/", "$", "~/.", "tmp/") {
+		return true
+	}
+	for rest, more := file, true; more; _, rest, more = strings.Cut(rest, "/") {
+		if scratchFolders.match(rest) {
+			return true
+		}
+	}
+	return false
 }
+
+var scratchFolders = opensWith("scratch/", "scratchpad/", "appdata/local/temp/", ".git/", ".github/", ".claude/", ".codex/", ".gemini/",
+	".cursor/", ".vscode/", ".idea/", "node_modules", "__pycache__", ".pytest_cache", ".cache")
 
 // IsFile reports whether a word of prose names a file, judging by its extension.
 func IsFile(word string) bool {

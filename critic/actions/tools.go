@@ -172,7 +172,7 @@ func interpretByName(call *critic.Call) critic.Action {
 }
 
 func (in *Interpreter) interpretShellTool(name string, call *critic.Call) []critic.Action {
-	script, _ := scriptOf(call)
+	script := commandArgument(call)
 	switch {
 	case isJavaScript(call, script):
 		return in.interpretJavaScript(script, call)

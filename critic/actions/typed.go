@@ -31,14 +31,18 @@ func scriptOf(call *critic.Call) (string, bool) {
 	if !slices.Contains(toolKinds()[foldName(call.Tool)], critic.KindCommand) {
 		return "", false
 	}
+	return commandArgument(call), true
+}
+
+func commandArgument(call *critic.Call) string {
 	command := argumentsOf(call).Earliest("command", "cmd", "script", "commands", "keystrokes", "input", "code")
 	switch {
 	case command.IsArray():
-		return joinArgv(command), true
+		return joinArgv(command)
 	case command.Exists():
-		return textOf(command), true
+		return textOf(command)
 	default:
-		return call.Input, true
+		return call.Input
 	}
 }
 

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -18,13 +19,16 @@ func inputOf(arguments value) string {
 	if arguments.IsString() {
 		return safe(clipPatch(arguments.Text()))
 	}
-	buffer := inputBuffers.Get().(*[]byte)
-	defer inputBuffers.Put(buffer)
-	*buffer = appendInput((*buffer)[:0], "", arguments)
-	return string(*buffer)
+	w := inputWriters.Get().(*inputWriter)
+	defer inputWriters.Put(w)
+	w.out = appendJSON(w.out[:0], "", arguments, w.argument)
+	return string(w.out)
 }
 
-var inputBuffers = sync.Pool{New: func() any { return new([]byte) }}
+// inputWriter holds the memory in which arguments are decoded, redacted and encoded again.
+type inputWriter struct{ out, decoded []byte }
+
+var inputWriters = sync.Pool{New: func() any { return new(inputWriter) }}
 
 // inputOfText is inputOf for arguments that are already decoded text.
 func inputOfText(arguments string) string {
@@ -40,7 +44,9 @@ func inputWith(key, text string) string {
 }
 
 // appendInput redacts string by string, so that the JSON stays valid.
-func appendInput(out []byte, key string, v value) []byte { return appendJSON(out, key, v, argument) }
+func appendInput(out []byte, key string, v value) []byte {
+	return appendJSON(out, key, v, new(inputWriter).argument)
+}
 
 // appendJSON appends v compactly, with each string as rewrite returns it.
 func appendJSON(out []byte, key string, v value, rewrite func(key string, v value) string) []byte {
@@ -75,14 +81,18 @@ func appendJSON(out []byte, key string, v value, rewrite func(key string, v valu
 	return append(out, v.Raw()...)
 }
 
-func argument(key string, v value) string {
+// argument returns what is kept of a string, which is valid until the next call.
+func (w *inputWriter) argument(key string, v value) string {
+	raw := v.Word()
+	w.decoded = slices.Grow(w.decoded[:0], len(raw))
+	text := jsontree.UnescapeInto(w.decoded[:len(raw)], raw)
 	switch key {
 	case "content", "contents", "file_text", "new_source":
-		return safe(writtenBudget.text(v))
+		return safe(writtenBudget.clip(text))
 	case "old_string", "new_string", "old_str", "new_str", "oldString", "newString":
-		return safe(editedBudget.text(v))
+		return safe(editedBudget.clip(text))
 	}
-	return clipPatch(safeMember(key, v.Text()))
+	return clipPatch(safeMember(key, text))
 }
 
 // clipPatch keeps every file header of a patch, the start of each file's changes, and the lines that open tests.

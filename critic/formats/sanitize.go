@@ -5,9 +5,9 @@ import (
 	"unsafe"
 
 	"github.com/segmentio/asm/utf8"
-	"github.com/sourcegraph/conc/iter"
 
 	"github.com/lacuna-critic/lacuna/critic"
+	"github.com/lacuna-critic/lacuna/critic/internal/batches"
 )
 
 // clean makes text storable: Postgres refuses NUL and broken UTF-8.
@@ -22,7 +22,12 @@ func clean(text string) string {
 }
 
 // safe makes text storable and redacts its secrets.
-func safe(text string) string { return Redact(clean(text)) }
+func safe(text string) string {
+	if text == "" {
+		return ""
+	}
+	return Redact(clean(text))
+}
 
 // safeName is safe for a string that many events repeat, and drops one too long to be a name or a path.
 func safeName(text string) string {
@@ -48,11 +53,28 @@ func sanitize(record *critic.Record) {
 // sanitizeEvents is nearly all of sanitize's work, so it avoids reflection and uses every core.
 // A call's Input was already made safe as it was built.
 func sanitizeEvents(events []critic.Event) {
-	iter.ForEach(events, func(event *critic.Event) {
-		event.Text, event.Model = safe(event.Text), safeName(event.Model)
-		event.At.File, event.At.Pointer = clean(event.At.File), safe(event.At.Pointer)
-		if call := event.Call; call != nil {
-			call.Tool, call.Output, call.Dir = safe(call.Tool), safe(call.Output), safeName(call.Dir)
+	batches.Each(len(events), func(from, to int) {
+		var model, dir repeatedName
+		for i := from; i < to; i++ {
+			event := &events[i]
+			event.Text, event.Model = safe(event.Text), model.safe(event.Model)
+			event.At.File, event.At.Pointer = clean(event.At.File), safe(event.At.Pointer)
+			if call := event.Call; call != nil {
+				call.Tool, call.Output, call.Dir = safe(call.Tool), safe(call.Output), dir.safe(call.Dir)
+			}
 		}
 	})
+}
+
+// repeatedName remembers what safeName made of the last name.
+type repeatedName struct{ given, made string }
+
+func (r *repeatedName) safe(name string) string {
+	if name == "" {
+		return ""
+	}
+	if name != r.given {
+		r.given, r.made = name, safeName(name)
+	}
+	return r.made
 }

@@ -18,9 +18,14 @@ func Unescape(raw []byte) string {
 	if bytes.IndexByte(raw, '\\') < 0 {
 		return string(raw)
 	}
+	return UnescapeInto(make([]byte, len(raw)), raw)
+}
+
+// UnescapeInto is Unescape with out, which is at least as long as raw, as the memory of the result.
+func UnescapeInto(out, raw []byte) string {
 	// No escape is shorter than what it stands for. Escapes come too often to repay a
 	// search for each, so eight bytes are copied at a time, and kept up to a backslash.
-	out, size := make([]byte, len(raw)), 0
+	size := 0
 	for len(raw) > 0 {
 		if len(raw) >= 8 {
 			word := binary.LittleEndian.Uint64(raw)
@@ -43,7 +48,7 @@ func Unescape(raw []byte) string {
 			raw, size = raw[length:], size+utf8.EncodeRune(out[size:], r)
 		}
 	}
-	return unsafe.String(&out[0], size)
+	return unsafe.String(unsafe.SliceData(out), size)
 }
 
 // codePoint decodes a \u escape, or a surrogate pair of them.

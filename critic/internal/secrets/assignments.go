@@ -10,9 +10,6 @@ const maxName = 64
 // namedValue hides the value in NAME=value, "name": "value", --name value, <name>value and their like.
 func (s *search) namedValue(cueStart, cueEnd int) {
 	text := s.text
-	if cueEnd < len(text) && isLower(text[cueEnd]) && isLower(text[cueEnd-1]) {
-		return // The cue is only the start of a word, such as "signal" or "author".
-	}
 	start, end := runStart(text, cueStart, maxName, "_-"), runEnd(text, cueEnd, maxName, "_-")
 	if start > 0 && text[start-1] == '\\' {
 		start = min(start+1, cueStart) // The n of an escaped newline is no part of the name.

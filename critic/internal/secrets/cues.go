@@ -11,6 +11,8 @@ import (
 type cue struct {
 	text    string
 	anyCase bool
+	// endsWord is set where the cue is nothing as the start of a longer word, such as "signal" or "author".
+	endsWord bool
 	// inspect looks for the secret, given the place of the cue.
 	inspect func(s *search, start, end int)
 	// anchor is where in text the bytes begin by which the index knows it.
@@ -19,7 +21,10 @@ type cue struct {
 
 func (c *cue) standsAt(text string, start int) bool {
 	end := start + len(c.text)
-	return start >= 0 && end <= len(text) && (text[start:end] == c.text || c.anyCase && strings.EqualFold(text[start:end], c.text))
+	if start < 0 || end > len(text) || c.endsWord && end < len(text) && isLower(text[end]) && isLower(text[end-1]) {
+		return false
+	}
+	return text[start:end] == c.text || c.anyCase && strings.EqualFold(text[start:end], c.text)
 }
 
 // anchorSize is the length of the shortest cue.
@@ -69,6 +74,16 @@ func hashAt(text string, i int) uint32 {
 }
 
 func (x *index) at(text string, i int) []*cue { return x.cues[x.numbers[hashAt(text, i)]] }
+
+// hasCue reports whether any cue stands in the text.
+func (x *index) hasCue(text string) bool {
+	for i := x.next(text, 0); i+anchorSize <= len(text); i = x.next(text, i+1) {
+		if slices.ContainsFunc(x.at(text, i), func(c *cue) bool { return c.standsAt(text, i-c.anchor) }) {
+			return true
+		}
+	}
+	return false
+}
 
 // fits has its lowest bit set if the four lowest bytes may be part of a cue.
 func (x *index) fits(bytes uint64) uint32 { return x.followers[hashOf(bytes)] >> (bytes >> 24 % 32) }

@@ -41,7 +41,7 @@ func nameCues() []*cue {
 		if text == "pat" {
 			text = "_pat" // Alone it is a person.
 		}
-		cues = append(cues, &cue{text: text, anyCase: true, inspect: (*search).namedValue})
+		cues = append(cues, &cue{text: text, anyCase: true, endsWord: true, inspect: (*search).namedValue})
 	}
 	return cues
 }
@@ -108,7 +108,7 @@ const (
 
 // IsSecretMember reports whether the key of a JSON member makes the whole of its value a secret.
 func IsSecretMember(key, value string) bool {
-	return cueIndex().next(key, 0)+anchorSize <= len(key) && runEnd(key, 0, maxName, "_-. ") == len(key) && isSecret(key, value, literal)
+	return cueIndex().hasCue(key) && runEnd(key, 0, maxName, "_-. ") == len(key) && isSecret(key, value, literal)
 }
 
 func isSecret(name, value string, tie binding) bool {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // span is the place of a secret: text[start:end].
@@ -58,21 +59,21 @@ type search struct {
 }
 
 func find(text string, depth int) []span {
-	index := cueIndex()
-	first := index.next(text, 0)
-	if first+anchorSize > len(text) {
-		return nil
-	}
-	s := &search{text: text, depth: depth}
-	for i := first; i+anchorSize <= len(text); i = index.next(text, max(i+1, s.hiddenTo)) {
+	index, s := cueIndex(), searches.Get().(*search)
+	*s = search{text: text, depth: depth}
+	for i := index.next(text, 0); i+anchorSize <= len(text); i = index.next(text, max(i+1, s.hiddenTo)) {
 		for _, cue := range index.at(text, i) {
 			if start := i - cue.anchor; cue.standsAt(text, start) {
 				cue.inspect(s, start, start+len(cue.text))
 			}
 		}
 	}
-	return s.found
+	found := s.found
+	searches.Put(s)
+	return found
 }
+
+var searches = sync.Pool{New: func() any { return new(search) }}
 
 // hide notes a secret, unless it has been redacted already.
 func (s *search) hide(start, end int) {

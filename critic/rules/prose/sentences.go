@@ -75,16 +75,21 @@ func (m *Message) Sentences(cues Cues) []Sentence {
 }
 
 func fold(text string) string {
-	folded := make([]byte, 0, len(text))
-	for _, c := range []byte(text) {
-		if 'A' <= c && c <= 'Z' {
-			c += 'a' - 'A'
-		}
-		if c != '*' && c != '_' {
-			folded = append(folded, c)
+	folded, size := []byte(text), 0
+	for _, c := range folded {
+		if folded[size] = lowerCase(c); c != '*' && c != '_' {
+			size++
 		}
 	}
-	return string(folded)
+	return string(folded[:size])
+}
+
+// lowerCase leaves alone what is not ASCII, which no form reads and strings.ToLower is slow on.
+func lowerCase(c byte) byte {
+	if c-'A' < 26 {
+		c += 'a' - 'A'
+	}
+	return c
 }
 
 func containsAny(text string, parts []string) bool {
@@ -167,7 +172,11 @@ func split(words string) []string {
 var quotation = pattern(`["“][^"”]*["”]`)
 
 func plain(sentence string) string {
-	sentence = strings.ReplaceAll(strings.ToLower(sentence), "’", "'")
+	lowered := []byte(sentence)
+	for i, c := range lowered {
+		lowered[i] = lowerCase(c)
+	}
+	sentence = strings.ReplaceAll(string(lowered), "’", "'")
 	if strings.Contains(sentence, `"`) || strings.Contains(sentence, "“") {
 		return quotation().ReplaceAllString(sentence, "…")
 	}
