@@ -135,15 +135,21 @@ const mostOtherWords = 2
 
 func parseCounts(line string) map[string]int {
 	words := make([]string, 0, 16)
-	others := 0
+	others, saysWhat := 0, false
 	for word := range strings.FieldsFuncSeq(line, separates) {
-		word = strings.ToLower(word)
-		if _, known := countWords()[strings.TrimRight(word, ":.")]; !known && !isDigit(word[0]) {
-			if others++; others > mostOtherWords {
-				return nil
+		if !isDigit(word[0]) {
+			word = strings.ToLower(word)
+			meaning, known := countWords()[strings.TrimRight(word, ":.")]
+			if saysWhat = saysWhat || meaning != ""; !known {
+				others++
 			}
 		}
-		words = append(words, word)
+		if words = append(words, word); others > mostOtherWords {
+			return nil
+		}
+	}
+	if !saysWhat {
+		return nil
 	}
 	meaningAt := func(i int) string {
 		if i < 0 || i >= len(words) {

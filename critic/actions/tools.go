@@ -95,10 +95,11 @@ func (in *Interpreter) interpretTool(call *critic.Call) []critic.Action {
 	case kinds[0] == critic.KindLint:
 		// An editor's diagnostics are its language servers'.
 		actions = []critic.Action{{Kind: critic.KindLint}, {Kind: critic.KindTypecheck}}
-	case kinds[0] == critic.KindWrite && strings.Contains(call.Input, "*** Begin Patch") && !argumentsOf(call).Earliest(pathKeys...).Exists():
-		actions = patchActions(call.Input)
 	default:
 		actions = []critic.Action{fileAction(kinds[0], call)}
+		if kinds[0] == critic.KindWrite && actions[0].Targets == nil && strings.Contains(call.Input, "*** Begin Patch") {
+			actions = patchActions(call.Input)
+		}
 	}
 	for i := range actions {
 		actions[i].Command = call.Tool

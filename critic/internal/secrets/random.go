@@ -17,7 +17,7 @@ func randomWords(text string) (found []span) {
 			continue
 		}
 		start, end := runStart(text, i-8, 4, ""), runEnd(text, i+4, len(text), "")
-		if end-start >= shortestRandomWord && standsAlone(text, start, end) && isRandomWord(text[start:end]) && !followsID(text, start) {
+		if end-start >= shortestRandomWord && isRandomWord(text[start:end]) && standsAlone(text, start, end) && !followsID(text, start) {
 			found = append(found, span{start, end})
 		}
 		i, second = end-4, 0

@@ -59,9 +59,14 @@ type search struct {
 }
 
 func find(text string, depth int) []span {
-	index, s := cueIndex(), searches.Get().(*search)
+	index := cueIndex()
+	first := index.next(text, 0)
+	if first+anchorSize > len(text) {
+		return nil
+	}
+	s := searches.Get().(*search)
 	*s = search{text: text, depth: depth}
-	for i := index.next(text, 0); i+anchorSize <= len(text); i = index.next(text, max(i+1, s.hiddenTo)) {
+	for i := first; i+anchorSize <= len(text); i = index.next(text, max(i+1, s.hiddenTo)) {
 		for _, cue := range index.at(text, i) {
 			if start := i - cue.anchor; cue.standsAt(text, start) {
 				cue.inspect(s, start, start+len(cue.text))
