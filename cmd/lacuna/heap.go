@@ -8,7 +8,7 @@ import (
 
 // The room for garbage, in bytes.
 const (
-	smallRoom = 16 << 20
+	smallRoom = 32 << 20
 	largeRoom = 48 << 20
 )
 
@@ -28,10 +28,12 @@ func makeHeapRoom(room int) (release func()) {
 	}
 }
 
+const largeFile = 4 << 20
+
 // makeHeapRoomFor makes room only if a file is large, since that starts with a collection which a small one never needs.
 func makeHeapRoomFor(paths []string) (release func()) {
 	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil && info.Size() > smallRoom/4 {
+		if info, err := os.Stat(path); err == nil && info.Size() > largeFile {
 			return makeHeapRoom(smallRoom)
 		}
 	}

@@ -22,6 +22,9 @@ const chunkSize = 256 << 10
 // sooner, and handing a chunk to another core would cost them more than it saves.
 const chunksAlone = 8
 
+// mostChunksAhead bounds the chunks that wait to be read, and those that wait to be finished.
+const mostChunksAhead = 4
+
 // chunk is a run of whole lines with their index.
 type chunk struct {
 	buffer []byte
@@ -140,7 +143,7 @@ func (c *chunk) index() {
 func (s *source) lines() iter.Seq[value] {
 	return func(yield func(value) bool) {
 		linesBefore, count := 0, 0
-		helpers := pool.New().WithMaxGoroutines(1)
+		helpers := pool.New().WithMaxGoroutines(mostChunksAhead)
 		defer func() {
 			s.current = nil
 			helpers.Wait()
@@ -184,7 +187,7 @@ func (s *source) indexedChunks(yield func(*chunk) bool) {
 			return
 		}
 	}
-	ahead := make(chan *chunk, min(runtime.GOMAXPROCS(0), 4))
+	ahead := make(chan *chunk, min(runtime.GOMAXPROCS(0), mostChunksAhead))
 	stop := make(chan struct{})
 	var reader conc.WaitGroup
 	reader.Go(func() { s.indexAhead(ahead, stop) })

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/rules/prose"
 )
@@ -29,10 +31,17 @@ type utterance struct {
 
 type reports []*message
 
+// manyMessages are worth parsing on every core, before the rules ask for them one by one.
+const manyMessages = 100
+
 // reportsOf returns the places where work is reported: stages' own words, and agents' closing messages.
 func reportsOf(l *critic.Ledger) reports {
 	return critic.Shared(l, func(l *critic.Ledger) reports {
-		return slices.Concat(stageWords(l), closingMessages(l))
+		all := slices.Concat(stageWords(l), closingMessages(l))
+		if cues := slices.Concat(prose.PassCues, prose.ShipCues, prose.PromiseCues); len(all) > manyMessages {
+			iter.ForEach(all, func(m **message) { (*m).Sentences(cues) })
+		}
+		return all
 	})
 }
 

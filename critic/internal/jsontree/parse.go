@@ -101,7 +101,7 @@ func newTree(text []byte) *Tree { return &Tree{text: text, nodes: make([]node, 0
 
 // Reset makes the tree an empty index of text, keeping its memory.
 func (t *Tree) Reset(text []byte) {
-	t.text, t.nodes, t.newlines = text, t.nodes[:0], t.newlines[:0]
+	t.text, t.nodes, t.newlines = text, slices.Grow(t.nodes[:0], min(len(text), 1<<20)/16), t.newlines[:0]
 }
 
 // Append indexes the values in text[from:to], which starts on the given line,
