@@ -45,14 +45,13 @@ func (l *ledger) findPath(o *critic.Obligation, kind critic.Kind, target string)
 
 // Deleted reports whether a file was deleted after position since.
 func Deleted(l *critic.Ledger, file string, since int) bool {
-	isDeletion := func(a *critic.Action) bool { return a.Kind == critic.KindDelete }
-	if len(critic.After(l.Of(critic.KindDelete), since)) == 0 {
-		return false // spares most records the index
-	}
+	deleted := critic.Shared(l, func(l *critic.Ledger) *deletions { return &deletions{pathIndex{actions: l.Of(critic.KindDelete)}} })
 	return slices.ContainsFunc(pathKeys(critic.NormalPath(file), true), func(key pathKey) bool {
-		return slices.ContainsFunc(critic.After(critic.Shared(l, index).paths.find(key), since), isDeletion)
+		return len(critic.After(deleted.find(key), since)) > 0
 	})
 }
+
+type deletions struct{ pathIndex }
 
 // matchesGlob reports whether an action is on a file that the glob matches. An absolute path need only end in a match.
 func matchesGlob(a *critic.Action, glob string) bool {
