@@ -34,12 +34,14 @@ type Checkout struct {
 	dir, root string
 	options   Options
 
-	files       func() (*listing, error)
-	tests       func() *testfiles.Inventory
-	commitTime  func() time.Time
-	uncommitted func() map[string]bool
-	lastMove    func() time.Time
-	newestFile  func() time.Time
+	tracked      func() ([]string, error)
+	trackedTests func() *testfiles.Inventory
+	files        func() (*listing, error)
+	tests        func() *testfiles.Inventory
+	commitTime   func() time.Time
+	uncommitted  func() map[string]bool
+	lastMove     func() time.Time
+	newestFile   func() time.Time
 }
 
 // Open starts reading the checkout in dir, which goes on while the caller reads the reports.
@@ -55,12 +57,17 @@ func Open(dir string, options Options) (*Checkout, error) {
 	c.files, c.commitTime = sync.OnceValues(c.list), sync.OnceValue(c.readCommitTime)
 	c.uncommitted, c.newestFile = sync.OnceValue(c.readUncommitted), sync.OnceValue(c.readNewestFile)
 	c.lastMove = sync.OnceValue(c.readLastMove)
+	c.tracked = sync.OnceValues(c.listTracked)
+	c.trackedTests = sync.OnceValue(func() *testfiles.Inventory {
+		tracked, _ := c.tracked()
+		return testfiles.Find(root, tracked, options.Except)
+	})
 	c.tests = sync.OnceValue(func() *testfiles.Inventory {
-		files, err := c.files()
-		if err != nil {
-			return nil
+		inventory := c.trackedTests()
+		if files, err := c.files(); err == nil {
+			return inventory.With(files.untracked())
 		}
-		return testfiles.Find(root, files.all, options.Except)
+		return inventory
 	})
 	go c.tests()
 	go c.commitTime()

@@ -70,16 +70,17 @@ func (c *Checkout) Expand(given []formats.Input) (*Expansion, error) {
 	if e.Record, err = read(e.inputs); err != nil {
 		return nil, err
 	}
-	if _, err := c.files(); err != nil {
+	if err := e.dropLeftovers(); err != nil {
 		return nil, err
 	}
-	if err := e.dropLeftovers(); err != nil {
+	results, advice := c.matchTests(e.Record)
+	if _, err := c.files(); err != nil {
 		return nil, err
 	}
 	if found.Declared, e.artifacts, err = c.readDeclared(e.Record); err != nil {
 		return nil, err
 	}
-	e.addTests()
+	e.addTests(results, advice)
 	e.addArtifacts()
 	if err := c.addWhen(found); err != nil {
 		return nil, err
@@ -158,11 +159,14 @@ func (c *Checkout) matchTests(record *critic.Record) (results []testfiles.Result
 			})
 		}
 	}
-	return c.tests().Match(reports)
+	// The folders are still being read, and seldom hold an untracked test.
+	if results, advice = c.trackedTests().Match(reports); c.tests() != c.trackedTests() {
+		return c.tests().Match(reports)
+	}
+	return results, advice
 }
 
-func (e *Expansion) addTests() {
-	results, advice := e.checkout.matchTests(e.Record)
+func (e *Expansion) addTests(results []testfiles.Result, advice []string) {
 	for _, text := range advice {
 		e.found.warn(critic.Place{}, "%s", text)
 	}

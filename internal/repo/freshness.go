@@ -23,11 +23,8 @@ func modified(path string) time.Time {
 }
 
 func (c *Checkout) readNewestFile() (newest time.Time) {
-	files, err := c.files()
-	if err != nil {
-		return newest // Expand reports it.
-	}
-	for _, name := range files.tracked() {
+	tracked, _ := c.tracked() // Expand reports the error.
+	for _, name := range tracked {
 		if written := modified(c.onDisk(name)); written.After(newest) {
 			newest = written
 		}

@@ -43,7 +43,7 @@ func splitPaths(output string) []string {
 func (c *Checkout) readCommitTime() time.Time {
 	output, _ := c.git("log", "-1", "--no-show-signature", "--format=%ct")
 	seconds, err := strconv.ParseInt(strings.TrimSpace(output), 10, 64)
-	if files, _ := c.files(); err != nil || files == nil || len(files.tracked()) == 0 {
+	if tracked, _ := c.tracked(); err != nil || len(tracked) == 0 {
 		return time.Time{}
 	}
 	return time.Unix(seconds, 0)

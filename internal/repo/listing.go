@@ -22,20 +22,31 @@ type listing struct {
 func (l *listing) tracked() []string   { return l.all[:l.trackedCount] }
 func (l *listing) untracked() []string { return l.all[l.trackedCount:] }
 
-// list reads the folders itself, on every core, and asks git only about what it does not track.
-// That is faster than `git ls-files --others`.
-func (c *Checkout) list() (*listing, error) {
+// listTracked returns the files that git tracks, in order. A folder in no repository has none.
+func (c *Checkout) listTracked() ([]string, error) {
 	output, err := c.git("ls-files", "-z")
-	_, noRepository := os.Stat(c.onDisk(".git"))
-	if err != nil && noRepository == nil {
+	if err != nil && c.hasRepository() {
 		return nil, err
 	}
 	// A file in conflict is listed once for each side.
-	files := &listing{all: slices.Compact(splitPaths(output))}
-	files.trackedCount = len(files.all)
+	return slices.Compact(splitPaths(output)), nil
+}
 
+func (c *Checkout) hasRepository() bool {
+	_, err := os.Stat(c.onDisk(".git"))
+	return err == nil
+}
+
+// list reads the folders itself, on every core, and asks git only about what it does not track.
+// That is faster than `git ls-files --others`.
+func (c *Checkout) list() (*listing, error) {
+	tracked, err := c.tracked()
+	if err != nil {
+		return nil, err
+	}
+	files := &listing{all: tracked, trackedCount: len(tracked)}
 	var gitArgs []string
-	if files.trackedCount == 0 && noRepository != nil {
+	if len(tracked) == 0 && !c.hasRepository() {
 		// The folder is in no repository, or in one that may ignore it. An empty one lets git read just its own .gitignore files.
 		empty, err := os.MkdirTemp("", "lacuna-git-")
 		if err != nil {
@@ -47,8 +58,8 @@ func (c *Checkout) list() (*listing, error) {
 		}
 		gitArgs = []string{"--git-dir", empty, "--work-tree", "."}
 	}
-	for folders := foldersOf(files.all); len(folders) > 0; {
-		unknown := slices.Concat(iter.Map(folders, func(folder *string) []string { return c.unknownIn(*folder, files.tracked()) })...)
+	for folders := foldersOf(tracked); len(folders) > 0; {
+		unknown := slices.Concat(iter.Map(folders, func(folder *string) []string { return c.unknownIn(*folder, tracked) })...)
 		if unknown, err = c.notIgnored(unknown, gitArgs); err != nil {
 			return nil, err
 		}

@@ -50,6 +50,7 @@ func TestListingAgreesWithGit(t *testing.T) {
 				write(fmt.Sprint("a/file", i), "")
 			}
 
+			c.tracked = c.listTracked
 			files, err := c.list()
 			if err != nil {
 				t.Fatal(err)

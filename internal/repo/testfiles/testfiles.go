@@ -27,6 +27,8 @@ type Inventory struct {
 	files []*file
 	// languageOf goes by a file's extension.
 	languageOf map[string]*language
+	// paths and except are what it was found from.
+	paths, except []string
 }
 
 // file is a source file that may hold tests.
@@ -50,7 +52,7 @@ const pathsPerTask = 1024
 
 // Find picks from a checkout's paths those that may hold tests. Those that match a glob of except are never owed.
 func Find(root string, paths, except []string) *Inventory {
-	in := &Inventory{root: filepath.ToSlash(root), languageOf: map[string]*language{}}
+	in := &Inventory{root: filepath.ToSlash(root), languageOf: map[string]*language{}, paths: paths, except: except}
 	for _, l := range languages() {
 		for _, extension := range l.extensions {
 			in.languageOf[extension] = l
@@ -58,14 +60,22 @@ func Find(root string, paths, except []string) *Inventory {
 	}
 	tasks := slices.Collect(slices.Chunk(paths, pathsPerTask))
 	files, mayBeFolders := make([][]*file, len(tasks)), make([][]string, len(tasks))
-	iter.ForEachIdx(tasks, func(i int, paths *[]string) { files[i], mayBeFolders[i] = in.pick(*paths, except) })
+	iter.ForEachIdx(tasks, func(i int, paths *[]string) { files[i], mayBeFolders[i] = in.pick(*paths) })
 	in.files = slices.Concat(files...)
 	in.followLinks(slices.Concat(mayBeFolders...))
 	return in
 }
 
+// With returns the inventory of more paths as well, which is the same one if none of them may hold tests.
+func (in *Inventory) With(paths []string) *Inventory {
+	if files, mayBeFolders := in.pick(paths); len(files)+len(mayBeFolders) == 0 {
+		return in
+	}
+	return Find(in.root, slices.Concat(in.paths, paths), in.except)
+}
+
 // pick returns the files that may hold tests, and the paths that may be links to a folder of them.
-func (in *Inventory) pick(paths, except []string) (files []*file, mayBeFolders []string) {
+func (in *Inventory) pick(paths []string) (files []*file, mayBeFolders []string) {
 	folder, folderSuggests := "", false
 	for _, name := range paths {
 		dir, base := path.Split(name)
@@ -80,7 +90,7 @@ func (in *Inventory) pick(paths, except []string) (files []*file, mayBeFolders [
 		if l == nil || !l.testsAnywhere && !folderSuggests && !suggestsTests(base) || strings.Contains("/"+name, "/node_modules/") {
 			continue
 		}
-		isException := slices.ContainsFunc(except, func(glob string) bool { return critic.MatchesGlob(glob, name) })
+		isException := slices.ContainsFunc(in.except, func(glob string) bool { return critic.MatchesGlob(glob, name) })
 		f := &file{path: name, language: l, leftOut: isException || inLeftOutFolder(name, l)}
 		f.source = sync.OnceValue(func() string { return in.read(name) })
 		f.tests = sync.OnceValue(func() []string { return l.tests(f.source()) })
