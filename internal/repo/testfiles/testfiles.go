@@ -150,7 +150,8 @@ func (in *Inventory) nearest(name string) func(dir string) (folder, text string)
 
 // testWords holds, by first byte, the words that the path of a test file has.
 var testWords = [256][]string{
-	't': {"test"}, 'T': {"Test"}, 's': {"spec"}, 'S': {"Spec"}, 'e': {"e2e"}, 'i': {"integration"}, 'I': {"IT."}, '/': {"/it/"}, '.': {".cy.", ".bats"},
+	't': {"test"}, 'T': {"Test"}, 's': {"spec"}, 'S': {"Spec"}, 'e': {"e2e"}, 'i': {"integration"},
+	'I': {"IT."}, '/': {"/it/"}, '.': {".cy.", ".bats"},
 }
 
 // suggestsTests spares the reading of most of a checkout.
