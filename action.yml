@@ -26,6 +26,9 @@ inputs:
   fail-on-gaps:
     description: With false, a run that is not complete passes the step. One that could not be judged still fails it.
     default: "true"
+  fail-on-failed:
+    description: With true, a stage or test that ran and failed fails the step too.
+    default: "false"
 
 outputs:
   status:
@@ -74,4 +77,5 @@ runs:
         INPUT_SARIF: ${{ inputs.sarif }}
         INPUT_JUNIT: ${{ inputs.junit }}
         INPUT_FAIL_ON_GAPS: ${{ inputs.fail-on-gaps }}
+        INPUT_FAIL_ON_FAILED: ${{ inputs.fail-on-failed }}
       run: LACUNA="$RUNNER_TEMP/lacuna-bin/lacuna" bash "$GITHUB_ACTION_PATH/deploy/action/check.sh"

@@ -11,6 +11,7 @@ args=(--format github --report "markdown=$out/summary.md" --report "json=$out/ve
 [[ -z ${INPUT_BASELINE:-} ]] || args+=(--baseline "$INPUT_BASELINE")
 [[ -z ${INPUT_SARIF:-} ]] || args+=(--report "sarif=$INPUT_SARIF")
 [[ -z ${INPUT_JUNIT:-} ]] || args+=(--report "junit=$INPUT_JUNIT")
+[[ ${INPUT_FAIL_ON_FAILED:-} != [Tt][Rr][Uu][Ee] ]] || args+=(--fail-on-failed)
 while IFS=$' \t\r' read -r waiver; do
   [[ -z $waiver ]] || args+=(--waive "$waiver")
 done <<<"${INPUT_WAIVE:-}"
