@@ -3,7 +3,6 @@ package formats
 import (
 	"cmp"
 	"iter"
-	"slices"
 
 	"github.com/lacuna-critic/lacuna/critic"
 )
@@ -105,7 +104,7 @@ func airflowStage(src *source, instance value) (critic.Stage, error) {
 	return stage, nil
 }
 
-func (a *airflowRun) record(r *run) *critic.Record {
+func (a *airflowRun) record(*run) *critic.Record {
 	if len(a.stages) == 0 {
 		record := &critic.Record{}
 		for _, t := range a.tasks {
@@ -114,14 +113,6 @@ func (a *airflowRun) record(r *run) *critic.Record {
 		return record
 	}
 	a.explainSkips()
-	// Airflow has its own state for a task behind a failure, so without the graph a skip is taken at its word.
-	hasFailure := slices.ContainsFunc(a.stages, isBlocker)
-	for _, stage := range a.stages {
-		if isSkipped(stage) && stage.Reason == "" {
-			if stage.Reason = "the DAG chose to skip it"; hasFailure {
-				r.warn(stage.At, "%s was skipped in a run with a failure; the list of the DAG's tasks would tell whether that is why", stage.Name)
-			}
-		}
-	}
+	guessSkips(a.stages, a.stages, "the list of the DAG's tasks")
 	return listedRecord(a.stages)
 }

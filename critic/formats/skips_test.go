@@ -108,7 +108,8 @@ func TestWhichSkipsAreGaps(t *testing.T) {
 				"e: {extends: .elsewhere}\nm: {script: x, only: [main], parallel: {matrix: [{A: [x, y], B: 1}]}}", "a 2/2, b, m: [y, 1]",
 		},
 
-		{"Airflow: no tasks", airflowInstances("a=failed", "b=skipped"), "", ""},
+		{"Airflow: no tasks, and a failure", airflowInstances("a=failed", "b=skipped"), "", "b"},
+		{"Airflow: no tasks, and no failure", airflowInstances("a=success", "b=skipped"), "", ""},
 		{"Airflow: a timeout", airflowInstances("a=success", "b=skipped", "c=skipped"), airflowTasks("a=b", "b=c", "c="), "b, c"},
 		{"Airflow: it skipped itself", airflowInstances(`a=skipped;"try_number": 1`, "b=skipped"), airflowTasks("a=b", "b="), ""},
 		{"Airflow: a handler of failures", airflowInstances("a=success", "b=skipped"), airflowTasks("a=b", `b=;"trigger_rule": "one_failed"`), ""},
