@@ -146,7 +146,10 @@ var readsSecret = [...]string{
 }
 
 func commandCues() []*cue {
-	cues := []*cue{{text: " -u ", anyCase: true, inspect: (*search).command}, {text: " --user", inspect: (*search).command}}
+	cues := []*cue{
+		{text: " -u", anyCase: true, inspect: (*search).command}, {text: " --user", inspect: (*search).command},
+		{text: " -p", anyCase: true, inspect: (*search).passwordBeforeUser},
+	}
 	// Git's own flags stand between its name and "config".
 	cues = append(cues, programCue("git -", "git"), &cue{text: "BUNDLE_", inspect: (*search).bundlerVariable})
 	for _, p := range programs {
@@ -359,6 +362,13 @@ func hasFlag(words []word, flags []string) bool {
 		_, found := valueOf(flag, words, false)
 		return found
 	})
+}
+
+// passwordBeforeUser parses from a -p only if a user may follow, since most are no password.
+func (s *search) passwordBeforeUser(start, end int) {
+	if rest := s.text[end:lineEnd(s.text, end)]; strings.Contains(rest, "-u") || strings.Contains(rest, "-U") {
+		s.command(start, end)
+	}
 }
 
 // passwordBesideUser needs a value that looks like a password, since -p is also a port, a path or a priority.

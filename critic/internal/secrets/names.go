@@ -38,9 +38,6 @@ var (
 func nameCues() []*cue {
 	cues := []*cue{{text: "identified ", anyCase: true, inspect: (*search).sqlPassword}}
 	for _, text := range slices.Concat(passwordWords, credentialWords, weakWords, keyWords) {
-		if text == "pat" {
-			text = "_pat" // Alone it is a person.
-		}
 		cues = append(cues, &cue{text: text, anyCase: true, endsWord: true, inspect: (*search).namedValue})
 	}
 	return cues

@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -48,4 +49,16 @@ func FuzzFind(f *testing.F) {
 			t.Errorf("the token survived after %q: %q", text, got)
 		}
 	})
+}
+
+// The quick test for a cue must pass every name that the word lists make a secret.
+func TestEverySecretNameHasACue(t *testing.T) {
+	for _, word := range slices.Concat(passwordWords, credentialWords, weakWords, keyWords) {
+		title := strings.ToUpper(word[:1]) + word[1:]
+		for _, name := range []string{word, "ado" + title, "ado-" + word, strings.ToUpper(word) + "_PROD", "ado." + word + "2"} {
+			if !IsSecretMember(name, random) {
+				t.Errorf("the value of %s is not hidden", name)
+			}
+		}
+	}
 }
