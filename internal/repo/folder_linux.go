@@ -1,21 +1,44 @@
 package repo
 
-import "golang.org/x/sys/unix"
+import (
+	"bytes"
+	"encoding/binary"
+	"os"
+	"sync"
+	"unsafe"
 
-// appendNames appends the names of a folder's entries. It does without os.File, whose
-// set-up for each folder would take the check of a large checkout past the benchmark's floor.
-func appendNames(names []string, folder string) ([]string, error) {
+	"golang.org/x/sys/unix"
+)
+
+// eachEntry visits the entries of a folder. A name is valid only during its visit.
+// With os.ReadDir, which copies and sorts them, the check of a large checkout misses the benchmark's floor.
+func eachEntry(folder string, visit func(name string, isFolder bool)) error {
 	opened, err := unix.Open(folder, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return names, err
+		return err
 	}
 	defer unix.Close(opened) //nolint:errcheck // only read
-	var entries [4096]byte
+	buffer := entryBuffers.Get().(*[8 << 10]byte)
+	defer entryBuffers.Put(buffer)
 	for {
-		size, err := unix.ReadDirent(opened, entries[:])
+		size, err := unix.ReadDirent(opened, buffer[:])
 		if size <= 0 {
-			return names, err
+			return err
 		}
-		_, _, names = unix.ParseDirent(entries[:size], -1, names)
+		// getdents64(2) gives the layout of an entry.
+		const lengthAt, typeAt, nameAt = 16, 18, 19
+		for rest := buffer[:size]; len(rest) > 0; rest = rest[binary.NativeEndian.Uint16(rest[lengthAt:]):] {
+			name, kind := unsafe.String(&rest[nameAt], bytes.IndexByte(rest[nameAt:], 0)), rest[typeAt]
+			if name != "." && name != ".." {
+				visit(name, kind == unix.DT_DIR || kind == unix.DT_UNKNOWN && isFolder(folder+name))
+			}
+		}
 	}
+}
+
+var entryBuffers = sync.Pool{New: func() any { return new([8 << 10]byte) }}
+
+func isFolder(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
 }

@@ -4,10 +4,10 @@ package repo
 
 import "os"
 
-func appendNames(names []string, folder string) ([]string, error) {
+func eachEntry(folder string, visit func(name string, isFolder bool)) error {
 	entries, err := os.ReadDir(folder)
 	for _, entry := range entries {
-		names = append(names, entry.Name())
+		visit(entry.Name(), entry.IsDir())
 	}
-	return names, err
+	return err
 }

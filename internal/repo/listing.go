@@ -2,6 +2,7 @@ package repo
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"slices"
@@ -17,6 +18,8 @@ type listing struct {
 	// all starts with the files that git tracks, in order.
 	all          []string
 	trackedCount int
+	// unreadable holds the folders that could not be read, and so may hide untracked files.
+	unreadable []string
 }
 
 func (l *listing) tracked() []string   { return l.all[:l.trackedCount] }
@@ -58,12 +61,21 @@ func (c *Checkout) list() (*listing, error) {
 		}
 		gitArgs = []string{"--git-dir", empty, "--work-tree", "."}
 	}
-	for folders := foldersOf(tracked); len(folders) > 0; {
-		unknown := slices.Concat(iter.Map(folders, func(folder *string) []string { return c.unknownIn(*folder, tracked) })...)
+	// Git is asked about unknown paths only once no folder is left to read, since each question starts a process.
+	var unknown []string
+	for folders := []string{""}; len(folders) > 0; {
+		read := iter.Map(folders, func(folder *string) contents { return c.readFolder(*folder, tracked) })
+		folders = nil
+		for _, found := range read {
+			folders, unknown = append(folders, found.trackedFolders...), append(unknown, found.unknown...)
+			files.unreadable = append(files.unreadable, found.unreadable...)
+		}
+		if len(folders) > 0 {
+			continue
+		}
 		if unknown, err = c.notIgnored(unknown, gitArgs); err != nil {
 			return nil, err
 		}
-		folders = nil
 		for _, name := range unknown {
 			if info, err := os.Lstat(c.onDisk(name)); err != nil || !info.IsDir() {
 				files.all = append(files.all, name)
@@ -71,40 +83,38 @@ func (c *Checkout) list() (*listing, error) {
 				folders = append(folders, name+"/")
 			}
 		}
+		unknown = nil
 	}
 	slices.Sort(files.untracked())
 	return files, nil
 }
 
-// foldersOf lists every folder above some sorted paths, each with a slash at its end. The root is "".
-func foldersOf(paths []string) []string {
-	folders := []string{""}
-	for i, name := range paths {
-		for end := strings.LastIndexByte(name, '/'); end >= 0; end = strings.LastIndexByte(name[:end], '/') {
-			if i > 0 && strings.HasPrefix(paths[i-1], name[:end+1]) {
-				break
-			}
-			folders = append(folders, name[:end+1])
-		}
-	}
-	return folders
-}
+// contents is what a folder holds, beside tracked files. The path of a folder ends in a slash, unless it is unknown.
+type contents struct{ trackedFolders, unknown, unreadable []string }
 
-// unknownIn returns the paths of a folder's entries that are not among the tracked paths, nor folders above one.
-func (c *Checkout) unknownIn(folder string, tracked []string) (unknown []string) {
-	// A folder that was deleted, is outside a sparse checkout or cannot be read has nothing to add, as for git.
-	names, err := appendNames(make([]string, 0, 64), c.root+"/"+folder)
-	if errors.Is(err, syscall.EINTR) {
-		return c.unknownIn(folder, tracked)
-	}
+// readFolder takes the folder's path with a slash at its end, or "" for the root.
+func (c *Checkout) readFolder(folder string, tracked []string) (found contents) {
 	inside := startingWith(tracked, folder)
-	for _, name := range names {
-		_, isFile := slices.BinarySearchFunc(inside, name, func(path, name string) int { return strings.Compare(path[len(folder):], name) })
-		if !isFile && name != ".git" && len(startingWith(inside, folder+name+"/")) == 0 {
-			unknown = append(unknown, folder+name)
-		}
+	isTrackedFile := func(name string) bool {
+		_, is := slices.BinarySearchFunc(inside, name, func(path, name string) int { return strings.Compare(path[len(folder):], name) })
+		return is
 	}
-	return unknown
+	err := eachEntry(c.root+"/"+folder, func(name string, isFolder bool) {
+		switch {
+		case name == ".git", !isFolder && isTrackedFile(name):
+		case isFolder && len(startingWith(inside, folder+name+"/")) > 0:
+			found.trackedFolders = append(found.trackedFolders, folder+name+"/")
+		default:
+			found.unknown = append(found.unknown, strings.Clone(folder+name))
+		}
+	})
+	if errors.Is(err, syscall.EINTR) {
+		return c.readFolder(folder, tracked)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		found.unreadable = []string{folder}
+	}
+	return found
 }
 
 func startingWith(sorted []string, prefix string) []string {

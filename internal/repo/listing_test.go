@@ -42,9 +42,21 @@ func TestListingAgreesWithGit(t *testing.T) {
 			}
 			git("init", "--quiet")
 			addFiles(40)
+			write("was-file", "")
+			write("was-folder/a/old", "")
 			git("add", "--all")
 			write(".gitignore", "out/\n*.log\n")
 			addFiles(40)
+			// A tracked file becomes a folder, and a tracked folder a link.
+			for _, name := range []string{"was-file", "was-folder"} {
+				if err := os.RemoveAll(c.onDisk(name)); err != nil {
+					t.Fatal(err)
+				}
+			}
+			write("was-file/new", "")
+			if err := os.Symlink("a", c.onDisk("was-folder")); err != nil {
+				t.Fatal(err)
+			}
 			// More entries than one read of a folder returns.
 			for i := range 300 {
 				write(fmt.Sprint("a/file", i), "")

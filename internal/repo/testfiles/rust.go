@@ -145,7 +145,7 @@ func (m *matcher) rustGate(f *file, wanted func(string) bool) string {
 func (m *matcher) moduleGates(module string) []string {
 	parent := path.Dir(module)
 	for _, name := range []string{parent + ".rs", parent + "/mod.rs", parent + "/lib.rs", parent + "/main.rs"} {
-		for _, declared := range rustModule().FindAllStringSubmatch(m.read(name), -1) {
+		for _, declared := range rustModule().FindAllStringSubmatch(m.textOf(name), -1) {
 			if declared[2] == path.Base(module) {
 				return append([]string{}, captures(rustCfg(), declared[1])...)
 			}

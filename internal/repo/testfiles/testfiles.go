@@ -3,7 +3,9 @@
 package testfiles
 
 import (
+	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -44,6 +46,8 @@ type file struct {
 	// original is the file that this path leads to through a symbolic link, or nil.
 	original *file
 	source   func() string
+	// isLocked is set by source, on a file that may not be read.
+	isLocked bool
 	tests    func() []string
 }
 
@@ -92,7 +96,11 @@ func (in *Inventory) pick(paths []string) (files []*file, mayBeFolders []string)
 		}
 		isException := slices.ContainsFunc(in.except, func(glob string) bool { return critic.MatchesGlob(glob, name) })
 		f := &file{path: name, language: l, leftOut: isException || inLeftOutFolder(name, l)}
-		f.source = sync.OnceValue(func() string { return in.read(name) })
+		f.source = sync.OnceValue(func() string {
+			text, err := in.read(name)
+			f.isLocked = errors.Is(err, fs.ErrPermission)
+			return text
+		})
 		f.tests = sync.OnceValue(func() []string { return l.tests(f.source()) })
 		if info, err := os.Lstat(in.root + "/" + name); err == nil {
 			f.modified, f.isLink = info.ModTime(), info.Mode()&os.ModeSymlink != 0
@@ -114,20 +122,26 @@ func (in *Inventory) TestsOf(name string) []string {
 func readTests(files []*file) { iter.ForEach(files, func(f **file) { (*f).tests() }) }
 
 // read returns the text of a file, or "" for one that is gone or is no regular file.
-func (in *Inventory) read(name string) string {
+func (in *Inventory) read(name string) (string, error) {
 	name = filepath.Join(in.root, name)
 	info, err := os.Lstat(name)
 	if err != nil || !info.Mode().IsRegular() {
-		return ""
+		return "", err
 	}
 	opened, err := os.Open(name)
 	if err != nil {
-		return ""
+		return "", err
 	}
 	defer opened.Close() //nolint:errcheck // only read
 	data := make([]byte, min(info.Size(), maxSource))
 	n, _ := io.ReadFull(opened, data)
-	return strings.TrimPrefix(string(data[:n]), "\ufeff")
+	return strings.TrimPrefix(string(data[:n]), "\ufeff"), nil
+}
+
+// textOf is read for a file that need not exist.
+func (in *Inventory) textOf(name string) string {
+	text, _ := in.read(name)
+	return text
 }
 
 // nearest returns a function that finds the closest folder at or above a given one with a file of this name, and that file's text.
@@ -137,7 +151,7 @@ func (in *Inventory) nearest(name string) func(dir string) (folder, text string)
 	find = func(dir string) (string, string) {
 		found, cached := known[dir]
 		if !cached {
-			found = [2]string{dir, in.read(path.Join(dir, name))}
+			found = [2]string{dir, in.textOf(path.Join(dir, name))}
 			if absolute := path.Join(in.root, dir); found[1] == "" && absolute != path.Dir(absolute) {
 				found[0], found[1] = find(path.Join(dir, ".."))
 			}
