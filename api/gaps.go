@@ -5,7 +5,11 @@ import (
 	"encoding/json"
 	"math"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/internal/store"
@@ -100,7 +104,23 @@ func (s *Server) result(r *request) (queue.Result, error) {
 	if result.Work = *work; len(work.Stages) == 0 {
 		return result, problemf(http.StatusUnprocessableEntity, `a result is {"stages": [...]}, the work done, or {"error": "..."}`)
 	}
+	readResultKeys(&result)
 	return result, nil
+}
+
+// readResultKeys finds the error and attempt of a result that is not plain JSON of the usual shape, such as YAML or
+// one file of several. Without them, work that failed or is stale would close its gap.
+func readResultKeys(result *queue.Result) {
+	// The reader keeps each key that it does not know as a line of "POINTER: JSON".
+	for line := range strings.Lines(result.Work.Context) {
+		pointer, value, _ := strings.Cut(strings.TrimSpace(line), ": ")
+		switch {
+		case pointer == "/attempt":
+			result.Attempt = cmp.Or(result.Attempt, int(gjson.Parse(value).Int()))
+		case pointer == "/error" && !slices.Contains([]string{"null", "false", "0", `""`, "[]", "{}"}, value):
+			result.Error = cmp.Or(result.Error, gjson.Parse(value).String(), value)
+		}
+	}
 }
 
 func (s *Server) waiveGap(r *request) (int, any, error) {

@@ -177,6 +177,24 @@ func TestRounds(t *testing.T) {
 			has(t, p.report(gap, ran("a")), "duplicate=true", "status=complete", "revision=3")
 			p.Want(409, "POST /v1/gaps/"+gap+"/waive", `{"reason":"late"}`)
 		},
+		"a result's error and attempt count however it is written": func(t *testing.T, p *project) {
+			gap := gapFor(t, p.post("max_rounds=20&max_stalled_rounds=20", owing("a")), "a")
+			const inForm = "--b\r\nContent-Disposition: form-data; name=file\r\n\r\n%s\r\n--b--\r\n"
+			for _, result := range []struct{ mediaType, body string }{
+				{"application/json", `{"error":"flaked","stages":{"name":"a"}}`},
+				{"application/json", `{"error":{"message":"flaked"},"stages":[{"name":"a"}]}`},
+				{"application/yaml", "error: flaked\nstages: [{name: a}]"},
+				{"multipart/form-data; boundary=b", fmt.Sprintf(inForm, `{"error":"flaked","stages":[{"name":"a"}]}`)},
+			} {
+				p.Want(202, "POST /v1/gaps/"+gap+"/result", result.body, "Content-Type", result.mediaType)
+				has(t, p.verdict(), "status=incomplete")
+				mentions(t, p.Want(200, "GET /v1/gaps/"+gap, "").Text("results.@reverse.0.error"), "flaked")
+			}
+			p.report(gap, `{"attempt":"2","stages":[{"name":"b"}]}`)
+			has(t, p.Want(200, "GET /v1/gaps/"+gap, ""), "results.@reverse.0.attempt=2")
+			p.report(gap, "error: null\nstages: [{name: a}]")
+			has(t, p.verdict(), "status=complete")
+		},
 		"passes show gaps opening and closing": func(t *testing.T, p *project) {
 			gap := gapFor(t, p.post("", owing("a")), "a")
 			has(t, p.Want(202, "POST /v1/gaps/"+gap+"/dispatch", ""), "attempt=2")
