@@ -27,11 +27,7 @@ type gapPage struct {
 }
 
 func (t *tools) openGaps(ctx context.Context, caller *mcp.CallToolRequest, in gapsInput) (page gapPage, err error) {
-	call, err := in.request()
-	if err != nil {
-		return page, err
-	}
-	answer, err := t.do(ctx, caller, call)
+	answer, err := t.do(ctx, caller, in)
 	if err != nil {
 		return page, err
 	}

@@ -40,20 +40,21 @@ func New(api http.Handler, prompt func([]critic.Gap) string, version string) htt
 // request is a call of the HTTP API.
 type request struct {
 	method, path string
-	// query may hold empty values, which are left out.
-	query map[string]string
+	// query may hold empty values, which the API takes as left out.
+	query url.Values
 	body  []byte
 }
 
+// input is a tool's input, which says what to ask the API.
+type input interface{ request() (request, error) }
+
 // do makes the call as the tool's caller, and returns its JSON. A refusal is an error.
-func (t *tools) do(ctx context.Context, caller *mcp.CallToolRequest, call request) (json.RawMessage, error) {
-	query := url.Values{}
-	for name, value := range call.query {
-		if value != "" {
-			query.Set(name, value)
-		}
+func (t *tools) do(ctx context.Context, caller *mcp.CallToolRequest, in input) (json.RawMessage, error) {
+	call, err := in.request()
+	if err != nil {
+		return nil, err
 	}
-	r, err := http.NewRequestWithContext(ctx, call.method, call.path+"?"+query.Encode(), bytes.NewReader(call.body))
+	r, err := http.NewRequestWithContext(ctx, call.method, call.path+"?"+call.query.Encode(), bytes.NewReader(call.body))
 	if err != nil {
 		return nil, err
 	}

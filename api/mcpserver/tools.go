@@ -45,13 +45,9 @@ func (t *tools) addTo(server *mcp.Server) {
 }
 
 // relay is a tool that is one call of the API, and answers with its JSON.
-func relay[In interface{ request() (request, error) }](t *tools) mcp.ToolHandlerFor[In, any] {
+func relay[In input](t *tools) mcp.ToolHandlerFor[In, any] {
 	return func(ctx context.Context, caller *mcp.CallToolRequest, in In) (*mcp.CallToolResult, any, error) {
-		call, err := in.request()
-		if err != nil {
-			return nil, nil, err
-		}
-		answer, err := t.do(ctx, caller, call)
+		answer, err := t.do(ctx, caller, in)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -65,8 +61,9 @@ type Page struct {
 	Cursor string `json:"cursor,omitempty" jsonschema:"The next_cursor of the page before."`
 }
 
-func (p Page) list(path string, filters map[string]string) (request, error) {
-	filters["limit"], filters["cursor"] = strconv.Itoa(cmp.Or(p.Limit, 20)), p.Cursor
+func (p Page) list(path string, filters url.Values) (request, error) {
+	filters.Set("limit", strconv.Itoa(cmp.Or(p.Limit, 20)))
+	filters.Set("cursor", p.Cursor)
 	return request{method: http.MethodGet, path: path, query: filters}, nil
 }
 
@@ -78,7 +75,7 @@ type runsInput struct {
 }
 
 func (in runsInput) request() (request, error) {
-	return in.list("/v1/runs", map[string]string{"status": in.Status, "pipeline": in.Pipeline, "repository": in.Repository})
+	return in.list("/v1/runs", url.Values{"status": {in.Status}, "pipeline": {in.Pipeline}, "repository": {in.Repository}})
 }
 
 // Scope is the part of a tool's input that selects gaps.
@@ -94,7 +91,7 @@ type gapsInput struct {
 }
 
 func (in gapsInput) request() (request, error) {
-	return in.list("/v1/gaps", map[string]string{"state": "open", "run_id": in.RunID, "pipeline": in.Pipeline, "category": in.Category})
+	return in.list("/v1/gaps", url.Values{"state": {"open"}, "run_id": {in.RunID}, "pipeline": {in.Pipeline}, "category": {in.Category}})
 }
 
 type checkInput struct {
@@ -104,10 +101,10 @@ type checkInput struct {
 }
 
 func (in checkInput) request() (request, error) {
-	query := map[string]string{"wait": cmp.Or(in.Wait, "30s")}
+	query := url.Values{"wait": {cmp.Or(in.Wait, "30s")}}
 	switch {
 	case in.Record != "":
-		query["id"] = in.RunID
+		query.Set("id", in.RunID)
 		return request{http.MethodPost, "/v1/runs", query, []byte(in.Record)}, nil
 	case in.RunID != "":
 		return request{http.MethodGet, "/v1/runs/" + url.PathEscape(in.RunID), query, nil}, nil
