@@ -25,7 +25,8 @@ func bearer(r *http.Request) string {
 	return strings.TrimSpace(secret)
 }
 
-func (s *Server) authorize(role store.Role, next http.Handler) http.Handler {
+// guarded serves next to bearer tokens of at least role, with the body already read.
+func (s *Server) guarded(role store.Role, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		token, err := (*store.Token)(nil), store.ErrNotFound
 		if secret := bearer(r); secret != "" {
@@ -38,10 +39,15 @@ func (s *Server) authorize(role store.Role, next http.Handler) http.Handler {
 		if err == nil {
 			r, err = s.Admit(r, token, role)
 		}
+		var release func()
+		if err == nil {
+			r, release, err = s.ReadBody(w, r)
+		}
 		if err != nil {
 			s.WriteError(w, r, err)
 			return
 		}
+		defer release()
 		next.ServeHTTP(w, r)
 	})
 }

@@ -43,28 +43,25 @@ func (b *body) release() {
 	b.Reset(nil)
 }
 
-// WithBody reads an admitted request's body into memory, decompressed and within the limits.
-func (s *Server) WithBody(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		b := &body{quota: s.bodies, project: Caller(r.Context()).Project}
-		defer b.release()
-		if r.Body != nil && r.Body != http.NoBody {
-			// Neither call can fail on a real connection, and in process there is no need.
-			_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyTimeout))
-			if err := s.readBody(b, r); err != nil {
-				b.release()
-				discardRest(w, r)
-				s.WriteError(w, r, err)
-				return
-			}
-			_ = http.NewResponseController(w).SetReadDeadline(time.Time{})
+// ReadBody returns an admitted request with its body in memory, decompressed and within the limits.
+// Unless it fails, the caller must call release.
+func (s *Server) ReadBody(w http.ResponseWriter, r *http.Request) (_ *http.Request, release func(), err error) {
+	b := &body{quota: s.bodies, project: Caller(r.Context()).Project}
+	if r.Body != nil && r.Body != http.NoBody {
+		// Neither call can fail on a real connection, and in process there is no need.
+		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(bodyTimeout))
+		if err := s.fill(b, r); err != nil {
+			b.release()
+			discardRest(w, r)
+			return r, nil, err
 		}
-		b.Reset(b.data)
-		r = r.WithContext(r.Context())
-		r.Body, r.ContentLength = b, int64(len(b.data))
-		r.Header.Del("Content-Encoding")
-		next.ServeHTTP(w, r)
-	})
+		_ = http.NewResponseController(w).SetReadDeadline(time.Time{})
+	}
+	b.Reset(b.data)
+	r = r.WithContext(r.Context())
+	r.Body, r.ContentLength = b, int64(len(b.data))
+	r.Header.Del("Content-Encoding")
+	return r, b.release, nil
 }
 
 // discardRest lets a refused upload finish, within bounds. Many clients read no
@@ -77,7 +74,7 @@ func discardRest(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (s *Server) readBody(b *body, r *http.Request) (err error) {
+func (s *Server) fill(b *body, r *http.Request) (err error) {
 	if r.ContentLength > s.config.MaxBody {
 		return s.errTooLarge()
 	}

@@ -26,7 +26,7 @@ func (s *Server) MountTraces(split SplitSpans) {
 			return
 		}
 		spans, err := split(r.Body.(*body).data, answer.isProtobuf)
-		if _, isProblem := errors.AsType[*Problem](err); err != nil && !isProblem {
+		if err != nil && !isProblem(err) {
 			err = problemf(http.StatusBadRequest, "%v", err)
 		}
 		var rejected rejection
@@ -39,7 +39,7 @@ func (s *Server) MountTraces(split SplitSpans) {
 		}
 		answer.accept(rejected)
 	})
-	s.router.Method(http.MethodPost, "/v1/traces", s.authorize(store.RolePipeline, s.WithBody(export)))
+	s.router.Method(http.MethodPost, "/v1/traces", s.guarded(store.RolePipeline, export))
 }
 
 // rejection is the part of an export that sending again would not help.
@@ -77,7 +77,7 @@ func (s *Server) receive(ctx context.Context, spans []*store.Span) (rejected rej
 	}
 	for _, id := range ids {
 		err := s.refreshTrace(ctx, project, id)
-		if _, isProblem := errors.AsType[*Problem](err); isProblem || errors.Is(err, queue.ErrInvalid) || errors.Is(err, queue.ErrTooLarge) {
+		if isProblem(err) || errors.Is(err, queue.ErrInvalid) || errors.Is(err, queue.ErrTooLarge) {
 			rejected.add(len(traces[id]), fmt.Sprintf("trace %s: %v", id, err))
 		} else if err != nil {
 			return rejected, err

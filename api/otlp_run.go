@@ -30,7 +30,7 @@ func (s *Server) postTrace(ctx context.Context, project, id string, trace store.
 	}
 	record, err := s.readTrace(ctx, project, id, trace)
 	how := queue.Submission{By: Caller(ctx).Name, Trace: true}
-	if _, isProblem := errors.AsType[*Problem](err); record == nil && (err == nil || isProblem) {
+	if record == nil && (err == nil || isProblem(err)) {
 		// A part of a trace must never pass for the whole.
 		unfinished := &critic.Record{ID: id, Format: traceFormat, Stages: []critic.Stage{{Name: "trace", Status: critic.StageRunning}}}
 		if _, err := s.loop.Submit(ctx, project, unfinished, how); err != nil {
@@ -65,11 +65,7 @@ func (s *Server) readTrace(ctx context.Context, project, id string, trace store.
 	if err != nil {
 		return nil, err
 	}
-	record, err := s.config.Read(File{Data: lines})
-	if err != nil {
-		return nil, problemf(http.StatusUnprocessableEntity, "%v", err)
-	}
-	return record, nil
+	return s.read(File{Data: lines})
 }
 
 func (s *Server) reportTrace(ctx context.Context, gap *store.Gap, attempt int, id string, trace store.Trace) error {

@@ -23,6 +23,11 @@ type Problem struct {
 
 func (p *Problem) Error() string { return p.Detail }
 
+func isProblem(err error) bool {
+	_, ok := errors.AsType[*Problem](err)
+	return ok
+}
+
 func problemf(status int, format string, args ...any) *Problem {
 	return &Problem{
 		Type: "about:blank", Title: http.StatusText(status), Status: status, Detail: fmt.Sprintf(format, args...),

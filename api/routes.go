@@ -81,5 +81,5 @@ func (s *Server) route(method, pattern string, role store.Role, operate operatio
 	if method == http.MethodPost {
 		handler = s.idempotent(handler)
 	}
-	s.router.Method(method, pattern, s.authorize(role, s.WithBody(handler)))
+	s.router.Method(method, pattern, s.guarded(role, handler))
 }

@@ -90,7 +90,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // The handler finds the token with Caller, and a body that is already
 // decompressed and within the limits. Call it before serving.
 func (s *Server) Mount(pattern string, role store.Role, handler http.Handler) {
-	s.router.Handle(pattern, s.authorize(role, s.WithBody(handler)))
+	s.router.Handle(pattern, s.guarded(role, handler))
 }
 
 // MountOpen serves pattern to anyone. The handler must authenticate its callers
@@ -100,8 +100,8 @@ func (s *Server) MountOpen(pattern string, handler http.Handler) { s.router.Hand
 // Drain fails /readyz and answers every waiting caller, so that the HTTP server can shut down.
 func (s *Server) Drain() { s.startDraining() }
 
-// Draining is closed by Drain. A handler that streams must end then.
-func (s *Server) Draining() <-chan struct{} { return s.draining.Done() }
+// Draining returns a context that Drain ends, for work that no request bounds.
+func (s *Server) Draining() context.Context { return s.draining }
 
 func (s *Server) methodNotAllowed(w http.ResponseWriter, r *http.Request) {
 	var allowed []string

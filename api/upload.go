@@ -68,7 +68,7 @@ func (s *Server) ReadRecord(ctx context.Context, files ...File) (*critic.Record,
 
 func (s *Server) read(files ...File) (*critic.Record, error) {
 	record, err := s.config.Read(files...)
-	if _, explained := errors.AsType[*Problem](err); err != nil && !explained {
+	if err != nil && !isProblem(err) {
 		return nil, problemf(http.StatusUnprocessableEntity, "%v", err)
 	}
 	return record, err

@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -170,28 +169,15 @@ func (d *Dashboard) onceWaiting(v *visit, key string, do func() []byte) (earlier
 }
 
 // withForm reads the form within the API's limits, and holds it in memory while use runs.
-func (d *Dashboard) withForm(v *visit, use func() error) (err error) {
-	refusal := &problemCatcher{ResponseWriter: v.w}
-	d.api.WithBody(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		v.Request = r
-		if err = cmp.Or(r.ParseForm(), r.ParseMultipartForm(math.MaxInt32)); err != nil && !errors.Is(err, http.ErrNotMultipart) {
-			err = refuse(http.StatusBadRequest, "the form cannot be read: "+err.Error())
-			return
-		}
-		err = use()
-	})).ServeHTTP(refusal, v.Request)
-	if problem := new(api.Problem); json.Unmarshal(refusal.body.Bytes(), problem) == nil {
-		return problem
+func (d *Dashboard) withForm(v *visit, use func() error) error {
+	r, release, err := d.api.ReadBody(v.w, v.Request)
+	if err != nil {
+		return err
 	}
-	return err
+	defer release()
+	v.Request = r
+	if err := cmp.Or(r.ParseForm(), r.ParseMultipartForm(math.MaxInt32)); err != nil && !errors.Is(err, http.ErrNotMultipart) {
+		return refuse(http.StatusBadRequest, "the form cannot be read: "+err.Error())
+	}
+	return use()
 }
-
-// problemCatcher takes the JSON with which the API refuses a body, so that a page can say it instead.
-type problemCatcher struct {
-	http.ResponseWriter
-	body bytes.Buffer
-}
-
-func (c *problemCatcher) WriteHeader(int)                {}
-func (c *problemCatcher) Write(data []byte) (int, error) { return c.body.Write(data) }
-func (c *problemCatcher) Unwrap() http.ResponseWriter    { return c.ResponseWriter }

@@ -74,16 +74,9 @@ func (c *tallyCache) start(d *Dashboard, project string) (*counting, <-chan stru
 	}
 	state.finished = make(chan struct{})
 	go func() {
-		ctx, cancel := context.WithTimeout(context.Background(), tallyTimeout)
+		// The count ends with the server, since closing the database would otherwise wait for it.
+		ctx, cancel := context.WithTimeout(d.api.Draining(), tallyTimeout)
 		defer cancel()
-		// Closing the database would otherwise wait for the count.
-		go func() {
-			select {
-			case <-d.api.Draining():
-				cancel()
-			case <-ctx.Done():
-			}
-		}()
 		started := time.Now()
 		tallies, err := d.store.Tally(ctx, project, queue.SessionPrefix)
 		c.mu.Lock()
