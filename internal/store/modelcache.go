@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"time"
 )
 
@@ -27,13 +26,11 @@ func runOf(ctx context.Context) Key { return ctx.Value(runContextKey{}).(Key) }
 
 // Get returns the project's value under key, and whether there is one.
 func (c ModelCache) Get(ctx context.Context, key string) ([]byte, bool, error) {
-	value, err := one(ctx, c.store.db, singleColumn[[]byte], `SELECT answer FROM model_cache WHERE id = $1`, key+"/"+runOf(ctx).Project)
-	if errors.Is(err, ErrNotFound) {
-		return nil, false, nil
-	} else if err != nil {
+	found, err := column[[]byte](ctx, c.store.db, `SELECT answer FROM model_cache WHERE id = $1`, key+"/"+runOf(ctx).Project)
+	if len(found) == 0 {
 		return nil, false, err
 	}
-	return *value, true, nil
+	return found[0], true, nil
 }
 
 // Put stores value under key, unless the run was deleted while the model was answering.

@@ -62,13 +62,8 @@ func (q Queries) Settings(ctx context.Context, project, pipeline string) (*Setti
 
 // ConfiguredPipelines names a project's pipelines that have settings or excuses.
 func (q Queries) ConfiguredPipelines(ctx context.Context, project string) ([]string, error) {
-	found, err := all(ctx, q.db, singleColumn[string],
+	return column[string](ctx, q.db,
 		`SELECT name FROM pipelines WHERE project = $1 UNION SELECT pipeline FROM excuses WHERE project = $1 ORDER BY 1`, project)
-	names := make([]string, len(found))
-	for i, name := range found {
-		names[i] = *name
-	}
-	return names, err
 }
 
 // PutSettings replaces a pipeline's settings.

@@ -50,8 +50,15 @@ func one[T any](ctx context.Context, db querier, fields func(*T) []any, query st
 	return found[0], nil
 }
 
-// singleColumn is the fields of a one-column row.
-func singleColumn[T any](value *T) []any { return []any{value} }
+// column reads the rows of a query that selects one column.
+func column[T any](ctx context.Context, db querier, query string, args ...any) ([]T, error) {
+	rows, err := all(ctx, db, func(value *T) []any { return []any{value} }, query, args...)
+	values := make([]T, len(rows))
+	for i, row := range rows {
+		values[i] = *row
+	}
+	return values, err
+}
 
 func exec(ctx context.Context, db querier, query string, args ...any) error {
 	_, err := db.ExecContext(ctx, query, args...)
@@ -132,7 +139,7 @@ const byKey = ` WHERE project || '' = $1 AND id = $2`
 // $2, in the keys' order. On Postgres that is one round trip, and unlike an IN
 // list it is planned as index look-ups however small the table once was.
 func allByKeys[T any](ctx context.Context, s *Store, db querier, fields func(*T) []any, query string, keys []Key) (found []*T, err error) {
-	if len(keys) > 1 && s.forUpdate != "" {
+	if len(keys) > 1 && s.isPostgres() {
 		projects, ids := make([]string, len(keys)), make([]string, len(keys))
 		for i, key := range keys {
 			projects[i], ids[i] = key.Project, key.ID

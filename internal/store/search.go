@@ -120,27 +120,22 @@ func (q Queries) StatusCounts(ctx context.Context, project string, statuses []cr
 	counts := map[critic.Status]int{}
 	for _, status := range statuses {
 		// The ORDER BY makes Postgres use the index. Without it, Postgres scans the table and expects to reach the LIMIT early.
-		count, err := one(ctx, q.db, singleColumn[int], `SELECT count(*) FROM
+		count, err := column[int](ctx, q.db, `SELECT count(*) FROM
 			(SELECT 1 FROM runs WHERE project = $1 AND status = $2 ORDER BY seq DESC LIMIT $3) AS some_runs`,
 			replanned(q.db, []any{project, string(status), MaxCount})...)
 		if err != nil {
 			return nil, err
 		}
-		counts[status] = *count
+		counts[status] = count[0]
 	}
 	return counts, nil
 }
 
 // PipelinesOfRuns names the pipelines that have runs. It hops along the index from one name to the next.
 func (q Queries) PipelinesOfRuns(ctx context.Context, project string) ([]string, error) {
-	found, err := all(ctx, q.db, singleColumn[string], `WITH RECURSIVE names (name) AS (
+	return column[string](ctx, q.db, `WITH RECURSIVE names (name) AS (
 			SELECT min(pipeline) FROM runs WHERE project = $1 AND pipeline > ''
 			UNION ALL
 			SELECT (SELECT min(pipeline) FROM runs WHERE project = $1 AND pipeline > name) FROM names WHERE name IS NOT NULL)
 		SELECT name FROM names WHERE name IS NOT NULL LIMIT $2`, project, maxPipelines)
-	var names []string
-	for _, name := range found {
-		names = append(names, *name)
-	}
-	return names, err
 }

@@ -46,12 +46,8 @@ func (q Queries) Trace(ctx context.Context, project, id string) (trace Trace, er
 
 // TraceLines returns a trace's spans, joined in an order that does not depend on their arrival.
 func (q Queries) TraceLines(ctx context.Context, project, id string) ([]byte, error) {
-	lines, err := all(ctx, q.db, singleColumn[[]byte], `SELECT line FROM spans WHERE project = $1 AND trace_id = $2 ORDER BY id`, project, id)
-	var joined []byte
-	for _, line := range lines {
-		joined = append(joined, *line...)
-	}
-	return joined, err
+	lines, err := column[[]byte](ctx, q.db, `SELECT line FROM spans WHERE project = $1 AND trace_id = $2 ORDER BY id`, project, id)
+	return slices.Concat(lines...), err
 }
 
 // JoinTrace notes that a trace's spans belong to a run with another id.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"log/slog"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/riverqueue/river/riverdriver"
@@ -39,7 +40,8 @@ type Store struct {
 	forUpdate, skipLocked string
 	river                 riverdriver.Driver[*sql.Tx]
 	changes               *changes
-	tokens                tokenCache
+	// tokens maps a hash to a cachedToken. It holds only real tokens, so guesses cannot grow it.
+	tokens sync.Map
 	// eraser is nil on Postgres, where erasing is left to the operator.
 	eraser *eraser
 	// stop ends what runs in the background.
@@ -66,13 +68,18 @@ func (s *Store) Close() (err error) {
 	return err
 }
 
+func (s *Store) isPostgres() bool {
+	_, is := s.db.(postgresPool)
+	return is
+}
+
 // RiverDriver returns River's driver for this database.
 func (s *Store) RiverDriver() riverdriver.Driver[*sql.Tx] { return s.river }
 
 // JobPollInterval is how often River should look for jobs that it was not told of. On SQLite it reads
 // notifications in batches, so it misses few, and each look is a write that an idle laptop would feel.
 func (s *Store) JobPollInterval() time.Duration {
-	if s.forUpdate == "" {
+	if !s.isPostgres() {
 		return 500 * time.Millisecond
 	}
 	return 50 * time.Millisecond

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -120,9 +119,6 @@ func (s *Store) RevokeToken(ctx context.Context, project, id string) error {
 	return execOne(ctx, s.writers, `UPDATE tokens SET revoked_at = COALESCE(revoked_at, $3) WHERE project = $1 AND id = $2`,
 		project, id, Now().UnixMicro())
 }
-
-// tokenCache maps a hash to a cachedToken. It holds only real tokens, so guesses cannot grow it.
-type tokenCache struct{ sync.Map }
 
 type cachedToken struct {
 	token *Token
