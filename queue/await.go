@@ -42,10 +42,10 @@ func (l *Loop) AwaitChange(ctx, patience context.Context, run *store.Run, until 
 	if run.Pass == 0 && patience.Err() != nil {
 		return run.Verdict(critic.NewVerdict(run.ID, run.Status)), nil //nolint:nilerr // A caller that will not wait is no error.
 	}
-	if left := l.handoffs.of(run.Loop.JobID); left != nil && left.run == run && patience.Err() == nil {
+	if handed := l.handoffs.of(run.Loop.JobID); handed != nil && handed.run == run && patience.Err() == nil {
 		// River may take 50 ms to notice the job. If this pass fails, the job tries again and reports why.
-		_ = l.passOnce(context.WithoutCancel(ctx), left)
-		if verdict := left.verdict.Swap(nil); verdict != nil && until(verdict.Status) {
+		_ = l.passOnce(context.WithoutCancel(ctx), handed)
+		if verdict := handed.verdict.Swap(nil); verdict != nil && until(verdict.Status) {
 			return verdict, nil
 		}
 	}

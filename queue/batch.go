@@ -19,19 +19,19 @@ type batch struct {
 	now  time.Time
 	// read holds what the changes have in common, so that it is read once.
 	read map[readKey]any
-	// made holds the requests that this batch applies. later holds further requests for the same run or gap,
+	// taken holds the requests that this batch applies. later holds further requests for the same run or gap,
 	// which go into another batch so that they see this one's writes.
-	made, later []*request
+	taken, later []*request
 }
 
-func (b *batch) make(ctx context.Context, requests []*request) error {
+func (b *batch) apply(ctx context.Context, requests []*request) error {
 	changes, err := b.lock(ctx, requests)
 	if err != nil {
 		return err
 	}
 	b.now = store.Now()
 	var accepted []*change
-	for i, r := range b.made {
+	for i, r := range b.taken {
 		c := changes[i]
 		if c.run == nil && r.create {
 			c.run = &store.Run{Project: r.run.Project, ID: r.run.ID, CreatedAt: b.now}
@@ -61,24 +61,24 @@ func (b *batch) make(ctx context.Context, requests []*request) error {
 	return b.write(ctx, accepted)
 }
 
-// lock returns a change for each of b.made, with its run and gap where those exist.
+// lock returns a change for each of b.taken, with its run and gap where those exist.
 func (b *batch) lock(ctx context.Context, requests []*request) ([]*change, error) {
 	runOf, err := b.RunsOfGaps(ctx, gapsOf(requests))
 	if err != nil {
 		return nil, err
 	}
 	// A batch's requests are all to runs, or all to gaps.
-	taken, runs := map[store.Key]bool{}, map[store.Key]*store.Run{}
+	seen, runs := map[store.Key]bool{}, map[store.Key]*store.Run{}
 	for _, r := range requests {
 		subject := r.run
 		if r.gap.ID != "" {
 			subject, r.run = r.gap, runOf[r.gap]
 		}
-		if taken[subject] {
+		if seen[subject] {
 			b.later = append(b.later, r)
 			continue
 		}
-		b.made, taken[subject], runs[r.run] = append(b.made, r), true, nil
+		b.taken, seen[subject], runs[r.run] = append(b.taken, r), true, nil
 	}
 	locked, err := b.LockRuns(ctx, slices.Collect(maps.Keys(runs))...)
 	if err != nil {
@@ -88,13 +88,13 @@ func (b *batch) lock(ctx context.Context, requests []*request) ([]*change, error
 		runs[run.Key()] = run
 	}
 	// The gaps are read only now, because a gap can change until its run is locked.
-	found, err := b.GapsByKey(ctx, gapsOf(b.made))
+	found, err := b.GapsByKey(ctx, gapsOf(b.taken))
 	gaps := map[store.Key]*store.Gap{}
 	for _, gap := range found {
 		gaps[store.Key{Project: gap.Project, ID: gap.ID}] = gap
 	}
-	changes := make([]*change, len(b.made))
-	for i, r := range b.made {
+	changes := make([]*change, len(b.taken))
+	for i, r := range b.taken {
 		changes[i] = &change{batch: b, run: runs[r.run], gap: gaps[r.gap]}
 	}
 	return changes, err
@@ -124,12 +124,12 @@ func (b *batch) write(ctx context.Context, changes []*change) error {
 		return err
 	}
 	var (
-		parts      []*store.Part
-		passes     []*store.Pass
-		profiles   []*store.Profile
-		gaps       []*store.Gap
-		deliveries []*store.Delivery
-		rest       []func(context.Context, *store.Tx) error
+		parts       []*store.Part
+		passes      []*store.Pass
+		profiles    []*store.Profile
+		gaps        []*store.Gap
+		deliveries  []*store.Delivery
+		otherWrites []func(context.Context, *store.Tx) error
 	)
 	for _, c := range changes {
 		if c.part != nil {
@@ -144,7 +144,7 @@ func (b *batch) write(ctx context.Context, changes []*change) error {
 		for _, gap := range c.gaps {
 			gap.RunSeq, gaps = c.run.Seq, append(gaps, gap)
 		}
-		deliveries, rest = append(deliveries, c.deliveries...), append(rest, c.rest...)
+		deliveries, otherWrites = append(deliveries, c.deliveries...), append(otherWrites, c.otherWrites...)
 		for _, then := range c.committed {
 			b.OnCommit(then)
 		}
@@ -155,7 +155,7 @@ func (b *batch) write(ctx context.Context, changes []*change) error {
 		func(ctx context.Context, tx *store.Tx) error { return tx.AddProfiles(ctx, profiles) },
 		func(ctx context.Context, tx *store.Tx) error { return tx.SaveGaps(ctx, gaps...) },
 		func(ctx context.Context, tx *store.Tx) error { return b.loop.send(ctx, tx, deliveries...) },
-	}, rest...) {
+	}, otherWrites...) {
 		if err := write(ctx, b.Tx); err != nil {
 			return err
 		}
@@ -171,7 +171,7 @@ func (b *batch) queuePasses(ctx context.Context, changes []*change) error {
 	jobs := make([]river.InsertManyParams, len(changes))
 	for i, c := range changes {
 		jobs[i] = river.InsertManyParams{Args: passArgs{Project: c.run.Project, RunID: c.run.ID}, InsertOpts: &river.InsertOpts{
-			Queue: passQueue, MaxAttempts: 5, Priority: b.loop.demand.priority(c.run.Project, 1, b.now),
+			Queue: passQueue, MaxAttempts: 5, Priority: b.loop.demand.priority(c.run.Project, b.now),
 		}}
 	}
 	inserted, err := b.loop.jobs.InsertManyTx(ctx, b.SQL, jobs)
@@ -188,8 +188,8 @@ func (b *batch) queuePasses(ctx context.Context, changes []*change) error {
 
 type readKey struct{ what, project, pipeline string }
 
-// shared returns what read gives, which the batch's other changes see too and so must not be altered.
-func shared[T any](c *change, what, pipeline string, read func() (T, error)) (T, error) {
+// readOnce returns what read gives, which the batch's other changes see too and so must not be altered.
+func readOnce[T any](c *change, what, pipeline string, read func() (T, error)) (T, error) {
 	key := readKey{what, c.run.Project, pipeline}
 	if value, known := c.read[key]; known {
 		return value.(T), nil
@@ -202,5 +202,5 @@ func shared[T any](c *change, what, pipeline string, read func() (T, error)) (T,
 }
 
 func (c *change) settings(ctx context.Context) (*store.Settings, error) {
-	return shared(c, "settings", c.run.Pipeline, func() (*store.Settings, error) { return c.Settings(ctx, c.run.Project, c.run.Pipeline) })
+	return readOnce(c, "settings", c.run.Pipeline, func() (*store.Settings, error) { return c.Settings(ctx, c.run.Project, c.run.Pipeline) })
 }

@@ -28,8 +28,8 @@ type change struct {
 	profile          *store.Profile
 	gaps             []*store.Gap
 	deliveries       []*store.Delivery
-	// rest holds the rarer writes, which follow the others.
-	rest []func(context.Context, *store.Tx) error
+	// otherWrites holds the rarer writes, which come last.
+	otherWrites []func(context.Context, *store.Tx) error
 	// handoff goes to the pass that this change queues, and committed runs after the commit.
 	handoff   *handoff
 	committed []func()
@@ -80,7 +80,9 @@ func (c *change) extendReview() {
 	c.saved, c.run.DueAt = true, c.run.Loop.ReviewAt
 }
 
-func (c *change) then(write func(context.Context, *store.Tx) error) { c.rest = append(c.rest, write) }
+func (c *change) alsoWrite(write func(context.Context, *store.Tx) error) {
+	c.otherWrites = append(c.otherWrites, write)
+}
 
 // setState moves the change's gap, keeping count of those that are out.
 func (c *change) setState(state store.GapState) {
@@ -96,7 +98,7 @@ func (c *change) revise(ctx context.Context) error {
 	if c.run.Status != critic.StatusComplete {
 		return nil
 	}
-	c.then(func(ctx context.Context, tx *store.Tx) error { return tx.DeleteProfile(ctx, c.run) })
+	c.alsoWrite(func(ctx context.Context, tx *store.Tx) error { return tx.DeleteProfile(ctx, c.run) })
 	return c.renewLimits(ctx)
 }
 
@@ -136,7 +138,7 @@ func (c *change) settle(ctx context.Context, status critic.Status, reason string
 	run.Status, run.Reason, run.UpdatedAt = status, store.Text(reason, maxReason), c.now
 	run.Loop.ReviewAt, run.Loop.Out = time.Time{}, 0
 	if run.OpenGaps > 0 {
-		c.then(func(ctx context.Context, tx *store.Tx) error { return tx.RecallGaps(ctx, run) })
+		c.alsoWrite(func(ctx context.Context, tx *store.Tx) error { return tx.RecallGaps(ctx, run) })
 	}
 	c.committed = append(c.committed, func() { c.loop.countSettled(run) })
 	return c.announce(ctx)

@@ -44,14 +44,14 @@ func (l *Loop) commitTogether(requests []*request) {
 	err := recovering(func() error {
 		return l.store.Update(context.Background(), func(ctx context.Context, tx *store.Tx) error {
 			b = &batch{Tx: tx, loop: l, read: map[readKey]any{}}
-			err := b.make(ctx, requests)
+			err := b.apply(ctx, requests)
 			written = err == nil
 			return err
 		})
 	})
 	switch {
 	case err == nil:
-		for _, r := range b.made {
+		for _, r := range b.taken {
 			close(r.done)
 		}
 		l.groupOf(requests[0]).add(b.later...)

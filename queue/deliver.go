@@ -40,8 +40,8 @@ type outgoing struct {
 
 func (l *Loop) readAllOutgoing(batch []*outgoing) error {
 	ctx, keys := context.Background(), make([]store.Key, len(batch))
-	for i, p := range batch {
-		keys[i] = p.key
+	for i, out := range batch {
+		keys[i] = out.key
 	}
 	deliveries, err := l.store.DeliveriesByKey(ctx, keys)
 	if err != nil {
@@ -57,18 +57,18 @@ func (l *Loop) readAllOutgoing(batch []*outgoing) error {
 			endpoints[delivery.EndpointID] = endpoint
 		}
 		// A replay can put two jobs of one delivery here, and each gets its own row.
-		p := batch[slices.IndexFunc(batch, func(p *outgoing) bool { return p.delivery == nil && p.key.ID == delivery.ID })]
-		p.delivery, p.endpoint = delivery, endpoint
+		out := batch[slices.IndexFunc(batch, func(out *outgoing) bool { return out.delivery == nil && out.key.ID == delivery.ID })]
+		out.delivery, out.endpoint = delivery, endpoint
 	}
 	return nil
 }
 
 func (l *Loop) deliver(ctx context.Context, job *river.Job[deliveryArgs]) error {
-	p := &outgoing{key: store.Key{Project: job.Args.Project, ID: job.Args.ID}}
-	if err := l.readOutgoing(p); err != nil {
+	out := &outgoing{key: store.Key{Project: job.Args.Project, ID: job.Args.ID}}
+	if err := l.readOutgoing(out); err != nil {
 		return err
 	}
-	delivery, endpoint := p.delivery, p.endpoint
+	delivery, endpoint := out.delivery, out.endpoint
 	if delivery == nil || delivery.State != store.DeliveryPending || delivery.Replays != job.Args.Replays {
 		return nil
 	}

@@ -125,7 +125,7 @@ func (c *change) failures(ctx context.Context) ([]critic.Failure, error) {
 // subscribers returns the endpoints for an event of this run: those that name
 // its pipeline first, and within each kind the newest first.
 func (c *change) subscribers(ctx context.Context, event string) ([]*store.Endpoint, error) {
-	endpoints, err := shared(c, "endpoints", "", func() ([]*store.Endpoint, error) { return c.Endpoints(ctx, c.run.Project) })
+	endpoints, err := readOnce(c, "endpoints", "", func() ([]*store.Endpoint, error) { return c.Endpoints(ctx, c.run.Project) })
 	var named, general []*store.Endpoint
 	for _, endpoint := range endpoints {
 		switch {
@@ -167,7 +167,7 @@ func (l *Loop) queueDeliveries(ctx context.Context, tx *store.Tx, deliveries ...
 	jobs, now := make([]river.InsertManyParams, len(deliveries)), time.Now()
 	for i, d := range deliveries {
 		jobs[i] = river.InsertManyParams{Args: deliveryArgs{Project: d.Project, ID: d.ID, Replays: d.Replays}, InsertOpts: &river.InsertOpts{
-			Queue: webhookQueue, MaxAttempts: 1000, Priority: l.demand.priority(d.Project, 1, now),
+			Queue: webhookQueue, MaxAttempts: 1000, Priority: l.demand.priority(d.Project, now),
 		}}
 	}
 	_, err := l.jobs.InsertManyFastTx(ctx, tx.SQL, jobs)

@@ -21,16 +21,16 @@ type recent struct {
 	at   time.Time
 }
 
-// priority counts a project's new jobs and returns River's priority for them:
+// priority counts a project's new job and returns River's priority for it:
 // 1 (first) under 10 jobs in about the last minute, down to 4 from 1,000.
-func (d *demand) priority(project string, jobs int, now time.Time) int {
+func (d *demand) priority(project string, now time.Time) int {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.projects == nil {
 		d.projects = map[string]recent{}
 	}
 	before := d.projects[project]
-	load := before.jobs*math.Exp(-now.Sub(before.at).Minutes()) + float64(jobs)
+	load := before.jobs*math.Exp(-now.Sub(before.at).Minutes()) + 1
 	d.projects[project] = recent{load, now}
 	return min(1+int(math.Log10(load)), 4)
 }

@@ -28,14 +28,14 @@ type handoff struct {
 // handoffs keeps the latest by job id. One that no pass takes is overwritten in time.
 type handoffs [256]atomic.Pointer[handoff]
 
-func (h *handoffs) put(run *store.Run, left *handoff) {
-	left.run = run
-	h[run.Loop.JobID%int64(len(h))].Store(left)
+func (h *handoffs) put(run *store.Run, handed *handoff) {
+	handed.run = run
+	h[run.Loop.JobID%int64(len(h))].Store(handed)
 }
 
 func (h *handoffs) of(job int64) *handoff {
-	if left := h[job%int64(len(h))].Load(); left != nil && left.run.Loop.JobID == job {
-		return left
+	if handed := h[job%int64(len(h))].Load(); handed != nil && handed.run.Loop.JobID == job {
+		return handed
 	}
 	return nil
 }
@@ -54,7 +54,7 @@ func (c *change) handOff(ctx context.Context, record *critic.Record) (err error)
 		return err
 	}
 	if !in.settings.NoHistory {
-		in.baseline, err = shared(c, "baseline", c.run.Pipeline, func() ([]*store.Profile, error) { return c.Baseline(ctx, c.run) })
+		in.baseline, err = readOnce(c, "baseline", c.run.Pipeline, func() ([]*store.Profile, error) { return c.Baseline(ctx, c.run) })
 	}
 	c.handoff.inputs.Store(in)
 	return err

@@ -72,7 +72,8 @@ func (l *Loop) judge(ctx context.Context, run *store.Run, in *inputs) (_ *judgem
 		return nil, err
 	}
 	record := in.record
-	if record.ID, record.Pipeline = run.ID, run.Pipeline; !in.settings.Declared.IsZero() {
+	record.ID, record.Pipeline = run.ID, run.Pipeline
+	if !in.settings.Declared.IsZero() {
 		record.Declared = record.Declared.Merge(in.settings.Declared)
 	}
 	j := &judgement{revision: run.Revision, settings: in.settings, gaps: in.gaps, memory: run.Loop.Memory}

@@ -41,7 +41,7 @@ func (w *passWorker) Work(ctx context.Context, job *river.Job[passArgs]) error {
 		}
 		defer release()
 	}
-	if left := w.loop.handoffs.of(job.ID); left != nil && w.loop.passOnce(ctx, left) == nil {
+	if handed := w.loop.handoffs.of(job.ID); handed != nil && w.loop.passOnce(ctx, handed) == nil {
 		return nil
 	}
 	err := w.loop.pass(ctx, job.ID, store.Key{Project: job.Args.Project, ID: job.Args.RunID}, nil)
@@ -56,19 +56,19 @@ func owns(job int64, run *store.Run) bool {
 }
 
 // passOnce runs a handed-off pass for whoever comes first, its job or a caller that waits for it. The other waits for the result.
-func (l *Loop) passOnce(ctx context.Context, left *handoff) error {
-	left.once.Do(func() {
-		left.err = recovering(func() error { return l.pass(ctx, left.run.Loop.JobID, left.run.Key(), left) })
+func (l *Loop) passOnce(ctx context.Context, handed *handoff) error {
+	handed.once.Do(func() {
+		handed.err = recovering(func() error { return l.pass(ctx, handed.run.Loop.JobID, handed.run.Key(), handed) })
 	})
-	return left.err
+	return handed.err
 }
 
 // pass judges a run, and then commits if the run is still as it was.
-func (l *Loop) pass(ctx context.Context, job int64, key store.Key, left *handoff) (err error) {
+func (l *Loop) pass(ctx context.Context, job int64, key store.Key, handed *handoff) (err error) {
 	var in *inputs
 	var run *store.Run
-	if left != nil {
-		run, in = left.run, left.inputs.Swap(nil)
+	if handed != nil {
+		run, in = handed.run, handed.inputs.Swap(nil)
 	}
 	if in == nil {
 		if run, err = l.store.Run(ctx, key.Project, key.ID); err != nil || !owns(job, run) {
@@ -101,8 +101,8 @@ func (l *Loop) pass(ctx context.Context, job int64, key store.Key, left *handoff
 			again = river.JobSnooze(criticBackoff(j.err, state.Failures))
 		default:
 			verdict, err := c.conclude(ctx, j)
-			if left != nil {
-				c.committed = append(c.committed, func() { left.verdict.Store(c.run.Verdict(*verdict)) })
+			if handed != nil {
+				c.committed = append(c.committed, func() { handed.verdict.Store(c.run.Verdict(*verdict)) })
 			}
 			return err
 		}

@@ -41,10 +41,13 @@ func TestRetryAfter(t *testing.T) {
 func TestAQuietProjectGoesAheadOfABusyOne(t *testing.T) {
 	var d demand
 	now := time.Now()
-	if busy, quiet := d.priority("busy", 5000, now), d.priority("quiet", 1, now); busy != 4 || quiet != 1 {
+	for range 5000 {
+		d.priority("busy", now)
+	}
+	if busy, quiet := d.priority("busy", now), d.priority("quiet", now); busy != 4 || quiet != 1 {
 		t.Errorf("priorities %d and %d", busy, quiet)
 	}
-	if later := d.priority("busy", 1, now.Add(10*time.Minute)); later != 1 {
+	if later := d.priority("busy", now.Add(10*time.Minute)); later != 1 {
 		t.Errorf("ten minutes on, its priority is %d", later)
 	}
 }

@@ -3,7 +3,6 @@ package queue
 import (
 	"cmp"
 	"context"
-	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -68,7 +67,7 @@ func (l *Loop) Submit(ctx context.Context, project string, record *critic.Record
 				return err
 			}
 			c.run.Loop.Size -= len(earlier.Content)
-			c.then(func(ctx context.Context, tx *store.Tx) error { return tx.DeletePart(ctx, earlier) })
+			c.alsoWrite(func(ctx context.Context, tx *store.Tx) error { return tx.DeletePart(ctx, earlier) })
 		}
 		labelRun(c.run, record, how.Files)
 		if err := c.add(ctx, part); err != nil {
@@ -83,7 +82,7 @@ func (l *Loop) checkSubmission(id string, record *critic.Record, how Submission)
 	if err := cmp.Or(checkNames("the run's id", id, "the pipeline", record.Pipeline), CheckLimits(how.Limits)); err != nil {
 		return err
 	}
-	if strings.HasPrefix(id, SessionPrefix) {
+	if IsSession(id) {
 		return refuse(ErrInvalid, "ids that start with %q are kept for hooks' verdicts", SessionPrefix)
 	}
 	if err := l.config.Critic.Readable(record); err != nil && !how.Draft {

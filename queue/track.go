@@ -156,7 +156,7 @@ func (t *tracking) save(c *change) (err error) {
 		}
 	}
 	for _, gap := range t.vanished {
-		c.then(func(ctx context.Context, tx *store.Tx) error { return tx.DeleteGap(ctx, gap) })
+		c.alsoWrite(func(ctx context.Context, tx *store.Tx) error { return tx.DeleteGap(ctx, gap) })
 	}
 	c.pass, t.pass.Status, t.pass.Round, t.pass.OpenGaps = &t.pass, c.run.Status, c.run.Round, c.run.OpenGaps
 	t.pass.Verdict, err = json.Marshal(t.verdict)

@@ -35,7 +35,7 @@ func (l *Loop) Waive(ctx context.Context, project, gapID string, how Waiving) (*
 		case how.ForPipeline && c.run.Pipeline == "":
 			return refuse(ErrConflict, "the run has no pipeline to excuse this in")
 		case how.ForPipeline:
-			c.then(func(ctx context.Context, tx *store.Tx) error {
+			c.alsoWrite(func(ctx context.Context, tx *store.Tx) error {
 				return tx.PutExcuses(ctx, project, c.run.Pipeline, waiver.Excuses()...)
 			})
 			c.save()
