@@ -8,6 +8,7 @@ import (
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/model"
+	"github.com/lacuna-critic/lacuna/internal/agent"
 )
 
 // printDryRun prints each request that a first pass over record would send, and
@@ -17,8 +18,12 @@ func printDryRun(ctx context.Context, w io.Writer, c *critic.Critic, record *cri
 	if err != nil {
 		return err
 	}
-	dry, rehearsal := *c, &dryModel{planner: planner}
-	dry.Model = rehearsal
+	var requests []model.Request
+	dry := *c
+	dry.Model = agent.StandIn(func(brief critic.Brief) (err error) {
+		requests, err = planner.DryRun(brief)
+		return err
+	})
 	if _, err := dry.Pass(ctx, record, critic.Prior{}); err != nil {
 		return err
 	}
@@ -28,29 +33,18 @@ func printDryRun(ctx context.Context, w io.Writer, c *critic.Critic, record *cri
 		destination = "these messages, through `" + program + "`"
 	}
 	tokens, size := 0, 0
-	for i, request := range rehearsal.requests {
+	for i, request := range requests {
 		body, err := planner.Body(request)
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(w, "Request %d of %d: %s\n%s\n", i+1, len(rehearsal.requests), destination, body)
+		fmt.Fprintf(w, "Request %d of %d: %s\n%s\n", i+1, len(requests), destination, body)
 		tokens, size = tokens+request.Tokens(), size+len(body)
 	}
-	if len(rehearsal.requests) > 1 {
+	if len(requests) > 1 {
 		fmt.Fprintln(w, "Each request after the first would also list the gaps that the earlier ones opened.")
 	}
 	_, err = fmt.Fprintf(w, "Nothing was sent. Requests: %d, bytes: %d, prompt tokens: about %d, budget: %d.\n",
-		len(rehearsal.requests), size, tokens, planner.Config().Budget)
+		len(requests), size, tokens, planner.Config().Budget)
 	return err
-}
-
-// dryModel stands in a pass for the model, and keeps what it would have been asked.
-type dryModel struct {
-	planner  *model.Critic
-	requests []model.Request
-}
-
-func (d *dryModel) Propose(_ context.Context, brief critic.Brief) (_ critic.Proposals, err error) {
-	d.requests, err = d.planner.DryRun(brief)
-	return critic.Proposals{}, err
 }

@@ -3,9 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -40,10 +38,7 @@ func (a *Agent) ChooseModel(host, name string) error {
 	if name != "" {
 		return writeFile(a.path("model", host), []byte(name+"\n"))
 	}
-	if err := os.Remove(a.path("model", host)); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
+	return os.RemoveAll(a.path("model", host))
 }
 
 // memoryPath is where the model's findings in a transcript are kept. With them the
@@ -106,15 +101,12 @@ type Estimate struct {
 	NoModel int
 }
 
-// estimator stands in a pass for the model, and sends nothing.
-type estimator struct {
-	Model
-	tokens int
-}
+// StandIn takes the model's place in a pass. It is shown what the model would be asked, and nothing is sent.
+type StandIn func(critic.Brief) error
 
-func (e *estimator) Propose(_ context.Context, brief critic.Brief) (_ critic.Proposals, err error) {
-	e.tokens, err = e.Estimate(brief)
-	return critic.Proposals{}, err
+// Propose proposes nothing.
+func (s StandIn) Propose(_ context.Context, brief critic.Brief) (critic.Proposals, error) {
+	return critic.Proposals{}, s(brief)
 }
 
 // Estimate works out what Review would send for the sessions.
@@ -125,23 +117,32 @@ func (a *Agent) Estimate(ctx context.Context, sessions []*Session) (Estimate, er
 	a = a.withFixedConfig()
 	inParallel(ctx, sessions, func(s *Session) {
 		model, err := a.Model(s.Host)
-		dry := &estimator{Model: model}
+		tokens := 0
 		if model != nil {
-			var r *reading
-			if r, err = a.read(s.transcript, s.Dir); err == nil {
-				_, err = a.pass(ctx, r, dry)
-			}
+			tokens, err = a.unreadTokens(ctx, s, model)
 		}
 		mutex.Lock()
 		defer mutex.Unlock()
 		if failure = cmp.Or(failure, err); model == nil {
 			estimate.NoModel++
-		} else if dry.tokens > 0 {
-			estimate.Sessions, estimate.Tokens = append(estimate.Sessions, s), estimate.Tokens+dry.tokens
+		} else if tokens > 0 {
+			estimate.Sessions, estimate.Tokens = append(estimate.Sessions, s), estimate.Tokens+tokens
 		}
 	})
 	slices.SortFunc(estimate.Sessions, func(a, b *Session) int { return b.Ended.Compare(a.Ended) })
 	return estimate, cmp.Or(ctx.Err(), failure)
+}
+
+func (a *Agent) unreadTokens(ctx context.Context, s *Session, model Model) (tokens int, err error) {
+	r, err := a.read(s.transcript, s.Dir)
+	if err != nil {
+		return 0, err
+	}
+	_, err = a.pass(ctx, r, StandIn(func(brief critic.Brief) (err error) {
+		tokens, err = model.Estimate(brief)
+		return err
+	}))
+	return tokens, err
 }
 
 const (

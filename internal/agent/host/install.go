@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/natefinch/atomic"
@@ -163,13 +164,7 @@ func plan(edits ...edit) ([]Change, error) {
 		}
 		change.After = after
 	}
-	var needed []Change
-	for _, change := range changes {
-		if !bytes.Equal(change.Before, change.After) {
-			needed = append(needed, change)
-		}
-	}
-	return needed, nil
+	return slices.DeleteFunc(changes, func(c Change) bool { return bytes.Equal(c.Before, c.After) }), nil
 }
 
 func (e edit) keepingStyle(original []byte) ([]byte, error) {

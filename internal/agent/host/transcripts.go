@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -93,12 +94,10 @@ func (h *Host) Keeps(home, path string) bool {
 	if err != nil {
 		return false
 	}
-	for _, pattern := range h.transcripts {
-		if matched, _ := filepath.Match(filepath.FromSlash(pattern), relative); matched {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(h.transcripts, func(pattern string) bool {
+		matched, _ := filepath.Match(filepath.FromSlash(pattern), relative)
+		return matched
+	})
 }
 
 // Origin is what can be learnt of a session without reading all of it.

@@ -2,6 +2,7 @@ package host
 
 import (
 	"os"
+	"slices"
 	"strings"
 )
 
@@ -24,10 +25,8 @@ const passedVariable = "LACUNA_PASSED"
 
 func geminiHookVariables() map[string]string {
 	var lines strings.Builder
-	for _, names := range [][]string{neededVariables, geminiSignInVariables} {
-		for _, name := range names {
-			lines.WriteString(name + "=$" + name + "\n")
-		}
+	for _, name := range slices.Concat(neededVariables, geminiSignInVariables) {
+		lines.WriteString(name + "=$" + name + "\n")
 	}
 	return map[string]string{passedVariable: lines.String()}
 }
