@@ -49,18 +49,23 @@ func callServer(cmd *cobra.Command, method, path string, names []string, query u
 	return answer, err
 }
 
+// printer writes an answer for people to read.
+type printer func(cmd *cobra.Command, answer gjson.Result) error
+
+func printNothing(*cobra.Command, gjson.Result) error { return nil }
+
 // showAnswer prints an answer through text, or as it is under --json.
-func showAnswer(cmd *cobra.Command, answer json.RawMessage, text func(gjson.Result) error) error {
+func showAnswer(cmd *cobra.Command, answer json.RawMessage, text printer) error {
 	if asJSON, _ := cmd.Flags().GetBool("json"); asJSON {
 		_, err := fmt.Fprint(cmd.OutOrStdout(), gjson.GetBytes(answer, "@pretty").Raw)
 		return err
 	}
-	return text(gjson.ParseBytes(answer))
+	return text(cmd, gjson.ParseBytes(answer))
 }
 
 // answerTable returns a printer of the list under key. Each column is "HEADING=path", with a gjson path.
-func answerTable(cmd *cobra.Command, key string, columns ...string) func(gjson.Result) error {
-	return func(answer gjson.Result) error {
+func answerTable(key string, columns ...string) printer {
+	return func(cmd *cobra.Command, answer gjson.Result) error {
 		out := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 		headings, paths := make([]string, len(columns)), make([]string, len(columns))
 		for i, column := range columns {
@@ -83,8 +88,8 @@ func answerTable(cmd *cobra.Command, key string, columns ...string) func(gjson.R
 }
 
 // secretOnly returns a printer that puts only the secret on stdout, for a script to capture.
-func secretOnly(cmd *cobra.Command, noun string) func(gjson.Result) error {
-	return func(answer gjson.Result) error {
+func secretOnly(noun string) printer {
+	return func(cmd *cobra.Command, answer gjson.Result) error {
 		fmt.Fprintf(cmd.ErrOrStderr(), "This is the secret of %s %s. It is not shown again.\n", noun, answer.Get("id"))
 		_, err := fmt.Fprintln(cmd.OutOrStdout(), answer.Get("secret"))
 		return err
@@ -92,8 +97,7 @@ func secretOnly(cmd *cobra.Command, noun string) func(gjson.Result) error {
 }
 
 // newCall returns a command that makes one call, with its arguments in the path.
-// A nil printer prints nothing unless --json asks.
-func newCall(use, short, method, path string, body any, printer func(*cobra.Command) func(gjson.Result) error) *cobra.Command {
+func newCall(use, short, method, path string, body any, text printer) *cobra.Command {
 	return &cobra.Command{
 		Use: use, Short: short, Args: cobra.ExactArgs(strings.Count(path, "%s")),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -101,10 +105,7 @@ func newCall(use, short, method, path string, body any, printer func(*cobra.Comm
 			if err != nil {
 				return err
 			}
-			if printer == nil {
-				return showAnswer(cmd, answer, func(gjson.Result) error { return nil })
-			}
-			return showAnswer(cmd, answer, printer(cmd))
+			return showAnswer(cmd, answer, text)
 		},
 	}
 }

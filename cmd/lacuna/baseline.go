@@ -32,7 +32,7 @@ func readBaseline(
 	var profiles []critic.Profile
 	var warnings []critic.Warning
 	for _, run := range slices.Backward(runs) {
-		if slices.ContainsFunc(run.files, func(file string) bool { return isOneOf(file, current) }) {
+		if slices.ContainsFunc(run.files, func(file string) bool { return isOneOf(file, current...) }) {
 			continue
 		}
 		result, err := run.judge(ctx, judge, critic.Prior{Waivers: waivers, Baseline: profiles})

@@ -10,8 +10,6 @@ import (
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
-func init() { commands = append(commands, newCheckCommand) }
-
 const failOnFailedHelp = "exit 1 also if a stage ran and failed"
 
 type checkFlags struct {

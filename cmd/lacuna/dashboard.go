@@ -11,10 +11,7 @@ import (
 	"github.com/lacuna-critic/lacuna/internal/store"
 )
 
-func init() { mounts = append(mounts, mountDashboard) }
-
-func mountDashboard(s *service) error {
-	ctx := context.Background()
+func (s *service) mountDashboard(ctx context.Context) error {
 	config := dashboard.Config{
 		Store: s.store, Loop: s.loop, API: s.api, Prompt: report.RunPrompt, Absence: report.Absence, Redact: formats.Redact,
 	}

@@ -9,8 +9,6 @@ import (
 	"github.com/lacuna-critic/lacuna/internal/agent"
 )
 
-func init() { commands = append(commands, newDismissCommand) }
-
 func newDismissCommand() *cobra.Command {
 	var undo bool
 	var paths []string

@@ -26,8 +26,6 @@ import (
 // reachTime bounds each check of something that should answer at once.
 const reachTime = 10 * time.Second
 
-func init() { commands = append(commands, newDoctorCommand) }
-
 func newDoctorCommand() *cobra.Command {
 	var fullContext bool
 	command := &cobra.Command{

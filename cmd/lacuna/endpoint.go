@@ -13,23 +13,19 @@ import (
 	"github.com/lacuna-critic/lacuna/internal/report"
 )
 
-func init() { commands = append(commands, newEndpointCommand) }
-
 func newEndpointCommand() *cobra.Command {
-	list := func(cmd *cobra.Command) func(gjson.Result) error {
-		return answerTable(cmd, "endpoints", "ID=id", "URL=url", "PIPELINES=pipelines", "EVENTS=events", "DISABLED=disabled_reason")
-	}
-	newSecret := func(cmd *cobra.Command) func(gjson.Result) error { return secretOnly(cmd, "endpoint") }
+	list := answerTable("endpoints", "ID=id", "URL=url", "PIPELINES=pipelines", "EVENTS=events", "DISABLED=disabled_reason")
+	newSecret := secretOnly("endpoint")
 	const one = "/v1/endpoints/%s"
 	return newAdminGroup("endpoint", "Manage webhook endpoints and their deliveries",
 		"Manage webhook endpoints and their deliveries, on LACUNA_URL with an admin's LACUNA_TOKEN.",
 		newEndpointAddCommand(), newEndpointTestCommand(), newDeliveriesCommand(),
 		newCall("list", "List endpoints", http.MethodGet, "/v1/endpoints", nil, list),
-		newCall("remove ID", "Remove an endpoint", http.MethodDelete, one, nil, nil),
-		newCall("disable ID", "Stop sending to an endpoint", http.MethodPatch, one, map[string]bool{"disabled": true}, nil),
-		newCall("enable ID", "Send to an endpoint again", http.MethodPatch, one, map[string]bool{"disabled": false}, nil),
+		newCall("remove ID", "Remove an endpoint", http.MethodDelete, one, nil, printNothing),
+		newCall("disable ID", "Stop sending to an endpoint", http.MethodPatch, one, map[string]bool{"disabled": true}, printNothing),
+		newCall("enable ID", "Send to an endpoint again", http.MethodPatch, one, map[string]bool{"disabled": false}, printNothing),
 		newCall("rotate ID", "Print a new secret; the old one also signs for 24 hours", http.MethodPost, one+"/rotate", nil, newSecret),
-		newCall("replay DELIVERY", "Send a delivery again", http.MethodPost, "/v1/deliveries/%s/replay", nil, nil),
+		newCall("replay DELIVERY", "Send a delivery again", http.MethodPost, "/v1/deliveries/%s/replay", nil, printNothing),
 	)
 }
 
@@ -43,7 +39,7 @@ func newEndpointAddCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return showAnswer(cmd, answer, secretOnly(cmd, "endpoint"))
+			return showAnswer(cmd, answer, secretOnly("endpoint"))
 		},
 	}
 	command.Flags().StringArrayVar(&pipelines, "pipeline", nil, "send only this pipeline's events (repeatable)")
@@ -59,7 +55,7 @@ func newEndpointTestCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			err = showAnswer(cmd, delivery, func(d gjson.Result) error {
+			err = showAnswer(cmd, delivery, func(cmd *cobra.Command, d gjson.Result) error {
 				outcome := d.Get("tries.0.error").String()
 				if status := d.Get("tries.0.status"); status.Exists() {
 					outcome = fmt.Sprintf("HTTP %s in %s ms", status, d.Get("tries.0.duration_ms"))
@@ -98,7 +94,7 @@ func newDeliveriesCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return showAnswer(cmd, answer, answerTable(cmd, "deliveries",
+			return showAnswer(cmd, answer, answerTable("deliveries",
 				"ID=id", "TYPE=type", "RUN=run_id", "STATE=state", "TRIES=tries.#", "HTTP=tries.@reverse.0.status", "ERROR=tries.@reverse.0.error"))
 		},
 	}

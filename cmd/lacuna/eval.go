@@ -16,8 +16,6 @@ import (
 
 const evalCaveat = "This cannot measure obligations that the critic never noticed: it tries only those that it found, and found met."
 
-func init() { commands = append(commands, newEvalCommand) }
-
 func newEvalCommand() *cobra.Command {
 	var limit int
 	var asJSON bool

@@ -11,8 +11,6 @@ import (
 	"github.com/lacuna-critic/lacuna/critic/rules"
 )
 
-func init() { commands = append(commands, newExplainCommand) }
-
 func newExplainCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "explain [RULE]",

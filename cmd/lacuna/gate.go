@@ -15,8 +15,6 @@ import (
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
-func init() { commands = append(commands, newGateCommand) }
-
 type gateFlags struct {
 	output  verdictOutput
 	repo    repoFlags

@@ -47,7 +47,7 @@ func (w *execWorker) handleInCheckout(ctx context.Context, gap client.Dispatch, 
 
 func filesOf(inputs []formats.Input) (files client.Files) {
 	for _, input := range inputs {
-		files = append(files, client.File{Name: input.Name, Data: input.Data})
+		files = append(files, client.File(input))
 	}
 	return files
 }

@@ -17,8 +17,6 @@ import (
 	"github.com/lacuna-critic/lacuna/internal/report"
 )
 
-func init() { commands = append(commands, newHookCommand) }
-
 func newHookCommand() *cobra.Command {
 	var warn, rulesOnly, background bool
 	cmd := &cobra.Command{

@@ -12,8 +12,6 @@ import (
 	"github.com/lacuna-critic/lacuna/internal/report"
 )
 
-func init() { commands = append(commands, newInitCommand) }
-
 func newInitCommand() *cobra.Command {
 	var dryRun bool
 	cmd := &cobra.Command{
@@ -42,7 +40,7 @@ func initConfig(cmd *cobra.Command, dir string, dryRun bool) error {
 		_, err := fmt.Fprint(out, suggestion.Config)
 		return err
 	}
-	if existing := configFile(dir); existing != "" && isOneOf(filepath.Dir(existing), []string{dir}) {
+	if existing := configFile(dir); existing != "" && isOneOf(filepath.Dir(existing), dir) {
 		return errors.New(filepath.Base(existing) + " is already there; --dry-run prints what init would write")
 	}
 	path := filepath.Join(dir, ".lacuna.yaml")

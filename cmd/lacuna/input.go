@@ -86,7 +86,7 @@ func withSubagentFiles(paths []string) []string {
 		for _, stage := range record.Stages {
 			for _, event := range stage.Events {
 				if file := event.At.File; !seen[file] {
-					if seen[file] = true; !isOneOf(file, all) {
+					if seen[file] = true; !isOneOf(file, all...) {
 						all = append(all, file)
 					}
 				}

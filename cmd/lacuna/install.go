@@ -15,8 +15,6 @@ import (
 	"github.com/lacuna-critic/lacuna/internal/agent/host"
 )
 
-func init() { commands = append(commands, newInstallCommand, newUninstallCommand) }
-
 type installFlags struct {
 	project, dryRun, warn bool
 	model                 string
@@ -160,7 +158,7 @@ func program(shared bool) (string, error) {
 	}
 	onPath, err := exec.LookPath("lacuna")
 	switch {
-	case err != nil || !isOneOf(onPath, []string{self}):
+	case err != nil || !isOneOf(onPath, self):
 		return self, nil //nolint:nilerr // Not being on PATH is no error.
 	case shared:
 		return "lacuna", nil

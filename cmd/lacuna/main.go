@@ -25,9 +25,6 @@ const (
 // errNotComplete ends a command that has printed its verdict with exit code 1.
 var errNotComplete = errors.New("not complete")
 
-// commands holds a constructor for each command. Each command's file registers its own.
-var commands []func() *cobra.Command
-
 func main() {
 	// A dependency links the profiler in, which turns on sampling that nothing reads.
 	runtime.MemProfileRate = 0
@@ -42,9 +39,11 @@ func run() int {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	for _, newCommand := range commands {
-		root.AddCommand(newCommand())
-	}
+	root.AddCommand(
+		newCheckCommand(), newGateCommand(), newRunCommand(), newInitCommand(), newExplainCommand(), newSchemaCommand(), newEvalCommand(),
+		newInstallCommand(), newUninstallCommand(), newHookCommand(), newScanCommand(), newStatsCommand(), newDismissCommand(), newMCPCommand(),
+		newServeCommand(), newTokenCommand(), newEndpointCommand(), newPipelineCommand(), newDoctorCommand(), newVersionCommand(),
+	)
 	err := root.ExecuteContext(context.Background())
 	switch {
 	case err == nil:

@@ -6,19 +6,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
-	"github.com/lacuna-critic/lacuna/api/mcpserver"
 	"github.com/lacuna-critic/lacuna/internal/agent"
-	"github.com/lacuna-critic/lacuna/internal/report"
-	"github.com/lacuna-critic/lacuna/internal/store"
 )
-
-func init() {
-	commands = append(commands, newMCPCommand)
-	mounts = append(mounts, func(s *service) error {
-		s.api.Mount(mcpserver.Path, store.RolePipeline, mcpserver.New(s.api, report.Prompt, version()))
-		return nil
-	})
-}
 
 func newMCPCommand() *cobra.Command {
 	return &cobra.Command{

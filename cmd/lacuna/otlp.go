@@ -8,13 +8,6 @@ import (
 	"github.com/lacuna-critic/lacuna/internal/store"
 )
 
-func init() {
-	mounts = append(mounts, func(s *service) error {
-		s.api.MountTraces(splitSpans)
-		return nil
-	})
-}
-
 func splitSpans(body []byte, isProtobuf bool) ([]*store.Span, error) {
 	spans, err := formats.SplitOTLP(body, isProtobuf)
 	if errors.Is(err, formats.ErrTooLarge) {

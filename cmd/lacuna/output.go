@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/mattn/go-isatty"
@@ -54,7 +55,7 @@ func (o *verdictOutput) parse(cmd *cobra.Command, inputs []string) (err error) {
 		if path == "" {
 			return fmt.Errorf("--report %s: write it as FORMAT=PATH, such as sarif=lacuna.sarif", flag)
 		}
-		if isOneOf(path, inputs) {
+		if isOneOf(path, inputs...) {
 			return fmt.Errorf("--report %s would overwrite an input", flag)
 		}
 		format, err := report.Lookup(name)
@@ -107,15 +108,13 @@ func isTerminalStream(stream any) bool {
 }
 
 // isOneOf reports whether path is one of the files, however either is spelled.
-func isOneOf(path string, files []string) bool {
+func isOneOf(path string, files ...string) bool {
 	info, err := os.Stat(path)
 	if err != nil {
 		return false
 	}
-	for _, file := range files {
-		if other, err := os.Stat(file); err == nil && os.SameFile(info, other) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(files, func(file string) bool {
+		other, err := os.Stat(file)
+		return err == nil && os.SameFile(info, other)
+	})
 }

@@ -12,32 +12,24 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-func init() { commands = append(commands, newPipelineCommand) }
-
 const pipelinePath = "/v1/pipelines/%s"
 
 func newPipelineCommand() *cobra.Command {
-	list := func(cmd *cobra.Command) func(gjson.Result) error {
-		return answerTable(cmd, "pipelines",
-			"NAME=name", "MODEL REQUIRED=settings.require_model", "HISTORY=settings.history", "EXCUSES=excuses.#")
+	list := answerTable("pipelines",
+		"NAME=name", "MODEL REQUIRED=settings.require_model", "HISTORY=settings.history", "EXCUSES=excuses.#")
+	settings := func(cmd *cobra.Command, pipeline gjson.Result) error {
+		_, err := fmt.Fprint(cmd.OutOrStdout(), pipeline.Get("settings|@pretty").Raw)
+		return err
 	}
-	settings := func(cmd *cobra.Command) func(gjson.Result) error {
-		return func(pipeline gjson.Result) error {
-			_, err := fmt.Fprint(cmd.OutOrStdout(), pipeline.Get("settings|@pretty").Raw)
-			return err
-		}
-	}
-	excuses := func(cmd *cobra.Command) func(gjson.Result) error {
-		return answerTable(cmd, "excuses", "FINGERPRINT=fingerprint", "ACTION=action", "REASON=reason", "BY=by")
-	}
+	excuses := answerTable("excuses", "FINGERPRINT=fingerprint", "ACTION=action", "REASON=reason", "BY=by")
 	return newAdminGroup("pipeline", "Manage a pipeline's standing declarations, limits and excuses",
 		"Manage a pipeline's standing declarations, limits and excuses, on LACUNA_URL with an admin's LACUNA_TOKEN.",
 		newPipelineSetCommand(), newPipelineExcuseCommand(),
 		newCall("list", "List the pipelines that have settings or excuses", http.MethodGet, "/v1/pipelines", nil, list),
 		newCall("show NAME", "Print a pipeline's settings, in the form that set reads", http.MethodGet, pipelinePath, nil, settings),
-		newCall("remove NAME", "Remove a pipeline's settings and excuses; its runs stay", http.MethodDelete, pipelinePath, nil, nil),
+		newCall("remove NAME", "Remove a pipeline's settings and excuses; its runs stay", http.MethodDelete, pipelinePath, nil, printNothing),
 		newCall("excuses NAME", "List a pipeline's standing excuses", http.MethodGet, pipelinePath, nil, excuses),
-		newCall("unexcuse NAME FINGERPRINT", "Withdraw a standing excuse", http.MethodDelete, pipelinePath+"/excuses/%s", nil, nil),
+		newCall("unexcuse NAME FINGERPRINT", "Withdraw a standing excuse", http.MethodDelete, pipelinePath+"/excuses/%s", nil, printNothing),
 	)
 }
 

@@ -17,11 +17,7 @@ func localRedactionKey() string {
 	if err != nil {
 		return rand.Text()
 	}
-	path := filepath.Join(dir, "redaction-key")
-	key, err := readSecret(path)
-	if err != nil {
-		key, _ = keptSecret(path)
-	}
+	key, _ := keptSecret(filepath.Join(dir, "redaction-key"))
 	if key == "" {
 		return rand.Text()
 	}

@@ -48,7 +48,7 @@ func (f *repoFlags) expand(cmd *cobra.Command, paths []string) (*repo.Expansion,
 		return nil, err
 	}
 	options := repo.Options{Base: f.base}
-	if isOneOf(filepath.Dir(file), []string{f.dir}) && file != "" {
+	if isOneOf(filepath.Dir(file), f.dir) && file != "" {
 		options.ConfigFile = filepath.ToSlash(filepath.Join(f.dir, filepath.Base(file)))
 		options.Declared, options.Except, options.When = &config.Declared, config.Tests.Except, config.Definition(options.ConfigFile)
 	} else if !config.Declared.IsZero() {

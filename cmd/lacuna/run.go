@@ -17,8 +17,6 @@ import (
 	"github.com/lacuna-critic/lacuna/internal/report"
 )
 
-func init() { commands = append(commands, newRunCommand) }
-
 type runFlags struct {
 	stage, key, skip string
 	cover            []string

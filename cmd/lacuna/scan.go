@@ -14,8 +14,6 @@ import (
 	"github.com/lacuna-critic/lacuna/internal/agent"
 )
 
-func init() { commands = append(commands, newScanCommand) }
-
 func newScanCommand() *cobra.Command {
 	var filters sessionFilters
 	var asJSON, asPrompt, asHTML, all bool
@@ -77,7 +75,7 @@ read the rest. It reports and does not gate: it exits 0 even with gaps.`,
 			if output == "" {
 				return errors.Join(write(cmd.OutOrStdout()), modelErr)
 			}
-			if slices.ContainsFunc(v.Sessions, func(s *agent.Session) bool { return isOneOf(output, []string{s.Path}) }) {
+			if slices.ContainsFunc(v.Sessions, func(s *agent.Session) bool { return isOneOf(output, s.Path) }) {
 				return fmt.Errorf("%s is a transcript, and would be overwritten", output)
 			}
 			var content bytes.Buffer

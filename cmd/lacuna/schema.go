@@ -6,8 +6,6 @@ import (
 	"github.com/lacuna-critic/lacuna/critic/formats"
 )
 
-func init() { commands = append(commands, newSchemaCommand) }
-
 func newSchemaCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "schema",

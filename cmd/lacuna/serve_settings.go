@@ -26,10 +26,10 @@ type serveSettings struct {
 	noAPI, noWorkers                      bool
 	workers, maxBodyMiB, rate, maxWaiting int
 	modelSlots, dailyTokens               int
-	retention                             store.Duration
+	retention                             time.Duration
 }
 
-const defaultRetention = store.Duration(90 * 24 * time.Hour)
+const defaultRetention = 90 * 24 * time.Hour
 
 func readServeSettings() (s serveSettings, err error) {
 	s.addr, s.retention = cmp.Or(setting("LACUNA_ADDR"), defaultAddr), defaultRetention
@@ -51,9 +51,8 @@ func readServeSettings() (s serveSettings, err error) {
 		return s, fmt.Errorf("LACUNA_SERVE=%s needs DATABASE_URL: on SQLite, one process does everything", part)
 	}
 	if value := setting("LACUNA_RETENTION"); value != "" {
-		// A bare number would be seconds, where its writer surely meant days.
-		span, err := time.ParseDuration(value)
-		if s.retention = store.Duration(span); err != nil || span < 0 {
+		// Unlike the API's durations this takes no bare number, whose writer would mean days and not seconds.
+		if s.retention, err = time.ParseDuration(value); err != nil || s.retention < 0 {
 			return s, fmt.Errorf("LACUNA_RETENTION is %q; it must be a duration such as 720h, or 0 to keep runs for good", value)
 		}
 	}

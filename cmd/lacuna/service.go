@@ -11,18 +11,16 @@ import (
 	"time"
 
 	"github.com/lacuna-critic/lacuna/api"
+	"github.com/lacuna-critic/lacuna/api/mcpserver"
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/formats"
+	"github.com/lacuna-critic/lacuna/internal/report"
 	"github.com/lacuna-critic/lacuna/internal/store"
 	"github.com/lacuna-critic/lacuna/queue"
 )
 
 // shutdownTime is inside Kubernetes' default grace period of 30 s.
 const shutdownTime = 25 * time.Second
-
-// mounts holds what serves beside the API. Each one's file registers it, and it
-// is called once, before the listener is served.
-var mounts []func(*service) error
 
 // service is the running parts of `lacuna serve`.
 type service struct {
@@ -75,7 +73,7 @@ func (s *service) assemble(ctx context.Context, settings serveSettings) error {
 	maxBody := settings.maxBodyMiB << 20
 	s.loop, err = queue.New(queue.Config{
 		Store: s.store, Critic: judge, Logger: s.logger,
-		Workers: settings.workers, MaxRunSize: 4 * maxBody, Retention: time.Duration(settings.retention),
+		Workers: settings.workers, MaxRunSize: 4 * maxBody, Retention: settings.retention,
 		ModelSlots: settings.modelSlots, DailyTokens: settings.dailyTokens,
 	})
 	if err != nil {
@@ -89,10 +87,10 @@ func (s *service) assemble(ctx context.Context, settings serveSettings) error {
 		if err := s.ensureToken(ctx, settings.token); err != nil {
 			return err
 		}
-		for _, mount := range mounts {
-			if err := mount(s); err != nil {
-				return err
-			}
+		s.api.MountTraces(splitSpans)
+		s.api.Mount(mcpserver.Path, store.RolePipeline, mcpserver.New(s.api, report.Prompt, version()))
+		if err := s.mountDashboard(ctx); err != nil {
+			return err
 		}
 	}
 	if settings.noWorkers {
@@ -104,7 +102,7 @@ func (s *service) assemble(ctx context.Context, settings serveSettings) error {
 func readUpload(files ...api.File) (*critic.Record, error) {
 	inputs := make([]formats.Input, len(files))
 	for i, file := range files {
-		inputs[i] = formats.Input{Name: file.Name, Data: file.Data}
+		inputs[i] = formats.Input(file)
 	}
 	record, err := formats.Read(inputs...)
 	if errors.Is(err, formats.ErrTooLarge) {

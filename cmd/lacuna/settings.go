@@ -114,6 +114,9 @@ func readCount(name string, count *int) error {
 
 // keptSecret returns the secret at path, making one first if there is none.
 func keptSecret(path string) (string, error) {
+	if secret, err := readSecret(path); err == nil {
+		return secret, nil
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return "", err
 	}

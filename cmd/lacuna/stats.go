@@ -2,8 +2,6 @@ package main
 
 import "github.com/spf13/cobra"
 
-func init() { commands = append(commands, newStatsCommand) }
-
 func newStatsCommand() *cobra.Command {
 	var filters sessionFilters
 	var asJSON bool

@@ -13,8 +13,6 @@ import (
 	"github.com/lacuna-critic/lacuna/queue"
 )
 
-func init() { commands = append(commands, newTokenCommand) }
-
 func newTokenCommand() *cobra.Command {
 	return newAdminGroup("token", "Make, list and revoke API tokens", `Make, list and revoke API tokens.
 
@@ -59,7 +57,7 @@ func newTokenCreateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return showAnswer(cmd, answer, secretOnly(cmd, "token"))
+			return showAnswer(cmd, answer, secretOnly("token"))
 		}),
 	}
 	command.Flags().StringVar(&project, "project", store.DefaultProject, "its project, which begins with its first token")
@@ -80,7 +78,7 @@ func newTokenListCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return showAnswer(cmd, answer, answerTable(cmd, "tokens",
+			return showAnswer(cmd, answer, answerTable("tokens",
 				"ID=id", "PROJECT=project", "NAME=name", "ROLE=role", "CREATED=created_at", "REVOKED=revoked_at"))
 		}),
 	}

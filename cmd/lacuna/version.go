@@ -12,8 +12,6 @@ import (
 // release is set by the linker in a release build.
 var release string
 
-func init() { commands = append(commands, newVersionCommand) }
-
 func newVersionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
