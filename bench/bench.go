@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"fmt"
@@ -16,20 +17,15 @@ import (
 type bench struct {
 	// lacuna is the path of the binary under test.
 	lacuna string
-	// root is the checkout, scratch is removed at the end, and cache is kept.
-	root, scratch, cache string
-	sessions             string
-	runs                 int
+	// scratch is removed at the end, and cache is kept.
+	scratch, cache string
+	sessions       string
+	runs           int
 	// lastServer is how the server that ran last ended.
 	lastServer *os.ProcessState
 }
 
-func (b *bench) prepare(ctx context.Context) error {
-	module, err := exec.CommandContext(ctx, "go", "env", "GOMOD").Output()
-	if err != nil {
-		return fmt.Errorf("find the checkout: %w", err)
-	}
-	b.root = filepath.Dir(strings.TrimSpace(string(module)))
+func (b *bench) prepare(ctx context.Context) (err error) {
 	if b.cache == "" {
 		userCache, err := os.UserCacheDir()
 		if err != nil {
@@ -46,7 +42,8 @@ func (b *bench) prepare(ctx context.Context) error {
 		return err
 	}
 	b.lacuna = filepath.Join(b.scratch, "lacuna")
-	return setUp(ctx, []string{"CGO_ENABLED=0"}, "go", "build", "-C", b.root, "-trimpath", "-ldflags=-s -w", "-o", b.lacuna, "./cmd/lacuna")
+	const program = "github.com/lacuna-critic/lacuna/cmd/lacuna"
+	return setUp(ctx, []string{"CGO_ENABLED=0"}, "go", "build", "-trimpath", "-ldflags=-s -w", "-o", b.lacuna, program)
 }
 
 func (b *bench) cleanUp() { _ = os.RemoveAll(b.scratch) }
@@ -70,5 +67,6 @@ func writeFile(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	return cmp.Or(write(file), file.Close())
+	out := bufio.NewWriter(file)
+	return cmp.Or(write(out), out.Flush(), file.Close())
 }

@@ -6,10 +6,6 @@ import (
 	"path/filepath"
 )
 
-func init() {
-	rows = append(rows, row{"check", "every rule on one large transcript, beside ccusage summing its tokens", checkRow})
-}
-
 func (b *bench) check(path string) command {
 	check := b.asUser(b.scratch, "check", path, "--json")
 	check.maxExit, check.want = 1, `"checked"`
@@ -22,11 +18,10 @@ func checkRow(ctx context.Context, b *bench) ([]result, error) {
 	if err := writeFile(path, func(out io.Writer) error { return b.joinSessions(out, 24*megabyte) }); err != nil {
 		return nil, err
 	}
-	ccusage, err := b.ccusage(ctx)
+	peer, err := b.ccusage(ctx, home)
 	if err != nil {
 		return nil, err
 	}
-	peer := command{args: []string{ccusage, "claude", "daily", "--offline"}, env: []string{"CLAUDE_CONFIG_DIR=" + home}, want: "Total"}
 	costs, err := measure(ctx, b.runs, b.check(path), peer)
 	if err != nil {
 		return nil, err

@@ -1,35 +1,31 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"fmt"
 	"io"
 	"path/filepath"
 )
 
-func init() {
-	rows = append(rows, row{"check-scale", "check on ten times the input, beside itself on the usual size", checkScaleRow})
-}
-
 func checkScaleRow(ctx context.Context, b *bench) ([]result, error) {
 	inputs := []struct {
 		what  string
-		write func(path string, times int) error
+		write func(out io.Writer, count int)
+		usual int
 	}{
-		{"10,000 stages", func(path string, times int) error { return writeRecord(path, writeStages, 1000*times) }},
-		{"40,000 new tests on one command line", func(path string, times int) error { return writeRecord(path, writeNewTests, 4000*times) }},
-		{"8,000 declared checks", func(path string, times int) error { return writeRecord(path, writeChecks, 800*times) }},
-		{"8,000 turns that each leave gaps", func(path string, times int) error { return writeRecord(path, writeUnmetTurns, 800*times) }},
-		{"100,000 targets", func(path string, times int) error { return writeRecord(path, writeTargets, 10_000*times) }},
+		{"10,000 stages", writeStages, 1000},
+		{"40,000 new tests on one command line", writeNewTests, 4000},
+		{"8,000 declared checks", writeChecks, 800},
+		{"8,000 turns that each leave gaps", writeUnmetTurns, 800},
+		{"100,000 targets", writeTargets, 10_000},
 	}
 	usual, large := filepath.Join(b.scratch, "usual.json"), filepath.Join(b.scratch, "large.json")
 	var results []result
 	for _, input := range inputs {
-		if err := input.write(usual, 1); err != nil {
+		if err := writeRecord(usual, input.write, input.usual); err != nil {
 			return results, err
 		}
-		if err := input.write(large, 10); err != nil {
+		if err := writeRecord(large, input.write, 10*input.usual); err != nil {
 			return results, err
 		}
 		costs, err := measure(ctx, min(b.runs, 5), b.check(large), b.check(usual))
@@ -44,10 +40,9 @@ func checkScaleRow(ctx context.Context, b *bench) ([]result, error) {
 }
 
 func writeRecord(path string, write func(io.Writer, int), count int) error {
-	return writeFile(path, func(file io.Writer) error {
-		out := bufio.NewWriter(file)
+	return writeFile(path, func(out io.Writer) error {
 		write(out, count)
-		return out.Flush()
+		return nil // writeFile's buffer keeps the first error.
 	})
 }
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"fmt"
 	"io"
@@ -9,14 +8,12 @@ import (
 	"path/filepath"
 )
 
-func init() {
-	rows = append(rows,
-		row{"check-size", "check on 24 MB and 240 MB of real sessions, as one file", func(ctx context.Context, b *bench) ([]result, error) {
-			return transcriptGrowth(ctx, b, b.joinSessions, 3)
-		}},
-		row{"check-turns", "check on 24 MB and 240 MB of short turns, as one file", func(ctx context.Context, b *bench) ([]result, error) {
-			return transcriptGrowth(ctx, b, writeShortTurns, 0)
-		}})
+func checkSizeRow(ctx context.Context, b *bench) ([]result, error) {
+	return transcriptGrowth(ctx, b, b.joinSessions, 3)
+}
+
+func checkTurnsRow(ctx context.Context, b *bench) ([]result, error) {
+	return transcriptGrowth(ctx, b, writeShortTurns, 0)
 }
 
 func transcriptGrowth(ctx context.Context, b *bench, write func(out io.Writer, size int) error, timesTheFile float64) ([]result, error) {
@@ -56,8 +53,7 @@ const shortTurn = `{"type":"user","uuid":"a%[1]d","sessionId":"s","message":{"ro
 {"type":"assistant","uuid":"d%[1]d","sessionId":"s","message":{"role":"assistant","content":[{"type":"text","text":"Fixed. The tests pass."}]}}
 `
 
-func writeShortTurns(file io.Writer, size int) error {
-	out := bufio.NewWriter(file)
+func writeShortTurns(out io.Writer, size int) error {
 	for turn := 0; size > 0; turn++ {
 		written, err := fmt.Fprintf(out, shortTurn, turn)
 		if err != nil {
@@ -65,5 +61,5 @@ func writeShortTurns(file io.Writer, size int) error {
 		}
 		size -= written
 	}
-	return out.Flush()
+	return nil
 }

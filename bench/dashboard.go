@@ -18,10 +18,6 @@ import (
 	"github.com/lacuna-critic/lacuna/internal/store"
 )
 
-func init() {
-	rows = append(rows, row{"dashboard", "pages with 100,000 runs stored, beside the time that they are allowed", dashboardRow})
-}
-
 const (
 	dashboardRuns = 100_000
 	longRunEvents = 7000
@@ -119,11 +115,6 @@ func (b *bench) fillDashboard(ctx context.Context, database, dir string) (gap st
 	if err := copyFirstRun(ctx, config, 2, dashboardRuns); err != nil {
 		return "", err
 	}
-	kept, err := store.Open(ctx, config)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = kept.Close() }()
 	spread := func(table, run, at string) string {
 		step := (90 * 24 * time.Hour / dashboardRuns).Microseconds()
 		const update = `UPDATE %[1]s SET pipeline = 'nightly-' || (%[2]s / 5 %% 40), %[3]s = %[3]s - (%[4]d - %[2]s) * %[5]d WHERE %[2]s > 2;`
@@ -133,10 +124,7 @@ func (b *bench) fillDashboard(ctx context.Context, database, dir string) (gap st
 	if database != "" {
 		statements += `ANALYZE runs, gaps`
 	}
-	return gap, kept.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		_, err := tx.SQL.ExecContext(ctx, statements)
-		return err
-	})
+	return gap, execute(ctx, config, statements)
 }
 
 // longConversation has a kilobyte of output a call, and ends on a claim that nothing backs.

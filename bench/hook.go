@@ -14,12 +14,6 @@ import (
 	"strings"
 )
 
-func init() {
-	rows = append(rows,
-		row{"hook", "the stop hook catching a false claim, beside proof-of-done catching the same one", hookRow},
-		row{"hook-latency", "the hook as a whole process, beside the time that it is allowed", hookLatencyRow})
-}
-
 const (
 	proofOfDone = "proof-of-done==0.1.1"
 	falseClaim  = "I fixed the parser. All tests pass."

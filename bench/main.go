@@ -2,7 +2,7 @@
 //
 //	go run ./bench [-sessions DIR] [-runs N] [ROW...]
 //
-// Each row registers itself from its own file. With no ROW, all of them run. It fails if a ratio misses its floor.
+// With no ROW, all of them run. It fails if a ratio misses its floor.
 package main
 
 import (
@@ -13,7 +13,6 @@ import (
 	"os"
 	"os/signal"
 	"slices"
-	"strings"
 )
 
 // row is one piece of work, measured beside something to compare it with.
@@ -23,8 +22,23 @@ type row struct {
 	run   func(context.Context, *bench) ([]result, error)
 }
 
-// rows is filled by each row's init.
-var rows []row
+// rows run in this order. Those that report memory come first, for the reason that peakMemory gives.
+var rows = []row{
+	{"big-runs", "a run with many gaps, beside one with a tenth as many", bigRunsRow},
+	{"check", "every rule on one large transcript, beside ccusage summing its tokens", checkRow},
+	{"check-scale", "check on ten times the input, beside itself on the usual size", checkScaleRow},
+	{"check-size", "check on 24 MB and 240 MB of real sessions, as one file", checkSizeRow},
+	{"check-turns", "check on 24 MB and 240 MB of short turns, as one file", checkTurnsRow},
+	{"dashboard", "pages with 100,000 runs stored, beside the time that they are allowed", dashboardRow},
+	{"hook", "the stop hook catching a false claim, beside proof-of-done catching the same one", hookRow},
+	{"hook-latency", "the hook as a whole process, beside the time that it is allowed", hookLatencyRow},
+	{"latency", "post to verdict: 20 KB, rules, one client", latencyRow},
+	{"repo", "check --repo on 100,000 files and 50,000 cases, beside git ls-files and xmllint", repoRow},
+	{"run", "what lacuna run adds to a step", runRow},
+	{"scan", "every rule on all the sessions, beside ccusage summing their tokens", scanRow},
+	{"stored", "lists and claims at a million stored gaps, beside ten thousand", storedRow},
+	{"throughput", "post to verdict, claims, results and webhooks: Postgres, 64 clients", throughputRow},
+}
 
 // errSkipped marks a row whose input or database is not on this machine.
 var errSkipped = errors.New("skipped")
@@ -71,9 +85,8 @@ func run() error {
 	return errors.Join(failures...)
 }
 
-// choose keeps the rows in name order, however they were asked for: those that report memory must come first.
+// choose keeps the rows in their own order, however they were asked for.
 func choose(names []string) ([]row, error) {
-	slices.SortFunc(rows, func(a, b row) int { return strings.Compare(a.name, b.name) })
 	if len(names) == 0 {
 		return rows, nil
 	}

@@ -10,17 +10,18 @@ import (
 
 const ccusageVersion = "20.0.24"
 
-// ccusage returns ccusage's native binary, so that Node's start is not held against it.
-func (b *bench) ccusage(ctx context.Context) (string, error) {
+// ccusage sums the tokens of the sessions in a Claude Code folder. It runs the native binary, so that Node's start is not held against it.
+func (b *bench) ccusage(ctx context.Context, claudeDir string) (command, error) {
 	name := "@ccusage/ccusage-" + runtime.GOOS + "-" + strings.Replace(runtime.GOARCH, "amd64", "x64", 1)
 	dir, err := b.install("ccusage-"+ccusageVersion, func(dir string) error {
 		return setUp(ctx, nil, "npm", "install", "--ignore-scripts", "--prefix", dir, name+"@"+ccusageVersion)
 	})
 	if err != nil {
-		return "", err
+		return command{}, err
 	}
 	binary := filepath.Join(dir, "node_modules", name, "bin", "ccusage")
-	return binary, os.Chmod(binary, 0o755)
+	peer := command{args: []string{binary, "claude", "daily", "--offline"}, env: []string{"CLAUDE_CONFIG_DIR=" + claudeDir}, want: "Total"}
+	return peer, os.Chmod(binary, 0o755)
 }
 
 // pip installs a pinned requirement in its own environment, and returns that one's bin folder.

@@ -3,18 +3,10 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"os/exec"
 	"path/filepath"
 	"strings"
 )
-
-func init() {
-	rows = append(rows,
-		row{"repo", "check --repo on 100,000 files and 50,000 cases, beside git ls-files and xmllint", repoRow},
-		row{"run", "what lacuna run adds to a step", runRow},
-	)
-}
 
 // The checkout has packages of 20 files. One in each is a file of 10 tests, in Python or TypeScript.
 const (
@@ -68,9 +60,7 @@ func writeCheckout(ctx context.Context, dir string) (reports []string, err error
 			files[fmt.Sprintf("%s/module%d%s", folder, f, extension)] = ""
 		}
 	}
-	write := func(name, text string) error {
-		return writeFile(filepath.Join(dir, name), func(out io.Writer) error { _, err := io.WriteString(out, text); return err })
-	}
+	write := func(name, text string) error { return writeBytes(filepath.Join(dir, name), []byte(text)) }
 	for name, text := range files {
 		if err := write(name, text); err != nil {
 			return nil, err

@@ -7,20 +7,16 @@ import (
 	"path/filepath"
 )
 
-func init() {
-	rows = append(rows, row{"scan", "every rule on all the sessions, beside ccusage summing their tokens", scanRow})
-}
-
 func scanRow(ctx context.Context, b *bench) ([]result, error) {
 	sessions, err := b.sessionFiles()
 	if err != nil {
 		return nil, err
 	}
-	ccusage, err := b.ccusage(ctx)
+	home := filepath.Join(b.scratch, "scan")
+	peer, err := b.ccusage(ctx, filepath.Join(home, ".claude"))
 	if err != nil {
 		return nil, err
 	}
-	home := filepath.Join(b.scratch, "scan")
 	defer func() { _ = os.RemoveAll(home) }()
 	size, err := writeSessions(home, sessions, "")
 	if err != nil {
@@ -28,8 +24,6 @@ func scanRow(ctx context.Context, b *bench) ([]result, error) {
 	}
 	scan := b.asUser(home, "scan")
 	scan.want = " with evidence"
-	peer := command{args: []string{ccusage, "claude", "daily", "--offline"}, want: "Total"}
-	peer.env = []string{"CLAUDE_CONFIG_DIR=" + filepath.Join(home, ".claude")}
 	costs, err := measure(ctx, min(b.runs, 7), forgetting(scan), scan, peer)
 	if err != nil {
 		return nil, err

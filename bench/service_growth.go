@@ -8,11 +8,6 @@ import (
 	"strings"
 )
 
-func init() {
-	// The name puts it among the first rows, as any must be that reports memory.
-	rows = append(rows, row{"big-runs", "a run with many gaps, beside one with a tenth as many", bigRunsRow})
-}
-
 func bigRunsRow(ctx context.Context, b *bench) ([]result, error) {
 	memory, err := b.peakWithDeclared(ctx, 2<<20)
 	if err != nil {

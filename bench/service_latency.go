@@ -14,10 +14,6 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-func init() {
-	rows = append(rows, row{"latency", "post to verdict: 20 KB, rules, one client", latencyRow})
-}
-
 func latencyRow(ctx context.Context, b *bench) ([]result, error) {
 	record := pipelineRecord(0)
 	var ours, queued, sqlite, stock []float64

@@ -10,10 +10,6 @@ import (
 	"github.com/lacuna-critic/lacuna/internal/store"
 )
 
-func init() {
-	rows = append(rows, row{"stored", "lists and claims at a million stored gaps, beside ten thousand", storedRow})
-}
-
 // storedCalls holds common filters and filters that match almost nothing, which only an index keeps quick.
 var storedCalls = []struct{ call, body, want string }{
 	{"GET /v1/runs", "", "next_cursor"},
@@ -92,11 +88,6 @@ func (b *bench) withStoredRuns(ctx context.Context, url string, runs int, work f
 // copyFirstRun copies the one posted run and its five gaps in SQL, as posting would take many minutes.
 // A fifth of the copies still have their gaps out, and the rest are complete.
 func copyFirstRun(ctx context.Context, config store.Config, from, to int) error {
-	kept, err := store.Open(ctx, config)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = kept.Close() }()
 	copies := fmt.Sprintf(`WITH RECURSIVE copies (n) AS (SELECT %d UNION ALL SELECT n + 1 FROM copies WHERE n < %d) `, from, to)
 	statements := []string{
 		copies + `INSERT INTO runs (seq, project, id, pipeline, goal, status, reason, revision, pass, round, open_gaps, checked,
@@ -117,6 +108,16 @@ func copyFirstRun(ctx context.Context, config store.Config, from, to int) error 
 		// Autovacuum would have done this as the tables grew.
 		statements = append(statements, `ANALYZE runs, gaps, absences`)
 	}
+	return execute(ctx, config, statements...)
+}
+
+// execute runs statements in one transaction, on a database that no server is using.
+func execute(ctx context.Context, config store.Config, statements ...string) error {
+	kept, err := store.Open(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = kept.Close() }()
 	return kept.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		for _, statement := range statements {
 			if _, err := tx.SQL.ExecContext(ctx, statement); err != nil {

@@ -14,10 +14,6 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-func init() {
-	rows = append(rows, row{"throughput", "post to verdict, claims, results and webhooks: Postgres, 64 clients", throughputRow})
-}
-
 func throughputRow(ctx context.Context, b *bench) (_ []result, err error) {
 	count := 200 * b.runs
 	var bare, complete, withGaps, claims, reports, webhooks float64
