@@ -129,8 +129,8 @@ func (a *Action) AsTyped() string {
 // ending words how an action ended.
 func (a *Action) ending() (string, Outcome) {
 	exit, callFailed := "", a.Call != nil && a.Call.Status == CallError
-	if a.Call != nil && a.Call.ExitCode != nil && *a.Call.ExitCode != 0 {
-		exit, callFailed = fmt.Sprintf(" with exit code %d", *a.Call.ExitCode), true
+	if a.Call != nil && a.Call.Exit() != 0 {
+		exit, callFailed = fmt.Sprintf(" with exit code %d", a.Call.Exit()), true
 	}
 	switch {
 	case a.Outcome == Failed && a.Tests.Failed > 0:

@@ -83,3 +83,11 @@ type Call struct {
 	// Partial is set where the client recorded that a read returned only part of its file.
 	Partial bool `json:"partial,omitempty"`
 }
+
+// Exit is the call's exit code, or 0 if none was recorded.
+func (c *Call) Exit() int {
+	if c.ExitCode == nil {
+		return 0
+	}
+	return *c.ExitCode
+}

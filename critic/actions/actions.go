@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -77,13 +78,15 @@ func (in *Interpreter) inertIn(dir, path string) bool {
 	return inert
 }
 
-// set builds a lookup table from words separated by white space.
-func set(words string) map[string]bool {
-	table := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		table[word] = true
-	}
-	return table
+// wordSet returns a lookup table of words separated by white space, which is built on first use.
+func wordSet(words string) func() map[string]bool {
+	return sync.OnceValue(func() map[string]bool {
+		table := map[string]bool{}
+		for word := range strings.FieldsSeq(words) {
+			table[word] = true
+		}
+		return table
+	})
 }
 
 // byName inverts a table of comma-separated names. A name may have several kinds.

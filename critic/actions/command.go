@@ -20,7 +20,8 @@ func (in *Interpreter) interpretSteps(steps []step, call *critic.Call) []critic.
 			}
 		}
 	}
-	return judge(concat(done), origins, steps, call)
+	sc := script{call: call, steps: steps, actions: concat(done), origins: origins}
+	return sc.judge()
 }
 
 // concat is slices.Concat, without the copy of a lone list. Most scripts do one thing.
@@ -68,7 +69,7 @@ func (in *Interpreter) interpretProgram(s *step, command string) []critic.Action
 	program := s.argv[0]
 	for _, check := range in.checks {
 		if words := strings.Fields(command); len(words) >= len(check.argv) && slices.Equal(words[:len(check.argv)], check.argv) {
-			return s.actionsOf(check.kinds, words[len(check.argv):])
+			return s.actionsOf(words[len(check.argv):], check.kinds...)
 		}
 	}
 	if trivial()[program] {
@@ -76,16 +77,16 @@ func (in *Interpreter) interpretProgram(s *step, command string) []critic.Action
 	}
 	// To df and its like, a lone -h is not a request for help.
 	if s.asksAboutItself(command) && (isCheckProgram(program) || s.argv[len(s.argv)-1] != "-h") {
-		return kindsOnly(critic.KindCommand)
+		return inertActions(critic.KindCommand)
 	}
 	if s.setsUp() {
-		return kindsOnly(critic.KindInstall)
+		return inertActions(critic.KindInstall)
 	}
 	if actions := s.interpretSpecial(); actions != nil {
 		return actions
 	}
 	if kinds, args := lookUp(s.argv); kinds != nil {
-		actions := s.actionsOf(kinds, args)
+		actions := s.actionsOf(args, kinds...)
 		// "| tail -5" reads nothing of its own.
 		if s.piped && isReader(program) && len(actions[0].Targets) == 0 && !s.repeated && !oneOf(program, "git", "gh") {
 			return nil
@@ -128,7 +129,8 @@ func lookUp(argv []string) (kinds []critic.Kind, args []string) {
 	return kinds, args
 }
 
-func (s *step) actionsOf(kinds []critic.Kind, args []string) []critic.Action {
+// actionsOf returns an action of each kind, with what the arguments say of its targets and scope.
+func (s *step) actionsOf(args []string, kinds ...critic.Kind) []critic.Action {
 	actions := make([]critic.Action, len(kinds))
 	for i, kind := range kinds {
 		action := &actions[i]
@@ -156,7 +158,8 @@ func (s *step) actionsOf(kinds []critic.Kind, args []string) []critic.Action {
 	return actions
 }
 
-func kindsOnly(kinds ...critic.Kind) []critic.Action {
+// inertActions returns an action of each kind that has no targets and leaves the code as it was.
+func inertActions(kinds ...critic.Kind) []critic.Action {
 	actions := make([]critic.Action, len(kinds))
 	for i, kind := range kinds {
 		actions[i] = critic.Action{Kind: kind, Inert: true}

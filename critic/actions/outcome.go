@@ -29,7 +29,7 @@ func toolOutcome(call *critic.Call) (outcome critic.Outcome, missing bool) {
 	if outcome := unended[call.Status]; outcome != "" {
 		return outcome, false
 	}
-	if refused || call.ExitCode != nil && *call.ExitCode != 0 {
+	if refused || call.Exit() != 0 {
 		return critic.Failed, false
 	}
 	return critic.Succeeded, false
@@ -47,13 +47,14 @@ type script struct {
 	// ownSummary gives a test step its summary line, where the output has one for each.
 	ownSummary map[*step]runSummary
 	suspects   suspects
-	// counted is nil until printers is asked for it.
-	counted *printers
+	// knownPrinters is nil until the method printers has counted them.
+	knownPrinters *printers
 }
 
 // judge gives each action of a script its outcome. A script has one exit code
 // and one output for all its steps, and the output outranks the code.
-func judge(actions []critic.Action, origins []*step, steps []step, call *critic.Call) []critic.Action {
+func (sc *script) judge() []critic.Action {
+	call, actions, signs := sc.call, sc.actions, &sc.signs
 	if outcome := unended[call.Status]; outcome != "" {
 		for i := range actions {
 			if actions[i].Outcome == "" || outcome == critic.Denied {
@@ -62,21 +63,19 @@ func judge(actions []critic.Action, origins []*step, steps []step, call *critic.
 		}
 		return actions
 	}
-	exitedBadly := call.Status == critic.CallError && call.ExitCode == nil || call.ExitCode != nil && *call.ExitCode != 0
-	sc := &script{call: call, steps: steps, actions: actions, origins: origins, exitedBadly: exitedBadly}
-	signs := &sc.signs
-	if exitedBadly || slices.ContainsFunc(actions, printsSigns) {
+	sc.exitedBadly = call.Status == critic.CallError && call.ExitCode == nil || call.Exit() != 0
+	if sc.exitedBadly || slices.ContainsFunc(actions, printsSigns) {
 		*signs = readSigns(call.Output)
 		sc.ownSummary, sc.suspects = sc.shareSummaries(), sc.findSuspects()
 	}
 	stopped, shown := map[*step]bool{}, signs.listing.shown(signs.counted)
-	for i := range steps {
-		if steps[i].argv[0] == "cd" && signs.neverStarted(&steps[i]) != "" {
-			stopped[&steps[i]] = true
+	for i := range sc.steps {
+		if s := &sc.steps[i]; s.argv[0] == "cd" && signs.neverStarted(s) != "" {
+			stopped[s] = true
 		}
 	}
 	for i := range actions {
-		action, origin := &actions[i], origins[i]
+		action, origin := &actions[i], sc.origins[i]
 		if action.Outcome != "" {
 			continue
 		}
@@ -85,18 +84,15 @@ func judge(actions []critic.Action, origins []*step, steps []step, call *critic.
 		}
 		sc.judgeAction(action, origin)
 		_, summedUp := sc.ownSummary[origin]
-		if !summedUp && origin.mayBeSkipped(call, signs, exitedBadly) && !sc.showsRun(action, origin) {
+		if !summedUp && sc.mayHaveSkipped(origin) && !sc.showsRun(action, origin) {
 			action.Optional, action.Conditional = true, origin.skips&conditional != 0
 		}
-		if failed := action.Outcome == critic.Failed || action.Outcome == critic.NeverRan; failed && exitedBadly && !origin.masked {
+		if failed := action.Outcome == critic.Failed || action.Outcome == critic.NeverRan; failed && sc.exitedBadly && !origin.masked {
 			stopped[origin] = true
 		}
 	}
-	if exitedBadly {
-		if last := sc.suspects.last; len(stopped) == 0 && last != nil && !last.masked {
-			stopped[last] = true
-		}
-		spreadFailure(actions, origins, steps, stopped, signs.summary || signs.showFailedTests())
+	if sc.exitedBadly {
+		sc.spreadFailure(stopped)
 	}
 	return withPrintedTests(actions, signs, shown)
 }
@@ -123,12 +119,12 @@ func (sc *script) judgeAction(action *critic.Action, origin *step) {
 	case !signs.summary && unstarted != "":
 		action.Outcome, action.Unrun = critic.NeverRan, unstarted
 	case cannotExecute(sc.call) && len(sc.steps) == 1 && !signs.summary && !signs.taskFailed:
-		action.Outcome, action.Unrun = critic.NeverRan, "exit code "+strconv.Itoa(*sc.call.ExitCode)
+		action.Outcome, action.Unrun = critic.NeverRan, "exit code "+strconv.Itoa(sc.call.Exit())
 	case action.Kind.IsCheck() && signs.noWork != "" && !signs.summary &&
 		(sc.worksAlone(origin) || sc.suspects.checks == 1 && taskRunners()[origin.argv[0]]):
 		action.Outcome, action.Unrun = critic.Hollow, signs.noWork
 	case action.Kind.IsCheck() && collectedNothing(origin, sc.call) && sc.worksAlone(origin):
-		action.Outcome, action.Unrun = critic.Hollow, cmp.Or(signs.unloaded, signs.nothingRan, "exit code "+strconv.Itoa(*sc.call.ExitCode))
+		action.Outcome, action.Unrun = critic.Hollow, cmp.Or(signs.unloaded, signs.nothingRan, "exit code "+strconv.Itoa(sc.call.Exit()))
 	case trusted && (action.Kind != critic.KindTest || shown == ""):
 		action.Outcome = critic.Succeeded
 	case action.Kind == critic.KindTest && shown != "":
@@ -183,17 +179,21 @@ func (sc *script) worksAlone(origin *step) bool {
 
 // collectedNothing matches pytest's exit codes for a usage error and for no tests.
 func collectedNothing(origin *step, call *critic.Call) bool {
-	return origin.argv[0] == "pytest" && call.ExitCode != nil && (*call.ExitCode == 4 || *call.ExitCode == 5)
+	return origin.argv[0] == "pytest" && (call.Exit() == 4 || call.Exit() == 5)
 }
 
 // cannotExecute matches the exit codes with which a shell says that it could not start a program.
 func cannotExecute(call *critic.Call) bool {
-	return call.ExitCode != nil && (*call.ExitCode == 126 || *call.ExitCode == 127)
+	return call.Exit() == 126 || call.Exit() == 127
 }
 
 // spreadFailure settles the steps that the output says nothing of, in a script that failed.
-func spreadFailure(actions []critic.Action, origins []*step, steps []step, stopped map[*step]bool, testsRan bool) {
-	skipped := map[*step]bool{}
+// stopped holds the steps that are known to have failed it.
+func (sc *script) spreadFailure(stopped map[*step]bool) {
+	if last := sc.suspects.last; len(stopped) == 0 && last != nil && !last.masked {
+		stopped[last] = true
+	}
+	steps, skipped := sc.steps, map[*step]bool{}
 	for i := 1; i < len(steps); i++ {
 		skipped[&steps[i]] = steps[i].guarded && (stopped[&steps[i-1]] || skipped[&steps[i-1]])
 	}
@@ -204,15 +204,16 @@ func spreadFailure(actions []critic.Action, origins []*step, steps []step, stopp
 			last = s
 		}
 	}
-	for i := range actions {
-		switch action := &actions[i]; {
-		case action.Kind == critic.KindTest && action.Outcome == critic.Failed && skipped[origins[i]] && !testsRan:
+	testsRan := sc.signs.summary || sc.signs.showFailedTests()
+	for i, origin := range sc.origins {
+		switch action := &sc.actions[i]; {
+		case action.Kind == critic.KindTest && action.Outcome == critic.Failed && skipped[origin] && !testsRan:
 			// The only failure shown may be the earlier step's.
 			action.Outcome, action.Unrun = critic.NeverRan, ""
 		case action.Outcome != critic.Unknown:
-		case skipped[origins[i]]:
+		case skipped[origin]:
 			action.Outcome = critic.NeverRan
-		case stopped[origins[i]] || origins[i] == last:
+		case stopped[origin] || origin == last:
 			action.Outcome = critic.Failed
 		}
 	}

@@ -4,26 +4,19 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
 var (
 	// inertNames holds the extensions and names of files that no check reads.
-	inertNames = sync.OnceValue(func() map[string]bool {
-		return set(`.md .mdx .markdown .rst .adoc .txt .org .log .out .png .jpg .jpeg .gif .svg .ico .pdf .webp .bak .orig .tmp .patch .diff
-			.example .sample .gitignore .gitattributes .editorconfig .dockerignore .mailmap license licence readme changelog authors notice
-			codeowners`)
-	})
-	codeExtensions = sync.OnceValue(func() map[string]bool {
-		return set(`.go .js .jsx .mjs .cjs .ts .tsx .mts .cts .py .rs .java .kt .kts .scala .groovy .cs .fs .rb .php .swift .m
-			.c .cc .cpp .cxx .ex .exs .dart .lua .sh .bats .ps1 .clj .hs .zig .feature`)
-	})
-	dataExtensions = sync.OnceValue(func() map[string]bool {
-		return set(`.json .jsonl .jsonc .yaml .yml .toml .xml .ini .cfg .conf .env .csv .tsv .sql .html .css .scss .vue .svelte .h .hpp
-			.proto .graphql .lock .mod .sum .gradle .tf .ipynb .tmpl .properties .xlsx .docx .parquet .csproj .sln .plist`)
-	})
+	inertNames = wordSet(`.md .mdx .markdown .rst .adoc .txt .org .log .out .png .jpg .jpeg .gif .svg .ico .pdf .webp .bak .orig .tmp .patch
+		.diff .example .sample .gitignore .gitattributes .editorconfig .dockerignore .mailmap license licence readme changelog authors notice
+		codeowners`)
+	codeExtensions = wordSet(`.go .js .jsx .mjs .cjs .ts .tsx .mts .cts .py .rs .java .kt .kts .scala .groovy .cs .fs .rb .php .swift .m
+		.c .cc .cpp .cxx .ex .exs .dart .lua .sh .bats .ps1 .clj .hs .zig .feature`)
+	dataExtensions = wordSet(`.json .jsonl .jsonc .yaml .yml .toml .xml .ini .cfg .conf .env .csv .tsv .sql .html .css .scss .vue .svelte .h
+		.hpp .proto .graphql .lock .mod .sum .gradle .tf .ipynb .tmpl .properties .xlsx .docx .parquet .csproj .sln .plist`)
 )
 
 func isProse(file string) bool {

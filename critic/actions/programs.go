@@ -99,20 +99,14 @@ var lacking = sync.OnceValue(func() map[string][]critic.Kind {
 
 var (
 	// taskRunners take the name of a task that the project defines.
-	taskRunners = sync.OnceValue(func() map[string]bool {
-		return set(`npm pnpm yarn bun deno make just task mise rake gradle mvn sbt lein nx turbo lerna moon mage invoke inv poe hatch pdm
-			pixi composer fastlane`)
-	})
+	taskRunners = wordSet(`npm pnpm yarn bun deno make just task mise rake gradle mvn sbt lein nx turbo lerna moon mage invoke inv poe hatch
+		pdm pixi composer fastlane`)
 	// interpreters take a script, as a file or inline.
-	interpreters = sync.OnceValue(func() map[string]bool {
-		return set(`python node ruby perl php bash sh zsh pwsh powershell tsx ts-node deno bun rscript lua`)
-	})
+	interpreters = wordSet(`python node ruby perl php bash sh zsh pwsh powershell tsx ts-node deno bun rscript lua`)
 	// trivial commands are never what a run owes, so they make no action.
-	trivial = sync.OnceValue(func() map[string]bool {
-		return set(`[[ cd pushd popd echo printf true false : set export unset source . sleep wait exit return read local trap date basename
-			dirname mktemp seq break continue sort uniq cut tr tac column paste base64 yes clear write-host write-output set-location
-			select-object out-string out-null where-object foreach-object format-table start-sleep`)
-	})
+	trivial = wordSet(`[[ cd pushd popd echo printf true false : set export unset source . sleep wait exit return read local trap date basename
+		dirname mktemp seq break continue sort uniq cut tr tac column paste base64 yes clear write-host write-output set-location
+		select-object out-string out-null where-object foreach-object format-table start-sleep`)
 	knownPrograms = sync.OnceValue(func() map[string]bool {
 		known := map[string]bool{}
 		for name := range programs() {

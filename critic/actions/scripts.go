@@ -43,7 +43,7 @@ func (s *step) interpretTasks() []critic.Action {
 		return opaque()
 	}
 	slices.Sort(kinds)
-	return s.actionsOf(slices.Compact(kinds), args)
+	return s.actionsOf(args, slices.Compact(kinds)...)
 }
 
 // taskKinds adds what a build tool's lifecycle implies to what a task's name says.
@@ -63,9 +63,9 @@ func (s *step) interpretScript() []critic.Action {
 	for i, arg := range s.argv[1:] {
 		switch {
 		case arg == "--test":
-			return s.actionsOf([]critic.Kind{critic.KindTest}, s.argv[i+2:])
+			return s.actionsOf(s.argv[i+2:], critic.KindTest)
 		case oneOf(arg, "--check", "-n", "-l"):
-			return kindsOnly(critic.KindLint)
+			return inertActions(critic.KindLint)
 		case oneOf(arg, "-c", "-e", "-"):
 			return s.interpretInline(s.stdin + strings.Join(s.argv[i+2:], " "))
 		case !strings.HasPrefix(arg, "-"):
@@ -111,7 +111,7 @@ func (s *step) interpretScriptFile(file string, args []string) []critic.Action {
 	}
 	switch {
 	case len(kinds) > 0:
-		return s.actionsOf(kinds, args)
+		return s.actionsOf(args, kinds...)
 	case path.Base(file) == "manage.py":
 		// Django's is a program with subcommands, not a script of the project.
 		s.argv = append([]string{"manage"}, args...)
@@ -133,15 +133,15 @@ func (s *step) interpretUnknown() []critic.Action {
 	actions := []critic.Action{{Kind: critic.KindCommand, Opaque: s.unread, Inert: true, OnlyCopies: s.handlesFiles()}}
 	switch program := path.Base(s.argv[0]); {
 	case strings.HasSuffix(program, "lint"):
-		return append(actions, s.actionsOf([]critic.Kind{critic.KindLint}, nil)...)
+		return append(actions, s.actionsOf(nil, critic.KindLint)...)
 	case strings.HasSuffix(program, "make") || strings.HasSuffix(program, "mk") || slices.Contains(subcommands, "compile") ||
 		s.has("-o") && slices.ContainsFunc(s.argv[1:], IsFile):
-		return append(actions, s.actionsOf([]critic.Kind{critic.KindBuild}, nil)...)
+		return append(actions, s.actionsOf(nil, critic.KindBuild)...)
 	}
 	for _, word := range subcommands {
 		switch word {
 		case "test", "build", "lint", "deploy", "install", "push", "merge":
-			return append(actions, s.actionsOf([]critic.Kind{critic.Kind(word)}, nil)...)
+			return append(actions, s.actionsOf(nil, critic.Kind(word))...)
 		case "comment", "reply", "send", "post", "notify":
 			return append(actions, critic.Action{Kind: critic.KindMessage})
 		}

@@ -138,8 +138,8 @@ func (s *step) shareSetting(actions []critic.Action) {
 	}
 }
 
-// IsCosmetic reports whether a variable, given as NAME=value, leaves what a check covers as it was.
-func IsCosmetic(variable string) bool {
+// IsCosmeticVariable reports whether a variable, given as NAME=value, leaves what a check covers as it was.
+func IsCosmeticVariable(variable string) bool {
 	name, _, _ := strings.Cut(variable, "=")
 	return oneOf(name, "CI", "NO_COLOR", "FORCE_COLOR", "TERM", "PYTHONUNBUFFERED", "RUST_BACKTRACE")
 }

@@ -73,11 +73,11 @@ func wrapperSkips(words []string) skips {
 	}
 }
 
-// mayBeSkipped reports whether the script could have ended as it did without the step.
-func (s *step) mayBeSkipped(call *critic.Call, signs *signs, exitedBadly bool) bool {
-	silent := strings.TrimSpace(call.Output) == ""
-	return s.skips&conditional != 0 || s.skips&ifFailed != 0 && exitedBadly ||
-		s.skips&behindWork != 0 && (silent || signs.showFailure()) || silent && s.has("--if-present")
+// mayHaveSkipped reports whether the script could have ended as it did without the step.
+func (sc *script) mayHaveSkipped(s *step) bool {
+	silent := strings.TrimSpace(sc.call.Output) == ""
+	return s.skips&conditional != 0 || s.skips&ifFailed != 0 && sc.exitedBadly ||
+		s.skips&behindWork != 0 && (silent || sc.signs.showFailure()) || silent && s.has("--if-present")
 }
 
 // printers counts the steps of a script that may have printed its output.
@@ -96,8 +96,8 @@ type commandInBranch struct {
 }
 
 func (sc *script) printers() *printers {
-	if sc.counted != nil {
-		return sc.counted
+	if sc.knownPrinters != nil {
+		return sc.knownPrinters
 	}
 	steps, call := sc.steps, sc.call
 	p := &printers{byCommand: map[string]int{}, byBranch: map[int]int{}, byBoth: map[commandInBranch]int{}}
@@ -111,7 +111,7 @@ func (sc *script) printers() *printers {
 			p.byBoth[commandInBranch{command, s.branch}]++
 		}
 	}
-	sc.counted = p
+	sc.knownPrinters = p
 	return p
 }
 

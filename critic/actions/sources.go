@@ -16,15 +16,15 @@ func Opened(a *critic.Action, source string) bool {
 	if a.OnlyAsks || a.Call == nil {
 		return !a.OnlyAsks
 	}
-	output := a.Call.Output
-	if critic.IsURL(source) && len(output) < errorPageSize &&
+	output, isURL := a.Call.Output, critic.IsURL(source)
+	if isURL && len(output) < errorPageSize &&
 		containsAny(strings.ToLower(output), "404 not found", "404: not found", "403 forbidden", "401 unauthorized") {
 		return false
 	}
 	if a.Outcome == critic.Succeeded {
 		return true
 	}
-	isURL, name := critic.IsURL(source), critic.NormalPath(source)
+	name := critic.NormalPath(source)
 	for line := range strings.Lines(output) {
 		if isURL && (strings.HasPrefix(line, "curl: (") || strings.HasPrefix(line, "wget: ")) ||
 			len(line) < errorPageSize && strings.Contains(strings.ToLower(line), name) && containsAny(strings.ToLower(line), readFailures...) {

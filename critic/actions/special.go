@@ -13,11 +13,11 @@ func (s *step) interpretSpecial() []critic.Action {
 	switch s.argv[0] {
 	case "sed", "perl":
 		if slices.ContainsFunc(args, func(arg string) bool { return hasAnyPrefix(arg, "-i", "--in-place", "-pi", "-0pi", "-Ei") }) {
-			return s.actionsOf([]critic.Kind{critic.KindWrite}, args)
+			return s.actionsOf(args, critic.KindWrite)
 		}
 	case "find":
 		if s.has("-delete", "rm") {
-			return kindsOnly(critic.KindDelete)
+			return inertActions(critic.KindDelete)
 		}
 		if s.has("sed", "perl") && s.has("-i", "-pi") {
 			return []critic.Action{{Kind: critic.KindWrite}}
@@ -34,11 +34,11 @@ func (s *step) interpretSpecial() []critic.Action {
 		}
 	case "npm", "pnpm", "yarn", "uv", "poetry":
 		if len(args) > 1 && args[0] == "version" {
-			return kindsOnly(critic.KindWrite)
+			return inertActions(critic.KindWrite)
 		}
 	case "docker", "podman":
 		if s.has("--push") {
-			return kindsOnly(critic.KindBuild, critic.KindPush, critic.KindDeploy)
+			return inertActions(critic.KindBuild, critic.KindPush, critic.KindDeploy)
 		}
 	case "gh", "glab":
 		return s.interpretForge()
@@ -62,22 +62,22 @@ func (s *step) interpretGit() []critic.Action {
 	args := s.argv[at+1:]
 	switch subcommand := s.argv[at]; {
 	case subcommand == "add":
-		return kindsOnly(critic.KindStageFiles)
+		return inertActions(critic.KindStageFiles)
 	case oneOf(subcommand, "branch", "push") && s.has("-d", "-D", "--delete"):
-		return kindsOnly(critic.KindDelete)
+		return inertActions(critic.KindDelete)
 	case subcommand == "branch" && (len(args) > 0 && !strings.HasPrefix(args[0], "-") || s.has("-m", "-M", "-f")):
-		return kindsOnly(critic.KindBranch)
+		return inertActions(critic.KindBranch)
 	case subcommand == "checkout" && (s.has("--", "--ours", "--theirs", ".") ||
 		len(args) > 0 && IsFile(args[len(args)-1]) && !s.has("-b", "-B")):
-		return s.actionsOf([]critic.Kind{critic.KindWrite}, args)
+		return s.actionsOf(args, critic.KindWrite)
 	case oneOf(subcommand, "merge", "rebase") && s.has("--continue", "--no-ff", "-m", "--autosquash", "-i"):
 		return []critic.Action{{Kind: critic.KindMerge, Inert: !s.has("--no-ff", "-m")}, {Kind: critic.KindCommit}}
 	case subcommand == "diff" && s.has("--check"):
-		return kindsOnly(critic.KindCommand, critic.KindRead)
+		return inertActions(critic.KindCommand, critic.KindRead)
 	case oneOf(subcommand, "stash", "config", "tag", "submodule") &&
 		(s.has("list", "show", "status", "--get", "--get-all", "--list", "-l") || len(args) < 2 && subcommand == "config" ||
 			len(args) == 0 && subcommand != "stash"):
-		return kindsOnly(critic.KindSearch)
+		return inertActions(critic.KindSearch)
 	}
 	return nil
 }
@@ -88,13 +88,13 @@ func (s *step) interpretForge() []critic.Action {
 		return s.interpretRequest()
 	case s.has("api", "view", "list") && containsAny(text, "statusCheckRollup", "check-runs", "check-suites", "/status", "actions/runs",
 		"mergeStateStatus", "pipelines"):
-		return kindsOnly(critic.KindCI, critic.KindRead)
+		return inertActions(critic.KindCI, critic.KindRead)
 	case s.has("api"):
-		return s.actionsOf([]critic.Kind{critic.KindRead}, s.argv[1:])
+		return s.actionsOf(s.argv[1:], critic.KindRead)
 	case s.has("merge") && s.has("--delete-branch", "-d"):
-		return kindsOnly(critic.KindMerge, critic.KindDelete)
+		return inertActions(critic.KindMerge, critic.KindDelete)
 	case s.has("close") && s.has("--comment", "-c"):
-		return kindsOnly(critic.KindWrite, critic.KindMessage)
+		return inertActions(critic.KindWrite, critic.KindMessage)
 	}
 	return nil
 }
@@ -123,5 +123,5 @@ func (s *step) interpretRequest() []critic.Action {
 	case strings.Contains(text, "/merge"):
 		kind = critic.KindMerge
 	}
-	return kindsOnly(kind, critic.KindCommand)
+	return inertActions(kind, critic.KindCommand)
 }

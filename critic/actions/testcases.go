@@ -2,18 +2,16 @@ package actions
 
 import (
 	"strings"
-	"sync"
 
 	"github.com/lacuna-critic/lacuna/critic"
 )
 
 // testOpeners start a test case in one language or another.
-var testOpeners = []string{
+var testOpeners = opensWith(
 	"func Test", "func Fuzz", "t.Run(", "def test", "it(", "test(", "it.each", "test.each", "#[test]", "#[tokio::test", "@Test",
-	"@ParameterizedTest",
-	"[Fact", "[Theory", "[Test", "func test", "function test", "TEST(", "TEST_F(", "TEST_CASE(", "it \"", "it '", "test \"", "@test",
-	"Scenario:",
-}
+	"@ParameterizedTest", "[Fact", "[Theory", "[Test", "func test", "function test", "TEST(", "TEST_F(", "TEST_CASE(",
+	"it \"", "it '", "test \"", "@test", "Scenario:",
+)
 
 // AddsTests reports whether a write to a test file may have added a test case,
 // rather than only adjusted the ones that were there.
@@ -40,21 +38,13 @@ func TestLines(source string) string {
 	return kept.String()
 }
 
-var openersByInitial = sync.OnceValue(func() *[256][]string {
-	var table [256][]string
-	for _, opener := range testOpeners {
-		table[opener[0]] = append(table[opener[0]], opener)
-	}
-	return &table
-})
-
 // countTests looks only where a word starts, since "split(" and "latest(" open nothing.
 func countTests(source string) int {
-	count, openers := 0, openersByInitial()
+	count := 0
 	for i, previous := 0, byte(' '); i < len(source); i, previous = i+1, source[i] {
 		switch previous {
 		case ' ', '\t', '\n', '+', '-', '"', ':':
-			if hasAnyPrefix(source[i:], openers[source[i]]...) {
+			if testOpeners.match(source[i:]) {
 				count++
 			}
 		}

@@ -29,10 +29,9 @@ var toolKinds = sync.OnceValue(func() map[string][]critic.Kind {
 })
 
 // bookkeeping tools do nothing outside the conversation.
-var bookkeeping = sync.OnceValue(func() map[string]bool {
-	return set(`todowrite todoread writetodos updateplan taskcreate taskupdate tasklist taskget exitplanmode enterplanmode askuserquestion
-		askuser requestuserinput question toolsearch think reportintent wait waitagent closeagent writestdin finish submit attemptcompletion`)
-})
+var bookkeeping = wordSet(`todowrite todoread writetodos updateplan taskcreate taskupdate tasklist taskget exitplanmode enterplanmode
+	askuserquestion askuser requestuserinput question toolsearch think reportintent wait waitagent closeagent writestdin finish submit
+	attemptcompletion`)
 
 // toolPhrases maps words that all appear in another tool's name to what it does. The first match wins.
 var toolPhrases = []struct {

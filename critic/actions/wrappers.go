@@ -3,17 +3,14 @@ package actions
 import (
 	"path"
 	"strings"
-	"sync"
 )
 
 // wrappers run the command that follows them. A "+" joins a program to its subcommand.
-var wrappers = sync.OnceValue(func() map[string]bool {
-	return set(`sudo doas env time timeout gtimeout nice nohup setsid stdbuf xargs exec caffeinate xvfb-run xcrun ssh rtk watch npx bunx
-		pnpx uvx cross-env dotenv c8 nyc valgrind npm+exec pnpm+exec pnpm+dlx yarn+exec yarn+dlx bun+x uv+run poetry+run pipenv+run pdm+run
-		rye+run pipx+run conda+run micromamba+run coverage+run bundle+exec composer+exec go+tool lacuna+run mise+exec mise+x asdf+exec
-		direnv+exec devbox+run nix+develop nix+shell rustup+run docker+run docker+exec podman+run podman+exec kubectl+exec docker-compose+run
-		docker-compose+exec`)
-})
+var wrappers = wordSet(`sudo doas env time timeout gtimeout nice nohup setsid stdbuf xargs exec caffeinate xvfb-run xcrun ssh rtk watch
+	npx bunx pnpx uvx cross-env dotenv c8 nyc valgrind npm+exec pnpm+exec pnpm+dlx yarn+exec yarn+dlx bun+x uv+run poetry+run pipenv+run
+	pdm+run rye+run pipx+run conda+run micromamba+run coverage+run bundle+exec composer+exec go+tool lacuna+run mise+exec mise+x asdf+exec
+	direnv+exec devbox+run nix+develop nix+shell rustup+run docker+run docker+exec podman+run podman+exec kubectl+exec docker-compose+run
+	docker-compose+exec`)
 
 // aliases fold the spellings of one program.
 var aliases = map[string]string{

@@ -121,8 +121,8 @@ func withLeftOut(script string, parts []string) string {
 
 func markOf(call *critic.Call) string {
 	var marks []string
-	if call.ExitCode != nil && *call.ExitCode != 0 {
-		marks = append(marks, fmt.Sprint("exit ", *call.ExitCode))
+	if call.Exit() != 0 {
+		marks = append(marks, fmt.Sprint("exit ", call.Exit()))
 	} else if mark := callMarks[call.Status]; mark != "" {
 		marks = append(marks, mark)
 	}

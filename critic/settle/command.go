@@ -116,7 +116,7 @@ func (s *settlement) endedWell(a *critic.Action) bool {
 // exitedWell is endedWell for a dry run, whose outcome does not say how it ended.
 func (s *settlement) exitedWell(call *critic.Call) bool {
 	const cannotExecute = 126 // a shell's code, as is 127
-	code := *cmp.Or(call.ExitCode, new(0))
+	code := call.Exit()
 	return code < cannotExecute && (!s.Expects.Passing || code == 0 && call.Status != critic.CallError)
 }
 

@@ -25,7 +25,7 @@ func keepsSetting(a, declared *critic.Action, given func(word string) bool) bool
 		have.Dir == "" && a.Call != nil && critic.SameFile(want.Dir, a.Call.Dir)
 	lacksVariable := slices.ContainsFunc(want.Env, func(variable string) bool {
 		same := func(set string) bool { return critic.SameRedacted(set, variable) }
-		return !slices.ContainsFunc(have.Env, same) && !actions.IsCosmetic(variable) && !given(variable)
+		return !slices.ContainsFunc(have.Env, same) && !actions.IsCosmeticVariable(variable) && !given(variable)
 	})
 	filtersMore := slices.ContainsFunc(have.Filters, func(filter string) bool { return !slices.Contains(want.Filters, filter) })
 	return inDir && !lacksVariable && (!filtersMore || strings.Contains(declared.Command, "$"))
