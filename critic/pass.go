@@ -186,12 +186,12 @@ func (r *Result) dropRepeats() {
 	}
 }
 
-// cutShort refuses to call a transcript complete without its last line, which is where a claim usually stands.
+// cutShort refuses to call a run complete without a file's last line, which is where a claim usually stands.
 func (l *Ledger) cutShort() error {
 	for s := range l.Record.Stages {
 		if stage := &l.Record.Stages[s]; stage.CutAt > 0 && l.Current(s) {
 			at := Place{File: stage.At.File, Line: stage.CutAt}
-			return fmt.Errorf("%w: the transcript's last line (%s) is damaged and may have owed something; give the whole file", ErrPermanent, at)
+			return fmt.Errorf("%w: the file's last line (%s) is damaged and may have owed something; give the whole file", ErrPermanent, at)
 		}
 	}
 	return nil

@@ -72,7 +72,7 @@ type Stage struct {
 	Covered   map[string]Coverage `json:"covered,omitempty"`
 	Claims    []Claim             `json:"claims,omitempty"`
 	Events    []Event             `json:"events,omitempty"`
-	// CutAt is the number of its transcript's last line, where that could not be read.
+	// CutAt is the number of its file's last line, where that could not be read.
 	CutAt int `json:"cut_at,omitempty"`
 	// Answers is the id of the gap that a worker did this stage for. Only the loop sets it.
 	Answers string `json:"answers,omitempty"`

@@ -76,9 +76,29 @@ func readRun(sources []*source) (*critic.Record, error) {
 			return nil, sources[0].named(err)
 		}
 	}
+	markCutShort(record, read)
 	record.Warnings = append(record.Warnings, run.warnings...)
 	sanitize(record)
 	return record, nil
+}
+
+// markCutShort marks the stages of each file whose last line is damaged. That line may have owed
+// something: a session's closing claim, a trace's root span with its declarations, or a job that did not run.
+func markCutShort(record *critic.Record, sources []*source) {
+	for _, src := range sources {
+		if src.cutAt == 0 || len(record.Stages) == 0 {
+			continue
+		}
+		hasStage := false
+		for s := range record.Stages {
+			if stage := &record.Stages[s]; stage.At.File == src.label {
+				stage.CutAt, hasStage = src.cutAt, true
+			}
+		}
+		if !hasStage {
+			record.Stages = append(record.Stages, critic.Stage{Status: critic.StageSuccess, CutAt: src.cutAt, At: critic.Place{File: src.label}})
+		}
+	}
 }
 
 // checkScripts refuses a pipeline's script that is too long or too deep to tell which of its steps ran.

@@ -62,6 +62,7 @@ func readGoTest(src *source, lines iter.Seq[value]) (*critic.Record, error) {
 	for _, p := range packages {
 		p.addTo(run)
 	}
+	src.cutAt = 0 // a package whose end was lost is already a gap
 	return run.record("go-test", src), nil
 }
 

@@ -243,3 +243,37 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestDamagedLastLineIsMarkedInEveryFormat(t *testing.T) {
+	const (
+		span = `{"resourceSpans":[{"scopeSpans":[{"spans":[{"name":"build","attributes":[{"key":"lacuna.stage","value":{"stringValue":"build"}}]}]}]}]}`
+		job  = `{"id":1,"name":"build","stage":"test","status":"success","allow_failure":false}`
+		task = `{"dag_id":"etl","dag_run_id":"1","task_id":"load","state":"success"}`
+		step = `{"lacuna":"step","stage":{"name":"build"}}`
+	)
+	cut := func(line string) Input { return Input{Name: "cut", Data: []byte(line + "\n" + line[:len(line)/2])} }
+	whole := Input{Name: "whole", Data: []byte(`{"stages":[{"name":"docs"}]}`)}
+	for name, inputs := range map[string][]Input{
+		"a trace":            {cut(span)},
+		"GitLab's jobs":      {cut(job)},
+		"Airflow's tasks":    {cut(task)},
+		"recorded steps":     {cut(step)},
+		"one file of two":    {whole, cut(job)},
+		"a file of no stage": {whole, cut(`{"type":"summary","leafUuid":"1"}`)},
+	} {
+		record, err := Read(inputs...)
+		if err != nil {
+			t.Fatalf("%s: %v", name, err)
+		}
+		marked := false
+		for _, stage := range record.Stages {
+			marked = marked || stage.CutAt == 2
+			if stage.Name == "docs" && stage.CutAt != 0 {
+				t.Errorf("%s: a stage of the whole file is marked", name)
+			}
+		}
+		if !marked {
+			t.Errorf("%s: no stage is marked as cut at line 2", name)
+		}
+	}
+}

@@ -44,7 +44,7 @@ func newFile(src *source, record *critic.Record) file {
 		started := stage.At.Time
 		switch {
 		case len(stage.Events) > 0:
-			f.phase, started, stage.CutAt = phaseChanges, cmp.Or(started, stage.Events[0].At.Time), src.cutAt
+			f.phase, started = phaseChanges, cmp.Or(started, stage.Events[0].At.Time)
 		case len(stage.Wrote) > 0:
 			f.phase = phaseChanges
 		case stage.Report != nil && len(record.Stages) == 1:
