@@ -32,7 +32,7 @@ var inputWriters = sync.Pool{New: func() any { return new(inputWriter) }}
 
 // inputOfText is inputOf for arguments that are already decoded text.
 func inputOfText(arguments string) string {
-	if parsed, _ := jsontree.ParseString(arguments); parsed.IsObject() {
+	if parsed := jsonIn(arguments); parsed.IsObject() {
 		return inputOf(parsed)
 	}
 	return safe(clipPatch(arguments))

@@ -119,7 +119,7 @@ func (t *atifTrajectory) result(call *critic.Call, result value) {
 // finalWords turns a closing call to "finish" into the message that it carries.
 func (t *atifTrajectory) finalWords(at critic.Place) {
 	if last := len(t.events) - 1; last >= 0 && t.events[last].Call != nil && t.events[last].Call.Tool == "finish" {
-		input, _ := jsontree.Parse([]byte(t.events[last].Call.Input))
+		input := jsonIn(t.events[last].Call.Input)
 		t.events = t.events[:last]
 		t.say(critic.RoleAgent, input.Get("message").Text(), at)
 	}
@@ -128,7 +128,7 @@ func (t *atifTrajectory) finalWords(at critic.Place) {
 // callsInText reads the step of a model without function calling, which writes
 // its calls as Terminus's JSON or as OpenHands's tags.
 func (t *atifTrajectory) callsInText(text string, at critic.Place) {
-	if reply, _ := jsontree.Parse([]byte(text)); reply.Has("commands") {
+	if reply := jsonIn(text); reply.Has("commands") {
 		t.say(critic.RoleAgent, joinLines(reply.Get("analysis").Text(), reply.Get("plan").Text()), at)
 		for command := range reply.Get("commands").Items() {
 			t.shell(command.Get("keystrokes").Text(), at)

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
-	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
 )
 
 // Codex numbers shell sessions and script cells separately.
@@ -100,7 +99,7 @@ func (s *codexSession) scriptOutput(call *critic.Call, text string, output value
 		var printed []string
 		_, whole, _ := strings.Cut(everything.content(output), "\nOutput:")
 		for line := range strings.SplitSeq(whole, "\n") {
-			if result, _ := jsontree.Parse([]byte(line)); result.Has("wall_time_seconds") {
+			if result := jsonIn(line); result.Has("wall_time_seconds") {
 				line, session = result.Get("output").Text(), cmp.Or(result.Get("session_id").Text(), session)
 				if code := intOf(result.Get("exit_code")); code != nil && (exitCode == nil || *exitCode == 0) {
 					exitCode = code
@@ -153,7 +152,7 @@ func (s *codexSession) structuredOutput(call *critic.Call, result, line value) b
 }
 
 func (s *codexSession) subagentNotice(text string, at critic.Place) {
-	notice, _ := jsontree.Parse([]byte(text))
+	notice := jsonIn(text)
 	if !s.subagentStatus(notice.Any("agent_path", "agent_id").Text(), notice.Get("status")) {
 		s.say(critic.RoleNotice, cmp.Or(notice.Path("status", "completed").Text(), text), at)
 	}

@@ -71,8 +71,9 @@ func readRun(sources []*source) (*critic.Record, error) {
 	}
 	run.addSystems(parts)
 	record := merge(inFixedOrder(parts, read))
-	for _, complete := range run.afterAll {
-		if err := complete(record); err != nil {
+	// One trace may be spread over several files, so its stages are built after the last.
+	if run.spans != nil {
+		if err := run.addTraces(record); err != nil {
 			return nil, sources[0].named(err)
 		}
 	}
@@ -126,8 +127,6 @@ type run struct {
 	// systems gathers the files of each orchestrator, and filesRead tells where their stages belong.
 	systems   []system
 	filesRead int
-	// afterAll holds the work that a file leaves until the others have been read.
-	afterAll []func(*critic.Record) error
 }
 
 // maxWarnings keeps a file of garbage from filling the verdict.

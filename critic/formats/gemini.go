@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
-	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
 )
 
 // isGemini matches a whole session, or the header or a message of its line form.
@@ -81,8 +80,7 @@ func geminiPlanning(event critic.Event, before bool) bool {
 	case call.Status == critic.CallRejected:
 		return before
 	case call.Tool == "write_file" || call.Tool == "replace":
-		arguments, _ := jsontree.Parse([]byte(call.Input))
-		path := strings.ReplaceAll(arguments.Get("file_path").Text(), `\`, "/")
+		path := strings.ReplaceAll(jsonIn(call.Input).Get("file_path").Text(), `\`, "/")
 		return strings.Contains(path, ".gemini/tmp/") && strings.Contains(path, "/plans/") || before && strings.HasSuffix(path, ".md")
 	}
 	return call.Tool == "enter_plan_mode" || before && call.Tool != "run_shell_command"

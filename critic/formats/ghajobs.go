@@ -111,11 +111,7 @@ func (g *githubRun) record(*run) *critic.Record {
 	}
 	all = append(all, unmatched...)
 	guessSkips(unmatched, all, "the workflow file")
-	for _, stage := range unmatched {
-		if caller, _, found := strings.Cut(stage.Name, " / "); found {
-			fileUnderCaller(stage, caller)
-		}
-	}
+	fileUnderCallers(unmatched)
 	numberSameNames(all)
 	return listedRecord(all)
 }
@@ -124,6 +120,15 @@ func (g *githubRun) record(*run) *critic.Record {
 func fileUnderCaller(stage *critic.Stage, caller string) {
 	stage.Covered = map[string]critic.Coverage{"called job": {Items: []string{stage.Name}, At: stage.At}}
 	stage.Name, stage.Key = caller, strings.TrimPrefix(stage.Name, caller+" / ")
+}
+
+// fileUnderCallers is fileUnderCaller for jobs whose names alone tell their callers.
+func fileUnderCallers(stages []*critic.Stage) {
+	for _, stage := range stages {
+		if caller, _, found := strings.Cut(stage.Name, " / "); found {
+			fileUnderCaller(stage, caller)
+		}
+	}
 }
 
 // numberSameNames makes shards of jobs that share a name, which would otherwise be taken for retries.

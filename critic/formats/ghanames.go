@@ -59,7 +59,7 @@ func (p *jobPool) takeAll(prefix string) (stages []*critic.Stage) {
 func (p *jobPool) claimLegs(job *workflowJob) {
 	// A matrix that never started is listed once, under its name as written.
 	var whole *critic.Stage
-	if job.isExpanded() && slices.ContainsFunc(p.byName[job.name], neverStarted) {
+	if job.isExpanded() && slices.ContainsFunc(p.byName[job.name], (*critic.Stage).Idle) {
 		whole = p.take(job.name)
 	}
 	for _, leg := range job.legs {
@@ -74,10 +74,6 @@ func (p *jobPool) claimLegs(job *workflowJob) {
 		}
 		job.stages = append(job.stages, stage)
 	}
-}
-
-func neverStarted(stage *critic.Stage) bool {
-	return isSkipped(stage) || stage.Status == critic.StageNotRun
 }
 
 // claimCalled takes the jobs of the reusable workflow that a leg calls, and reports whether it has any.
@@ -98,11 +94,7 @@ func (p *jobPool) claimComputed(job *workflowJob) {
 	if job.isCaller {
 		job.stages = append(job.stages, p.takeAll(job.name+" / ")...)
 		guessSkips(job.stages, job.stages, "only the called workflow")
-		for _, stage := range job.stages {
-			if caller, _, found := strings.Cut(stage.Name, " / "); found {
-				fileUnderCaller(stage, caller)
-			}
-		}
+		fileUnderCallers(job.stages)
 	}
 	// Beside its legs, a skip of the whole job is from an earlier attempt.
 	if whole != nil && (len(job.stages) == 0 || !isSkipped(whole)) {

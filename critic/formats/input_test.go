@@ -138,7 +138,7 @@ func TestRefusals(t *testing.T) {
 		{"context:\n" + strings.Repeat("- a\n", maxYAMLEntries), "use JSON"},
 		{bomb, "YAML aliases"},
 		{mergeBomb, "YAML aliases"},
-		{`{"stages": [` + strings.Repeat("{},", MaxStages) + "{}]}", "more than 100000 stages"},
+		{`{"stages": [` + strings.Repeat("{},", maxStages) + "{}]}", "more than 100000 stages"},
 		{"\x1f\x8bbroken", "cannot decompress"},
 		{`{"stages": [{"status": "ghp_` + strings.Repeat("a1B2", 9) + `"}]}`, `unknown status "[REDACTED-`},
 	} {
@@ -168,7 +168,7 @@ func TestExtraKeysDoNotChangeTheFormat(t *testing.T) {
 
 func TestSizeIsLimitedAfterDecompression(t *testing.T) {
 	frame := zstdOf(bytes.Repeat([]byte(`{"type":"permission-mode","x":"`+strings.Repeat("x", 1<<16)+"\"}\n"), 16))
-	if _, err := Read(Input{Data: bytes.Repeat(frame, MaxExpandedSize>>20+1)}); !errors.Is(err, ErrTooLarge) {
+	if _, err := Read(Input{Data: bytes.Repeat(frame, maxExpandedSize>>20+1)}); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("got %v, want ErrTooLarge", err)
 	}
 }

@@ -217,16 +217,3 @@ func (s *source) indexAhead(ahead chan<- *chunk, stop <-chan struct{}) {
 		}
 	}
 }
-
-// follow streams a subagent's file to read. If that fails the session is still
-// judged, with a warning.
-func (s *source) follow(read func(iter.Seq[value])) bool {
-	err := s.open(func() error {
-		read(s.lines())
-		return s.err
-	})
-	if err != nil {
-		s.run.warn(critic.Place{File: s.label}, "cannot read a subagent's transcript: %v", s.named(err))
-	}
-	return err == nil
-}

@@ -21,8 +21,8 @@ const otlpFormat = "otlp"
 // errorCode is the status of a span that failed.
 const errorCode = 2
 
-// ErrNoAgentSpans refuses traces in which there is nothing to judge.
-var ErrNoAgentSpans = errors.New("no span has GenAI, OpenInference or lacuna.* attributes")
+// errNoAgentSpans refuses traces in which there is nothing to judge.
+var errNoAgentSpans = errors.New("no span has GenAI, OpenInference or lacuna.* attributes")
 
 // isOTLP also matches Tempo's export, which has its own name for the same list.
 func isOTLP(document value) bool {
@@ -37,13 +37,16 @@ type span struct {
 	failed            bool
 	// remoteParent is set where the parent belongs to another process.
 	remoteParent bool
-	attributes   map[string]string
-	at           critic.Place
+	attributes
+	at critic.Place
 }
 
-func (s *span) get(keys ...string) string {
+type attributes map[string]string
+
+// get returns the first of the attributes that is set.
+func (a attributes) get(keys ...string) string {
 	for _, key := range keys {
-		if text := s.attributes[key]; text != "" {
+		if text := a[key]; text != "" {
 			return text
 		}
 	}
@@ -57,7 +60,7 @@ func (s *span) isRoot() bool { return s.parent == "" || s.remoteParent }
 func spansIn(src *source, document value) iter.Seq[*span] {
 	return func(yield func(*span) bool) {
 		for resource := range document.Any("resourceSpans", "batches").Items() {
-			process := &span{attributes: map[string]string{}}
+			process := &span{attributes: attributes{}}
 			process.readAttributes(resource.Get("resource"))
 			for scope := range resource.Any("scopeSpans", "instrumentationLibrarySpans").Items() {
 				for v := range scope.Get("spans").Items() {
@@ -79,7 +82,7 @@ func readSpan(src *source, v value, process *span) *span {
 	s := &span{
 		trace: spanID(v.Get("traceId"), 16), id: spanID(v.Get("spanId"), 8), parent: spanID(v.Get("parentSpanId"), 8),
 		name: v.Get("name").Text(), service: process.get("service.name"), failed: codeNumber == errorCode || code.Is("STATUS_CODE_ERROR"),
-		remoteParent: flags&isRemoteFlag != 0, attributes: map[string]string{}, at: src.at(v),
+		remoteParent: flags&isRemoteFlag != 0, attributes: attributes{}, at: src.at(v),
 	}
 	if v.Get("kept").True() {
 		s.at = critic.Place{Pointer: "/spans/" + s.id} // it is no longer in any file
@@ -162,13 +165,10 @@ func appendAnyValue(out []byte, v value) []byte {
 	return append(out, "null"...)
 }
 
-// readOTLP makes a stage of each agent, LangGraph node and span that asks to be one, then one of each conversation.
-// Spans may come in any order, and more than once.
+// readOTLP gathers spans for addTraces. They may come in any order, and more than once.
 func readOTLP(src *source, exports iter.Seq[value]) (*critic.Record, error) {
-	// One trace may be spread over several files, so the stages are built after the last.
 	if src.run.spans == nil {
 		src.run.spans = map[[2]string]*span{}
-		src.run.afterAll = append(src.run.afterAll, src.run.addTraces)
 	}
 	for export := range exports {
 		for s := range spansIn(src, export) {
@@ -179,6 +179,7 @@ func readOTLP(src *source, exports iter.Seq[value]) (*critic.Record, error) {
 	return &critic.Record{Format: otlpFormat}, nil
 }
 
+// addTraces makes a stage of each agent, LangGraph node and span that asks to be one, then one of each conversation.
 func (r *run) addTraces(record *critic.Record) error {
 	sessions := map[string]string{}
 	spans := slices.SortedFunc(maps.Values(r.spans), func(a, b *span) int {
@@ -208,7 +209,7 @@ func (r *run) addTraces(record *critic.Record) error {
 		}
 	}
 	if len(order) == 0 && len(record.Stages) == 0 {
-		return ErrNoAgentSpans
+		return errNoAgentSpans
 	}
 	for _, key := range order {
 		for _, s := range grouped[key] {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
-	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
 )
 
 // tracedConversation rebuilds one conversation from spans, each of which repeats its history.
@@ -57,12 +56,12 @@ func conversationStages(key string, spans []*span, all map[[2]string]*span) []cr
 	for _, m := range moments {
 		m.play()
 	}
-	conversation := t.record(otlpFormat).Stages
-	if len(conversation) == 0 {
-		conversation = []critic.Stage{{Name: otlpFormat, Key: key, Status: critic.StageSuccess, At: spans[0].at}}
+	stages := t.record(otlpFormat).Stages
+	if len(stages) == 0 {
+		stages = []critic.Stage{{Name: otlpFormat, Key: key, Status: critic.StageSuccess, At: spans[0].at}}
 	}
-	conversation[0].Read = t.read
-	return conversation
+	stages[0].Read = t.read
+	return stages
 }
 
 // wrappersOf returns the spans that hold a model's span with messages, and so only repeat it.
@@ -220,9 +219,8 @@ func (t *tracedConversation) retrieval(s *span) {
 	if call.Status = critic.CallOK; s.failed {
 		call.Status = critic.CallError
 	}
-	for _, document := range indexed(s.attributes, "retrieval.documents.") {
-		metadata, _ := jsontree.Parse([]byte(document["document.metadata"]))
-		if source := metadata.Any("source", "url", "file_path").Text(); source != "" {
+	for _, document := range s.indexed("retrieval.documents.") {
+		if source := jsonIn(document["document.metadata"]).Any("source", "url", "file_path").Text(); source != "" {
 			t.read = append(t.read, critic.Text{Value: source, At: s.at})
 		}
 	}

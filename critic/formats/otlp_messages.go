@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
 )
 
 // The kinds of span that hold evidence. Any other span of a known convention is a step.
@@ -38,11 +36,6 @@ func (s *span) kind() string {
 	return stepSpan
 }
 
-func (s *span) json(keys ...string) value {
-	v, _ := jsontree.Parse([]byte(s.get(keys...))) // an attribute that was cut short holds nothing
-	return v
-}
-
 // spanMessage is a message to or from a model, in any convention.
 type spanMessage struct {
 	role, text string
@@ -59,13 +52,13 @@ type spanCall struct {
 type spanResult struct{ id, output string }
 
 func (s *span) inputMessages() []spanMessage {
-	adk := s.json("gcp.vertex.agent.llm_request").Get("contents")
-	return s.messages(s.json("gen_ai.input.messages"), adk, "llm.input_messages.", "gen_ai.prompt.")
+	adk := jsonIn(s.get("gcp.vertex.agent.llm_request")).Get("contents")
+	return s.messages(jsonIn(s.get("gen_ai.input.messages")), adk, "llm.input_messages.", "gen_ai.prompt.")
 }
 
 func (s *span) outputMessages() []spanMessage {
-	adk := s.json("gcp.vertex.agent.llm_response").Get("content")
-	return s.messages(s.json("gen_ai.output.messages"), adk, "llm.output_messages.", "gen_ai.completion.")
+	adk := jsonIn(s.get("gcp.vertex.agent.llm_response")).Get("content")
+	return s.messages(jsonIn(s.get("gen_ai.output.messages")), adk, "llm.output_messages.", "gen_ai.completion.")
 }
 
 func (s *span) messages(genAI, adk value, prefixes ...string) []spanMessage {
@@ -73,7 +66,7 @@ func (s *span) messages(genAI, adk value, prefixes ...string) []spanMessage {
 		return listOf(structured, messageOfParts)
 	}
 	var messages []spanMessage
-	for _, fields := range indexed(s.attributes, prefixes...) {
+	for _, fields := range s.indexed(prefixes...) {
 		messages = append(messages, messageOfFields(fields))
 	}
 	return messages
@@ -102,21 +95,19 @@ func messageOfParts(v value) spanMessage {
 }
 
 // messageOfFields reads OpenInference's and OpenLLMetry's flattened attributes.
-func messageOfFields(flat map[string]string) spanMessage {
-	fields := &span{attributes: flat}
+func messageOfFields(fields attributes) spanMessage {
 	message := spanMessage{role: fields.get("message.role", "role"), text: fields.get("message.content", "content")}
-	if blocks, _ := jsontree.Parse([]byte(message.text)); blocks.First().Get("type").Is("text") {
+	if blocks := jsonIn(message.text); blocks.First().Get("type").Is("text") {
 		message.text = everything.content(blocks)
 	}
 	texts := []string{message.text}
-	for _, part := range indexed(flat, "message.contents.") {
+	for _, part := range fields.indexed("message.contents.") {
 		if part["message_content.type"] != "reasoning" {
 			texts = append(texts, part["message_content.text"])
 		}
 	}
 	message.text = strings.TrimSpace(strings.Join(texts, "\n"))
-	for _, flat := range indexed(flat, "message.tool_calls.", "tool_calls.") {
-		call := &span{attributes: flat}
+	for _, call := range fields.indexed("message.tool_calls.", "tool_calls.") {
 		message.calls = append(message.calls, spanCall{
 			id: call.get("tool_call.id", "id"), tool: call.get("tool_call.function.name", "name"),
 			input: inputOfText(call.get("tool_call.function.arguments", "arguments")),
@@ -129,9 +120,9 @@ func messageOfFields(flat map[string]string) spanMessage {
 }
 
 // indexed gathers attributes such as prefix.0.role into one map for each index, in order.
-func indexed(attributes map[string]string, prefixes ...string) []map[string]string {
-	groups := map[int]map[string]string{}
-	for key, text := range attributes {
+func (a attributes) indexed(prefixes ...string) []attributes {
+	groups := map[int]attributes{}
+	for key, text := range a {
 		for _, prefix := range prefixes {
 			rest, found := strings.CutPrefix(key, prefix)
 			if !found {
@@ -140,13 +131,13 @@ func indexed(attributes map[string]string, prefixes ...string) []map[string]stri
 			number, field, _ := strings.Cut(rest, ".")
 			if i, err := strconv.Atoi(number); err == nil {
 				if groups[i] == nil {
-					groups[i] = map[string]string{}
+					groups[i] = attributes{}
 				}
 				groups[i][field] = text
 			}
 		}
 	}
-	var ordered []map[string]string
+	var ordered []attributes
 	for _, i := range slices.Sorted(maps.Keys(groups)) {
 		ordered = append(ordered, groups[i])
 	}

@@ -37,8 +37,8 @@ func SplitOTLP(body []byte, isProtobuf bool) ([]Span, error) {
 	}
 	var spans []Span
 	for s := range spansIn(&source{}, export) {
-		if len(spans) == MaxStages {
-			return nil, tooMany(export, MaxStages, "spans in an export")
+		if len(spans) == maxStages {
+			return nil, tooMany(export, maxStages, "spans in an export")
 		}
 		s.service = safeName(s.service)
 		spans = append(spans, Span{
@@ -71,7 +71,7 @@ func appendAttribute(out []byte, key, text string) []byte {
 
 // safeAttribute redacts JSON string by string, which keeps it valid and sees through its escapes.
 func safeAttribute(key, text string) string {
-	if v, err := jsontree.Parse([]byte(text)); err == nil && (v.IsObject() || v.IsArray()) {
+	if v := jsonIn(text); isStructured(v) {
 		return string(appendJSON(nil, key, v, func(key string, v value) string { return safeMember(key, v.Text()) }))
 	}
 	return safeMember(key, text)

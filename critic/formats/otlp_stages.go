@@ -31,7 +31,7 @@ func (s *span) setDefault(key, text string) {
 
 // readMetadata takes what is needed from OpenInference's copy of LangChain's metadata. The rest may be anything, and is not kept.
 func (s *span) readMetadata(text string) {
-	metadata, _ := jsontree.Parse([]byte(text)) // an attribute that was cut short holds nothing
+	metadata := jsonIn(text)
 	for _, key := range runAttributes {
 		if v := metadata.Get(key); v.IsObject() {
 			s.setDefault(key, string(v.Raw()))

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
-	"github.com/lacuna-critic/lacuna/critic/internal/jsontree"
 )
 
 // plainResult reads a result in a format that has no field for failure, by the
@@ -16,8 +15,7 @@ func plainResult(call *critic.Call, content value) {
 
 // textResult is plainResult for a result that is already decoded text.
 func textResult(call *critic.Call, text string) {
-	structured, _ := jsontree.Parse([]byte(text))
-	readOutcomeFromText(call, outputBudget(call.Tool).clip(text), structured)
+	readOutcomeFromText(call, outputBudget(call.Tool).clip(text), jsonIn(text))
 }
 
 func readOutcomeFromText(call *critic.Call, text string, result value) {

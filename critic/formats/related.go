@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -68,8 +69,25 @@ func (s *source) followFile(c *conversation, launch *critic.Call, suffix string,
 		return
 	}
 	if record, err := src.read(); err != nil {
-		s.run.warn(critic.Place{File: src.label}, "cannot read a subagent's transcript: %v", src.named(err))
+		src.warnUnread(err)
 	} else if len(record.Stages) == 1 {
 		c.adopt(launch, &conversation{events: record.Stages[0].Events})
 	}
+}
+
+// follow is followFile for a format that its caller reads line by line. It reports whether that worked.
+func (s *source) follow(read func(iter.Seq[value])) bool {
+	err := s.open(func() error {
+		read(s.lines())
+		return s.err
+	})
+	if err != nil {
+		s.warnUnread(err)
+	}
+	return err == nil
+}
+
+// warnUnread only warns, since a session can be judged without its subagent's transcript.
+func (s *source) warnUnread(err error) {
+	s.run.warn(critic.Place{File: s.label}, "cannot read a subagent's transcript: %v", s.named(err))
 }

@@ -73,8 +73,8 @@ func readRunRecord(src *source, document value) (*critic.Record, error) {
 		ID:     r.name(document.Get("id")), Pipeline: r.name(document.Get("pipeline")), Goal: r.text(document.Get("goal")),
 		Declared: r.declared(document.Get("declared")),
 	}
-	if stages := document.Get("stages"); stages.Len() > MaxStages {
-		return nil, tooMany(stages, MaxStages, "stages")
+	if stages := document.Get("stages"); stages.Len() > maxStages {
+		return nil, tooMany(stages, maxStages, "stages")
 	}
 	record.Stages = listOf(document.Get("stages"), r.stage)
 	if messages := document.Get("messages"); messages.Exists() {

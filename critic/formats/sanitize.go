@@ -12,6 +12,7 @@ import (
 
 // clean makes text storable: Postgres refuses NUL and broken UTF-8.
 func clean(text string) string {
+	// This utf8 package is faster than the standard one, and takes only bytes.
 	if !utf8.Valid(unsafe.Slice(unsafe.StringData(text), len(text))) {
 		text = strings.ToValidUTF8(text, "\uFFFD")
 	}

@@ -20,16 +20,16 @@ import (
 
 // The limits on size, in bytes. Each applies after decompression.
 const (
-	// MaxFileSize bounds a file on disk, or a stream.
-	MaxFileSize = 2 << 30
+	// maxFileSize bounds a file on disk, or a stream.
+	maxFileSize = 2 << 30
 	// MaxDocumentSize bounds what must be held whole: a document, or one line of a transcript.
 	MaxDocumentSize = 256 << 20
-	// MaxExpandedSize bounds what a compressed Input may expand to.
-	MaxExpandedSize = 256 << 20
+	// maxExpandedSize bounds what a compressed Input may expand to.
+	maxExpandedSize = 256 << 20
 )
 
-// MaxStages bounds the stages of a run record, and the spans of an OTLP export.
-const MaxStages = 100_000
+// maxStages bounds the stages of a run record, and the spans of an OTLP export.
+const maxStages = 100_000
 
 const (
 	// maxRecordTokens bounds the keys and values of a run record, each of which may become a Place.
@@ -86,8 +86,7 @@ type source struct {
 }
 
 func (s *source) named(err error) error {
-	var pathErr *fs.PathError
-	if errors.As(err, &pathErr) {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
 	if s.name == "" {
@@ -117,7 +116,7 @@ func (s *source) atTime(v, timestamp value) critic.Place {
 // open undoes compression and byte order marks, then calls read.
 func (s *source) open(read func() error) error {
 	var raw io.Reader = bytes.NewReader(s.data)
-	limit := int64(MaxExpandedSize)
+	limit := int64(maxExpandedSize)
 	switch {
 	case s.onDisk:
 		file, err := os.Open(s.name)
@@ -125,9 +124,9 @@ func (s *source) open(read func() error) error {
 			return err
 		}
 		defer file.Close() //nolint:errcheck // only read
-		raw, limit = file, MaxFileSize
+		raw, limit = file, maxFileSize
 	case s.stream != nil:
-		raw, limit = s.stream, MaxFileSize
+		raw, limit = s.stream, maxFileSize
 	case !isCompressed(s.data) && !hasBOM(s.data):
 		return read()
 	}

@@ -17,8 +17,8 @@ func readRecordedSteps(src *source, lines iter.Seq[value]) (*critic.Record, erro
 		if !isRecordedStep(line) {
 			continue
 		}
-		if len(record.Stages) == MaxStages {
-			return nil, tooMany(line, MaxStages, "stages")
+		if len(record.Stages) == maxStages {
+			return nil, tooMany(line, maxStages, "stages")
 		}
 		stage := r.stage(line.Get("stage"))
 		stage.At.Time = timeOf(line.Get("ended"))

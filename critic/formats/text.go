@@ -107,12 +107,15 @@ func intOf(v value) *int {
 	return &n
 }
 
+// jsonIn returns the JSON value that text is. Other text, or JSON that was cut short, gives a value that does not exist.
+func jsonIn(text string) value {
+	v, _ := jsontree.ParseString(text)
+	return v
+}
+
 // embedded returns the JSON that a string holds, and any other value unchanged.
 func embedded(v value) value {
-	if !v.IsString() {
-		return v
-	}
-	if !startsWith(bytes.TrimLeft(v.Word(), " "), "{", "[", `\n`) {
+	if !v.IsString() || !startsWith(bytes.TrimLeft(v.Word(), " "), "{", "[", `\n`) {
 		return v
 	}
 	if inner, err := jsontree.ParseString(v.Text()); err == nil {

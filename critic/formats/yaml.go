@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// MaxYAMLSize bounds a YAML document, whose parser needs far more memory than JSON's.
-	MaxYAMLSize = 16 << 20
+	// maxYAMLSize bounds a YAML document, whose parser needs far more memory than JSON's.
+	maxYAMLSize = 16 << 20
 	// maxYAMLEntries bounds its entries, each of which costs that parser some 300 bytes.
 	maxYAMLEntries = 1_000_000
 	// maxAliasGrowth bounds the bytes that aliases may add to one.
@@ -27,8 +27,8 @@ const (
 // parseYAML returns the documents of a YAML text. Each is rewritten as JSON with
 // every value on its original line, so that one reader serves both notations.
 func parseYAML(text []byte) ([]value, error) {
-	if len(text) > MaxYAMLSize {
-		return nil, tooLarge("YAML", MaxYAMLSize)
+	if len(text) > maxYAMLSize {
+		return nil, tooLarge("YAML", maxYAMLSize)
 	}
 	entries := 0
 	for _, mark := range []string{"- ", "-\n", "-\r", "? ", ": ", ":\n", ":\r", ",", "[", "{"} {
@@ -163,14 +163,9 @@ func (w *yamlWriter) scalar(node *yaml.Node) {
 		w.json = append(w.json, "null"...)
 	case tag == "!!bool":
 		w.json = strconv.AppendBool(w.json, strings.EqualFold(node.Value, "true"))
-	case (tag == "!!int" || tag == "!!float") && isJSONNumber(node.Value):
+	case (tag == "!!int" || tag == "!!float") && jsonIn(node.Value).Kind() == jsontree.Number:
 		w.json = append(w.json, node.Value...)
 	default:
 		w.json = jsontree.AppendQuoted(w.json, node.Value)
 	}
-}
-
-func isJSONNumber(text string) bool {
-	v, err := jsontree.Parse([]byte(text))
-	return err == nil && v.Kind() == jsontree.Number
 }
