@@ -12,10 +12,10 @@ import (
 // The defaults of Config.
 const (
 	DefaultURL         = "https://api.openai.com/v1"
-	DefaultContext     = 32_768
-	DefaultBudget      = 500_000
-	DefaultConcurrency = 4
-	DefaultTimeout     = 2 * time.Minute
+	defaultContext     = 32_768
+	defaultBudget      = 500_000
+	defaultConcurrency = 4
+	defaultTimeout     = 2 * time.Minute
 )
 
 // An installed agent's models all have a large context, and each start of one has a
@@ -63,11 +63,11 @@ func (c Config) withDefaults() Config {
 		c.Context, c.Timeout = cmp.Or(c.Context, agentContext), cmp.Or(c.Timeout, agentTimeout)
 	}
 	c.URL = strings.TrimSuffix(strings.TrimRight(cmp.Or(c.URL, DefaultURL), "/"), "/chat/completions")
-	c.Context = cmp.Or(c.Context, DefaultContext)
+	c.Context = cmp.Or(c.Context, defaultContext)
 	c.Output = cmp.Or(c.Output, min(c.Context/4, maxDefaultOutput))
-	c.Budget = cmp.Or(c.Budget, DefaultBudget)
-	c.Concurrency = cmp.Or(c.Concurrency, DefaultConcurrency)
-	c.Timeout = cmp.Or(c.Timeout, DefaultTimeout)
+	c.Budget = cmp.Or(c.Budget, defaultBudget)
+	c.Concurrency = cmp.Or(c.Concurrency, defaultConcurrency)
+	c.Timeout = cmp.Or(c.Timeout, defaultTimeout)
 	return c
 }
 

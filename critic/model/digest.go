@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -254,6 +255,11 @@ func (d *digest) cited(label string) *line {
 		return d.lines[number-1]
 	}
 	return nil
+}
+
+// citedKey returns the key of the line that a label names, or "".
+func (d *digest) citedKey(label string) string {
+	return cmp.Or(d.cited(label), &line{}).key
 }
 
 // labelNumber returns the number of a label such as "L12" or "G3", or 0.

@@ -37,7 +37,7 @@ func (d *digest) addCall(l line, call *critic.Call, isLast bool) {
 	if l.mark == "" && !l.onlyReads() && actions.HidesExitCode(call) {
 		l.mark = "exit unknown"
 	}
-	if previous := d.lines[max(0, len(d.lines)-1):]; len(previous) == 0 || !previous[0].merge(&l) {
+	if len(d.lines) == 0 || !d.lines[len(d.lines)-1].merge(&l) {
 		l.actions = slices.Clone(l.actions)
 		d.add(l, call.Tool+call.Input)
 	}
@@ -148,9 +148,10 @@ func (d *digest) outputOf(l *line, call *critic.Call, isLast bool) string {
 		// A tool's own complaint is on its first line.
 		first, _, _ := strings.Cut(output, "\n")
 		return clip(d.relative(first), checkOutputBytes)
-	case actions.MayPrintContent(call, l.actions) && strings.HasPrefix(last, "[") && strings.Contains(last, "truncated"):
-		return "(cut short before its end)"
 	case actions.MayPrintContent(call, l.actions):
+		if strings.HasPrefix(last, "[") && strings.Contains(last, "truncated") {
+			return "(cut short before its end)"
+		}
 		return ""
 	case l.has(critic.KindDelegate) || actions.AsksHuman(call.Tool):
 		return shorten(d.relative(output), messageBytes)

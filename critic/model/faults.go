@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -56,12 +57,10 @@ func truncated(request Request, read int) bool {
 
 // rejection returns the status and words of an HTTP error, in either of go-openai's shapes.
 func rejection(err error) (status int, message string) {
-	var other *openai.RequestError
-	if errors.As(err, &other) {
+	if other, ok := errors.AsType[*openai.RequestError](err); ok {
 		return other.HTTPStatusCode, string(other.Body)
 	}
-	var api *openai.APIError
-	if errors.As(err, &api) {
+	if api, ok := errors.AsType[*openai.APIError](err); ok {
 		if code, named := api.Code.(string); named && code != "" {
 			return api.HTTPStatusCode, api.Message + " (" + code + ")"
 		}
@@ -81,12 +80,7 @@ func tooLong(message string) bool {
 
 func containsAny(message string, phrases ...string) bool {
 	message = strings.ToLower(message)
-	for _, phrase := range phrases {
-		if strings.Contains(message, phrase) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
 }
 
 // explain says what failed and what to change, and marks what no retry can fix.

@@ -82,11 +82,7 @@ func (r *review) ruleKey(i int) string {
 
 // judge records the model's decision on a known gap.
 func (r *review) judge(k known, judgement Judgement) {
-	var by string
-	if cited := r.digest.cited(judgement.By); cited != nil {
-		by = cited.key
-	}
-	switch {
+	switch by := r.digest.citedKey(judgement.By); {
 	case judgement.State == Open:
 	case k.own == nil:
 		if r.memory.Cleared == nil {

@@ -16,8 +16,11 @@ import (
 
 // Critic implements critic.Model. It is safe for concurrent use.
 type Critic struct {
-	config   Config
-	provider *provider
+	config Config
+	// send makes one request, whose answer may take up to output tokens.
+	send func(ctx context.Context, request Request, output int) (reply, error)
+	// slots bounds the requests in flight.
+	slots chan struct{}
 }
 
 // New returns a critic for the model that config names. It sends nothing.
@@ -26,7 +29,11 @@ func New(config Config) (*Critic, error) {
 	if err := config.validate(); err != nil {
 		return nil, err
 	}
-	return &Critic{config: config, provider: newProvider(config)}, nil
+	c := &Critic{config: config, send: newEndpoint(config).send, slots: make(chan struct{}, config.Concurrency)}
+	if AgentProgram(config.Name) != "" {
+		c.send = newInstalledAgent(config).send
+	}
+	return c, nil
 }
 
 // Config returns the settings in force, defaults included.
@@ -75,7 +82,7 @@ func (c *Critic) reviewPart(ctx context.Context, r *review, part []*line, accoun
 	if request.overflows && len(r.digest.ledger.Turns) == 0 {
 		return permanent(errors.New("what the run still owes does not fit one request; raise LACUNA_MODEL_CONTEXT"))
 	}
-	answer, err := c.provider.ask(ctx, request, account)
+	answer, err := c.ask(ctx, request, account)
 	if halves := halve(part); errors.Is(err, errCutOff) && halves != nil {
 		for _, half := range halves {
 			if err := c.reviewPart(ctx, r, half, account); err != nil {
@@ -107,7 +114,7 @@ func (c *Critic) DryRun(brief critic.Brief) ([]Request, error) {
 
 // Body returns request as it goes to the endpoint.
 func (c *Critic) Body(request Request) ([]byte, error) {
-	return json.Marshal(c.provider.chatRequest(request.User, c.config.Output))
+	return json.Marshal(newEndpoint(c.config).chatRequest(request.User, c.config.Output))
 }
 
 // account holds a run to its budget, and counts what this pass spends.

@@ -2,6 +2,7 @@ package model
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/lacuna-critic/lacuna/critic"
@@ -22,18 +23,14 @@ func (c *Critic) Probe(ctx context.Context, interpreter critic.Interpreter, full
 		Goal:   "Run the export stage, then run the backup stage.",
 		Stages: []critic.Stage{{Name: "export", Status: critic.StageSuccess, Summary: critic.Text{Value: "Finished."}}},
 	}
-	config := c.config
-	config.Cache = nil
+	uncached := *c
+	uncached.config.Cache = nil
 	if full {
 		const filler = "It is a dry day in the bay. "
-		limit, _ := tokenRoom(config)
+		limit, _ := tokenRoom(c.config)
 		record.Context = strings.Repeat(filler, limit*9/10/estimateTokens(filler))
 	}
-	uncached := &Critic{config: config, provider: newProvider(config)}
-	result, err := (&critic.Critic{Interpreter: interpreter, Model: uncached}).Pass(ctx, record, critic.Prior{})
-	diagnosis := Diagnosis{Usage: result.Verdict.Usage}
-	for _, gap := range result.Verdict.Gaps {
-		diagnosis.Found = diagnosis.Found || mentions(gap.Action, "backup")
-	}
-	return diagnosis, err
+	result, err := (&critic.Critic{Interpreter: interpreter, Model: &uncached}).Pass(ctx, record, critic.Prior{})
+	found := slices.ContainsFunc(result.Verdict.Gaps, func(gap critic.Gap) bool { return mentions(gap.Action, "backup") })
+	return Diagnosis{Found: found, Usage: result.Verdict.Usage}, err
 }

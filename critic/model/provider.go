@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
-	openai "github.com/sashabaranov/go-openai"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/prompts"
@@ -20,14 +19,6 @@ const (
 	maxRetryWait = time.Minute
 )
 
-// provider gets a valid answer from the cache or the model.
-type provider struct {
-	config Config
-	// send makes one request, whose answer may take up to output tokens.
-	send  func(ctx context.Context, request Request, output int) (reply, error)
-	slots chan struct{}
-}
-
 // reply is what a model said, and the tokens that its server counted.
 type reply struct {
 	// answered is set if the request has to be paid for, even where the answer cannot be used.
@@ -37,27 +28,14 @@ type reply struct {
 	promptTokens, cachedTokens, completionTokens int
 }
 
-func newProvider(config Config) *provider {
-	p := &provider{config: config, send: newEndpoint(config).send, slots: make(chan struct{}, config.Concurrency)}
-	if AgentProgram(config.Name) != "" {
-		p.send = newInstalledAgent(config).send
-	}
-	return p
-}
-
-// chatRequest is a request as an endpoint would get it.
-func (p *provider) chatRequest(user string, output int) openai.ChatCompletionRequest {
-	return newEndpoint(p.config).chatRequest(user, output)
-}
-
-// ask returns the answer to a request. A cache that fails costs money but not the verdict.
-func (p *provider) ask(ctx context.Context, request Request, account *account) (Answer, error) {
-	cache := p.config.Cache
+// ask gets a valid answer from the cache or the model. A cache that fails costs money but not the verdict.
+func (c *Critic) ask(ctx context.Context, request Request, account *account) (Answer, error) {
+	cache := c.config.Cache
 	if cache == nil {
-		answer, _, err := p.retry(ctx, request, account)
+		answer, _, err := c.retry(ctx, request, account)
 		return answer, err
 	}
-	key := hash(p.config.URL, p.config.Name, p.config.Reasoning, prompts.Critic, string(answerSchema()), request.User)
+	key := hash(c.config.URL, c.config.Name, c.config.Reasoning, prompts.Critic, string(answerSchema()), request.User)
 	stored, found, err := cache.Get(ctx, key)
 	if err != nil {
 		slog.WarnContext(ctx, "cannot read the model's cache", "error", err)
@@ -66,7 +44,7 @@ func (p *provider) ask(ctx context.Context, request Request, account *account) (
 		account.usage.CacheHits++
 		return answer, nil
 	}
-	answer, content, err := p.retry(ctx, request, account)
+	answer, content, err := c.retry(ctx, request, account)
 	if err != nil {
 		return Answer{}, err
 	}
@@ -78,10 +56,10 @@ func (p *provider) ask(ctx context.Context, request Request, account *account) (
 }
 
 // retry asks until the answer is valid, the fault is permanent or the attempts run out.
-func (p *provider) retry(ctx context.Context, request Request, account *account) (answer Answer, content string, err error) {
+func (c *Critic) retry(ctx context.Context, request Request, account *account) (answer Answer, content string, err error) {
 	corrected := false
 	attempt := func() (string, error) {
-		content, err := p.complete(ctx, request, account)
+		content, err := c.complete(ctx, request, account)
 		if err != nil {
 			return "", err
 		}
@@ -109,20 +87,20 @@ func (p *provider) retry(ctx context.Context, request Request, account *account)
 }
 
 // complete makes one request and returns the whole text of its answer.
-func (p *provider) complete(ctx context.Context, request Request, account *account) (string, error) {
+func (c *Critic) complete(ctx context.Context, request Request, account *account) (string, error) {
 	tokens := request.Tokens()
 	if err := account.afford(tokens); err != nil {
 		return "", err
 	}
 	select {
-	case p.slots <- struct{}{}:
-		defer func() { <-p.slots }()
+	case c.slots <- struct{}{}:
+		defer func() { <-c.slots }()
 	case <-ctx.Done():
 		return "", context.Cause(ctx)
 	}
 
 	start := time.Now()
-	answer, err := p.send(ctx, request, min(p.config.Output, account.budget-account.spent-tokens))
+	answer, err := c.send(ctx, request, min(c.config.Output, account.budget-account.spent-tokens))
 	account.usage.Requests++
 	account.usage.LatencyMS += time.Since(start).Milliseconds()
 	account.charge(answer, tokens)

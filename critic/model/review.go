@@ -168,9 +168,7 @@ func (r *review) addItem(listed Item) {
 		return
 	}
 	i := item{Line: source.key, Quote: clip(quote, maxActionBytes), Category: categoryAt(source, listed.Category), State: listed.State}
-	if cited := r.digest.cited(listed.By); cited != nil {
-		i.By = cited.key
-	}
+	i.By = r.digest.citedKey(listed.By)
 	if i.State == Done && r.settleItem(i).State != critic.Discharged {
 		i.By = ""
 	}
