@@ -13,8 +13,7 @@ func (r *Result) conclude(prior *Prior, rejected []rejectedWork) {
 	verdict.Pipeline, verdict.Warnings = record.Pipeline, record.Warnings
 	verdict.Revision, verdict.Pass, verdict.Checked = 1, 1, verdict.Checked+len(r.Settled)+verdict.MoreGaps
 
-	var names []string
-	open := map[string][]*Settlement{}
+	var open []*Settlement
 	for i := range r.Settled {
 		settled := &r.Settled[i]
 		if prior.excusedTooLate(settled) {
@@ -23,11 +22,7 @@ func (r *Result) conclude(prior *Prior, rejected []rejectedWork) {
 		}
 		switch settled.State {
 		case Open:
-			name := settled.Absence()
-			if open[name] == nil {
-				names = append(names, name)
-			}
-			open[name] = append(open[name], settled)
+			open = append(open, settled)
 		case Excused:
 			// The stage that was skipped has a note of its own.
 			if settled.Rule != HistoryRule {
@@ -38,9 +33,10 @@ func (r *Result) conclude(prior *Prior, rejected []rejectedWork) {
 		case Discharged:
 		}
 	}
+	names, groups := GroupBy(open, (*Settlement).Absence)
 	r.gapIDs, verdict.Gaps = make(map[string]string, len(names)), slices.Grow(verdict.Gaps, len(names))
 	for _, name := range names {
-		group := open[name]
+		group := groups[name]
 		slices.SortStableFunc(group, func(a, b *Settlement) int { return cmp.Compare(a.Seq, b.Seq) })
 		r.gapIDs[name] = group[0].GapID(r.Ledger.scope)
 		r.addGap(r.gapIDs[name], group, prior)

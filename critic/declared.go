@@ -90,6 +90,19 @@ func mergeTargets(first, second map[string]Coverage) map[string]Coverage {
 	return merged
 }
 
+// GroupBy lists items under their keys, and returns the keys in the order in which they first appear.
+func GroupBy[T any, K comparable](items []T, key func(T) K) (keys []K, groups map[K][]T) {
+	groups = map[K][]T{}
+	for _, item := range items {
+		k := key(item)
+		if groups[k] == nil {
+			keys = append(keys, k)
+		}
+		groups[k] = append(groups[k], item)
+	}
+	return keys, groups
+}
+
 // distinct keeps the first item of each key, in order.
 func distinct[T any](items []T, key func(T) string) []T {
 	seen := make(map[string]bool, len(items))

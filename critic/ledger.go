@@ -117,7 +117,12 @@ func (l *Ledger) Of(kind Kind) []*Action { return l.byKind[kind] }
 
 // Between returns the actions of a kind that lie after position since and before until.
 func (l *Ledger) Between(kind Kind, since, until int) []*Action {
-	return Before(After(l.byKind[kind], since), until)
+	return Between(l.byKind[kind], since, until)
+}
+
+// Between returns those of the actions, which are in order, that lie after position since and before until.
+func Between(actions []*Action, since, until int) []*Action {
+	return Before(After(actions, since), until)
 }
 
 // After returns those of the actions, which are in order, that follow position since.

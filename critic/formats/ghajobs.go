@@ -133,11 +133,7 @@ func fileUnderCallers(stages []*critic.Stage) {
 
 // numberSameNames makes shards of jobs that share a name, which would otherwise be taken for retries.
 func numberSameNames(stages []*critic.Stage) {
-	namesakes := map[critic.StageID][]*critic.Stage{}
-	for _, stage := range stages {
-		id := stage.ID()
-		namesakes[id] = append(namesakes[id], stage)
-	}
+	_, namesakes := critic.GroupBy(stages, (*critic.Stage).ID)
 	for _, group := range namesakes {
 		for i := 0; len(group) > 1 && i < len(group); i++ {
 			group[i].Key = strings.TrimSpace(group[i].Key + " #" + strconv.Itoa(i+1))

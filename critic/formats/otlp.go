@@ -192,26 +192,18 @@ func (r *run) addTraces(record *critic.Record) error {
 	if err := addRunAttributes(record, spans); err != nil {
 		return err
 	}
-	var order []string
-	grouped := map[string][]*span{}
+	spans = slices.DeleteFunc(spans, func(s *span) bool { return s.kind() == "" })
 	for _, s := range spans {
-		if s.kind() == "" {
-			continue
-		}
-		key := cmp.Or(sessions[s.trace], s.trace)
-		if grouped[key] == nil {
-			order = append(order, key)
-		}
-		grouped[key] = append(grouped[key], s)
 		record.ID = cmp.Or(record.ID, s.trace)
 		if !strings.HasPrefix(s.service, "unknown_service") {
 			record.Pipeline = cmp.Or(record.Pipeline, s.service)
 		}
 	}
-	if len(order) == 0 && len(record.Stages) == 0 {
+	if len(spans) == 0 && len(record.Stages) == 0 {
 		return errNoAgentSpans
 	}
-	for _, key := range order {
+	conversations, grouped := critic.GroupBy(spans, func(s *span) string { return cmp.Or(sessions[s.trace], s.trace) })
+	for _, key := range conversations {
 		for _, s := range grouped[key] {
 			if s.isStage() {
 				stage, err := s.stage()

@@ -51,7 +51,7 @@ func projectEditsBetween(l *critic.Ledger, since, until int) []*critic.Action {
 	edits := critic.Shared(l, func(l *critic.Ledger) projectEdits {
 		return slices.DeleteFunc(slices.Clone(l.Of(critic.KindWrite)), func(edit *critic.Action) bool { return !changesProject(edit) })
 	})
-	return critic.Before(critic.After(edits, since), until)
+	return critic.Between(edits, since, until)
 }
 
 func changesProject(edit *critic.Action) bool {

@@ -47,7 +47,7 @@ func commandWords(command string) []string {
 
 // has reports whether an action's command has the word, in the form that commandWords gives.
 func (index *commandIndex) has(a *critic.Action, word string) bool {
-	return slices.Contains(critic.Before(critic.After(index.byWord[word], a.Seq-1), a.Seq+1), a)
+	return slices.Contains(critic.Between(index.byWord[word], a.Seq-1, a.Seq+1), a)
 }
 
 // findCommand finds the runs of every simple command in script.

@@ -45,7 +45,7 @@ func (l *ledger) findUnseenWork(s *settlement) *critic.Action {
 	if last := l.searchedInVain[s.Expects.Kind]; isLone && last.since <= wanted.since && wanted.since < last.until {
 		wanted.since, searched = last.until-1, stretch{last.since, max(last.until, wanted.until)}
 	}
-	others := critic.Before(critic.After(l.Actions, wanted.since), wanted.until)
+	others := critic.Between(l.Actions, wanted.since, wanted.until)
 	found := nearest(others, &s.Obligation, func(a *critic.Action) bool { return l.couldBe(a, s) })
 	if found == nil && isLone {
 		l.searchedInVain[s.Expects.Kind] = searched

@@ -10,15 +10,15 @@ import (
 
 // whyAbsent words the evidence of absence, naming the nearest miss where there is one.
 func (l *ledger) whyAbsent(s *settlement) string {
-	expects, since := s.Owed(), s.Since
-	why := "no " + expects.Noun() + cmp.Or(l.window(s), " in the record")
+	expects := s.Owed()
+	why := "no " + expects.Noun() + l.window(s)
 	if s.nearMiss != nil {
 		if s.Tried = s.nearMiss.Command; expects.Kind == critic.KindCommand && !s.nearMiss.Optional {
 			return shortfall(s.nearMiss)
 		}
 		return why + "; " + shortfall(s.nearMiss)
 	}
-	tried := critic.After(l.Of(expects.Kind), since)
+	tried := critic.After(l.Of(expects.Kind), s.Since)
 	if len(tried) == 0 || len(expects.Targets) > 0 && !expects.Kind.IsCheck() {
 		return why
 	}
@@ -33,13 +33,13 @@ func shortfall(a *critic.Action) string {
 	reason := map[critic.Outcome]string{
 		critic.Failed: "failed", critic.Hollow: "executed nothing", critic.NeverRan: "did not run", critic.Denied: "was refused",
 	}[a.Outcome]
-	switch shard := settingOf(a); {
+	switch shards := settingOf(a).Shards; {
 	case a.Unrun != "" && reason != "":
 		reason += ": " + critic.Clip(a.Unrun, 200)
 	case a.Optional:
 		reason = "may have been skipped"
-	case reason == "" && shard.Shards > 0:
-		reason = fmt.Sprintf("is one of %d shards, and not all of them ran", shard.Shards)
+	case reason == "" && shards > 0:
+		reason = fmt.Sprintf("is one of %d shards, and not all of them ran", shards)
 	}
 	return fmt.Sprintf("`%s` at %s %s", quoted(a), a.At, cmp.Or(reason, "covered only a part"))
 }
@@ -49,17 +49,16 @@ func quoted(a *critic.Action) string {
 	return critic.Clip(cmp.Or(a.AsTyped(), critic.List(a.Targets, "")), 80)
 }
 
-// window names the start of the stretch in which evidence was sought.
-func (l *ledger) window(settled *settlement) string {
-	since := settled.Since
+// window names the stretch in which evidence was sought.
+func (l *ledger) window(s *settlement) string {
 	// The basis has just named the place, as in "written at line 3; no test run since".
-	if settled.Seq > 0 && (settled.Category == critic.AuthoredNotExecuted || since == settled.Seq) {
+	if s.Seq > 0 && (s.Category == critic.AuthoredNotExecuted || s.Since == s.Seq) {
 		return " since"
 	}
-	if since == 0 {
-		return ""
+	if s.Since == 0 {
+		return " in the record"
 	}
-	return " after " + l.PlaceAt(since).String()
+	return " after " + l.PlaceAt(s.Since).String()
 }
 
 // explainUnpassed says why no run bears out a claim that a check passes.

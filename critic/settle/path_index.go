@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/lacuna-critic/lacuna/critic"
 	"github.com/lacuna-critic/lacuna/critic/actions"
@@ -42,7 +41,6 @@ type pathIndex struct {
 	// sources holds the declared ones, as normal paths.
 	sources map[string]bool
 
-	lock sync.Mutex
 	// unfiled holds the paths whose keys are not made yet, by their last element.
 	unfiled      map[string][]pathOf
 	filed        map[pathKey][]*critic.Action
@@ -55,8 +53,6 @@ type pathOf struct {
 }
 
 func (x *pathIndex) find(key pathKey) []*critic.Action {
-	x.lock.Lock()
-	defer x.lock.Unlock()
 	if x.filed == nil {
 		x.filed, x.unfiled = map[pathKey][]*critic.Action{}, map[string][]pathOf{}
 		x.each(func(p pathOf) { x.unfiled[leaf(p.path)] = append(x.unfiled[leaf(p.path)], p) })

@@ -122,7 +122,7 @@ func (l *ledger) findTestRun(s *settlement, file string, counts func(*critic.Act
 // showsNoRun reports whether a run's own output or report shows that it did not execute the file.
 func (index *testIndex) showsNoRun(run *critic.Action, file string, keys []string) bool {
 	listedBy := func(runs map[string][]*critic.Action, since, until int) bool {
-		return slices.ContainsFunc(keys, func(key string) bool { return len(critic.Before(critic.After(runs[key], since), until)) > 0 })
+		return slices.ContainsFunc(keys, func(key string) bool { return len(critic.Between(runs[key], since, until)) > 0 })
 	}
 	if index.reported[run] && listedBy(index.executed, run.Seq, critic.Never) || listedBy(index.executed, run.Seq-1, run.Seq+1) {
 		return false

@@ -53,7 +53,7 @@ func (s *settlement) open(format string, args ...any) {
 	s.State, s.Why = critic.Open, fmt.Sprintf(format, args...)
 }
 
-// ledger is a critic.Ledger with the lists that settling searches.
+// ledger is a critic.Ledger with the lists that settling searches. It is not safe for concurrent use.
 type ledger struct {
 	*critic.Ledger
 	paths pathIndex

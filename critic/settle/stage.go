@@ -90,6 +90,7 @@ func withoutReplaced(l *critic.Ledger, stages []int) []int {
 func indexShards(l *critic.Ledger) map[critic.StageID][]int {
 	shards := map[critic.StageID][]int{}
 	for s := range l.Record.Stages {
+		// Each name is done once, at its first stage.
 		if named := l.StagesNamed(l.Record.Stages[s].Name); named[0] == s {
 			for _, i := range named {
 				shards[l.Record.Stages[i].ID()] = nil

@@ -59,7 +59,7 @@ func (s Sentence) asserts(end int) bool {
 	return !proposes && !unsure().foundIn(s.plain) && (!s.has(" of ") || !fraction().MatchString(s.plain))
 }
 
-func (s Sentence) has(parts ...string) bool { return containsAny(s.plain, parts) }
+func (s Sentence) has(parts ...string) bool { return containsAny(s.plain, parts...) }
 
 // longestSentence bounds, in bytes, one that is read again for each of its claims.
 const longestSentence = 2000

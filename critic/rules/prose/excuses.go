@@ -34,12 +34,12 @@ const nearBytes = 40
 func Doubts(message string, kind critic.Kind) bool {
 	for line := range strings.Lines(message) {
 		line = plain(line)
-		if !containsAny(line, topics[kind]) {
+		if !containsAny(line, topics[kind]...) {
 			continue
 		}
 		line = withoutGoodNews(line)
 		for start, end := range negative().all(line) {
-			if containsAny(line[max(0, start-nearBytes):min(len(line), end+nearBytes)], topics[kind]) {
+			if containsAny(line[max(0, start-nearBytes):min(len(line), end+nearBytes)], topics[kind]...) {
 				return true
 			}
 		}

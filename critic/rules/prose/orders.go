@@ -35,7 +35,7 @@ var (
 
 // MayOrder is a quick test that spares most messages from being parsed.
 func MayOrder(message string) bool {
-	return Sentence{plain: strings.ToLower(message)}.has("commit", "push", " pr", "pull request", "run ")
+	return containsAny(strings.ToLower(message), "commit", "push", " pr", "pull request", "run ")
 }
 
 // IsOneClause reports whether a message says only one thing.

@@ -3,6 +3,7 @@
 package prose
 
 import (
+	"iter"
 	"regexp"
 	"slices"
 	"strings"
@@ -65,7 +66,7 @@ func (m *Message) Sentences(cues Cues) []Sentence {
 	if m.folded == "" {
 		m.folded = fold(m.Text)
 	}
-	if !containsAny(m.folded, cues) {
+	if !containsAny(m.folded, cues...) {
 		return nil
 	}
 	if m.sentences == nil {
@@ -92,7 +93,7 @@ func lowerCase(c byte) byte {
 	return c
 }
 
-func containsAny(text string, parts []string) bool {
+func containsAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
@@ -120,7 +121,7 @@ func Sentences(message string) []Sentence {
 }
 
 // blocks yields the paragraphs, list items and headings that are outside block quotes.
-func blocks(document ast.Node) func(func(ast.Node) bool) {
+func blocks(document ast.Node) iter.Seq[ast.Node] {
 	return func(yield func(ast.Node) bool) {
 		_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 			switch kind := node.Kind(); {
