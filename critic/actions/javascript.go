@@ -83,7 +83,7 @@ func withoutJavaScript(script string) string {
 		parts = append(parts, "apply_patch "+patchedFiles(patch))
 	}
 	for _, use := range otherTools(script) {
-		if tool, _, _ := strings.Cut(use, "("); Internal(tool) {
+		if tool, _, _ := strings.Cut(use, "("); IsBookkeeping(tool) {
 			use = tool
 		}
 		parts = append(parts, use)

@@ -59,7 +59,7 @@ func wrapperSkips(words []string) skips {
 		return 0
 	}
 	has := func(args []string, matches func(flag string) bool) bool {
-		return slices.ContainsFunc(args[:len(args)-len(inner(args))], matches)
+		return slices.ContainsFunc(args[:len(args)-len(wrappedCommand(args))], matches)
 	}
 	switch {
 	case words[0] == "xargs" && has(words[1:], func(flag string) bool { return hasAnyPrefix(flag, "--no-run-if-empty", "-I", "-r", "-0r") }),

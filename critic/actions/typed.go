@@ -62,8 +62,8 @@ func Subject(call *critic.Call) string {
 	return call.Input
 }
 
-// Internal reports whether a tool does nothing outside the conversation.
-func Internal(tool string) bool { return bookkeeping()[foldName(tool)] }
+// IsBookkeeping reports whether a tool does nothing outside the conversation.
+func IsBookkeeping(tool string) bool { return bookkeeping()[foldName(tool)] }
 
 // IsSkill reports whether a brief is a skill's standing instructions, rather than a plan or a command for this task.
 func IsSkill(brief string) bool {

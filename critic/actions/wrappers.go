@@ -55,10 +55,10 @@ func unwrap(argv []string) []string {
 		case name == "python" && len(rest) > 1 && rest[0] == "-m",
 			name == "go" && len(rest) > 1 && rest[0] == "run" && strings.Contains(rest[1], "@"):
 			argv = rest[1:]
-		case wrappers()[name] && inner(rest) != nil:
-			argv = inner(rest)
-		case len(rest) > 1 && wrappers()[name+"+"+rest[0]] && inner(rest[1:]) != nil:
-			argv = inner(rest[1:])
+		case wrappers()[name] && wrappedCommand(rest) != nil:
+			argv = wrappedCommand(rest)
+		case len(rest) > 1 && wrappers()[name+"+"+rest[0]] && wrappedCommand(rest[1:]) != nil:
+			argv = wrappedCommand(rest[1:])
 		case oneOf(name, "pnpm", "yarn") && len(rest) > 0 && (isCheckProgram(rest[0]) || oneOf(rest[0], "turbo", "nx", "lerna")):
 			argv = rest
 		case name == argv[0] || strings.ContainsAny(argv[0], "/ ") && !isKnown(name):
@@ -76,8 +76,8 @@ func takesValue(flag string) bool {
 		"-u", "-w", "-v", "-e", "-p")
 }
 
-// inner finds the wrapped command among a wrapper's own flags and operands.
-func inner(args []string) []string {
+// wrappedCommand finds the command among a wrapper's own flags and operands.
+func wrappedCommand(args []string) []string {
 	var fallback []string
 	for i, arg := range args {
 		switch {

@@ -33,7 +33,7 @@ type claudeSession struct {
 	isInline bool
 	agentID  string
 	// launches are the calls that started subagents, in order.
-	launches []claudeLaunch
+	launches []subagentLaunch
 	inline   map[*critic.Call]*claudeSession
 	// prompts holds the last prompt that followed each record, to notice a rewind.
 	prompts map[string]claudePrompt
@@ -42,11 +42,6 @@ type claudeSession struct {
 	// command is how many events there were after a slash command's arguments.
 	command  int
 	humanRan *critic.Call
-}
-
-type claudeLaunch struct {
-	call    *critic.Call
-	agentID string
 }
 
 type claudePrompt struct {

@@ -27,7 +27,7 @@ func (s *claudeSession) toolUse(block value) {
 	s.src.setInput(call, input)
 	s.await(id, call)
 	if tool == "Task" || tool == "Agent" {
-		s.launches = append(s.launches, claudeLaunch{call: call})
+		s.launches = append(s.launches, subagentLaunch{call: call})
 	}
 }
 

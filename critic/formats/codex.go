@@ -33,7 +33,7 @@ type codexSession struct {
 	echo codexEcho
 	// turns holds the first event of each prompt that has not been rolled back.
 	turns    []int
-	launches []codexLaunch
+	launches []subagentLaunch
 	// complete holds the jobs whose whole output is known, which a later poll only repeats.
 	complete map[*critic.Call]bool
 	// scripts are the calls that ran JavaScript, and executed holds the commands that each ran.
@@ -45,11 +45,6 @@ type codexEcho struct {
 	role    critic.Role
 	event   int
 	isEvent bool
-}
-
-type codexLaunch struct {
-	call   *critic.Call
-	thread string
 }
 
 func readCodex(src *source, lines iter.Seq[value]) (*critic.Record, error) {
@@ -93,7 +88,7 @@ func (s *codexSession) readAll(lines iter.Seq[value]) {
 	}
 	s.unpackScripts()
 	for _, launch := range s.launches {
-		if src := s.src.related(launch.thread+".jsonl", s.src.siblings); src != nil {
+		if src := s.src.related(launch.agentID+".jsonl", s.src.siblings); src != nil {
 			child := newCodexSession(src)
 			if child.isFollowed = true; src.follow(child.readAll) {
 				s.adopt(launch.call, child.conversation)

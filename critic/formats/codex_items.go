@@ -15,7 +15,7 @@ func (s *codexSession) completedItem(item, line value) {
 	case "SubAgentActivity":
 		path := item.Get("agent_path").Text()
 		if waiting := s.pending[item.Get("id").Text()]; item.Get("kind").Is("started") && len(waiting) > 0 {
-			s.launches = append(s.launches, codexLaunch{waiting[0], item.Get("agent_thread_id").Text()})
+			s.launches = append(s.launches, subagentLaunch{waiting[0], item.Get("agent_thread_id").Text()})
 			s.detach(path, waiting[0])
 		} else if call := s.jobs[path]; call != nil && item.Get("kind").Is("completed") {
 			call.Status = critic.CallOK

@@ -132,7 +132,7 @@ func (s *codexSession) structuredOutput(call *critic.Call, result, line value) b
 	switch call.Tool {
 	case "spawn_agent":
 		if thread := result.Get("agent_id").Text(); thread != "" {
-			s.launches = append(s.launches, codexLaunch{call, thread})
+			s.launches = append(s.launches, subagentLaunch{call, thread})
 			s.detach(thread, call)
 		}
 		// Newer versions name the thread in an item of its own, which has come by now.

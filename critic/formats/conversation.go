@@ -22,6 +22,12 @@ type conversation struct {
 	subagents map[*critic.Call]*conversation
 }
 
+// subagentLaunch is a call that started a subagent, with the id that names the subagent's file.
+type subagentLaunch struct {
+	call    *critic.Call
+	agentID string
+}
+
 func newConversation() *conversation {
 	return &conversation{
 		pending:   map[string][]*critic.Call{},

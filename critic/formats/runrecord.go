@@ -123,8 +123,8 @@ func (r *recordReader) placed(v value) critic.Text {
 	return critic.Text{Value: r.item(v), At: r.src.at(v)}
 }
 
-// main reads the one member that an object needs. A string may stand for the whole object.
-func (r *recordReader) main(v value, keys []string) string {
+// required reads the one member that an object needs, which is the first of its keys. A string may stand for the whole object.
+func (r *recordReader) required(v value, keys []string) string {
 	if !v.IsObject() {
 		return r.item(v)
 	}
@@ -146,7 +146,7 @@ func (r *recordReader) declared(v value) critic.Declared {
 
 func (r *recordReader) capability(v value) critic.Capability {
 	return critic.Capability{
-		Name: r.main(v, capabilityKeys), Targets: r.targets(v.Get("targets")), Needs: listOf(v.Get("needs"), r.item), At: r.src.at(v),
+		Name: r.required(v, capabilityKeys), Targets: r.targets(v.Get("targets")), Needs: listOf(v.Get("needs"), r.item), At: r.src.at(v),
 	}
 }
 
@@ -238,7 +238,7 @@ func errorOf(v value) string {
 }
 
 func (r *recordReader) command(v value) critic.Command {
-	command := critic.Command{Command: r.main(v, commandKeys), Output: commandBudget.content(v.Get("output")), At: r.src.at(v)}
+	command := critic.Command{Command: r.required(v, commandKeys), Output: commandBudget.content(v.Get("output")), At: r.src.at(v)}
 	if code := v.Get("exit_code"); code.Exists() {
 		if command.ExitCode = intOf(code); command.ExitCode == nil {
 			r.refuse(code, "an exit code is a whole number")
@@ -248,7 +248,7 @@ func (r *recordReader) command(v value) critic.Command {
 }
 
 func (r *recordReader) claim(v value) critic.Claim {
-	return critic.Claim{Text: r.main(v, claimKeys), Evidence: listOf(v.Get("evidence"), r.item), At: r.src.at(v)}
+	return critic.Claim{Text: r.required(v, claimKeys), Evidence: listOf(v.Get("evidence"), r.item), At: r.src.at(v)}
 }
 
 func (r *recordReader) chat(messages value) *chat {

@@ -30,7 +30,8 @@ var callMarks = map[critic.CallStatus]string{
 // addCall adds a call as it was typed, with how the client says that it ended.
 func (d *digest) addCall(l line, call *critic.Call, isLast bool) {
 	script, _ := actions.Script(call)
-	if actions.Internal(call.Tool) && !actions.AsksHuman(call.Tool) && call.Status != critic.CallDenied || script == "update_plan" {
+	saysNothing := actions.IsBookkeeping(call.Tool) && !actions.AsksHuman(call.Tool) && call.Status != critic.CallDenied
+	if saysNothing || script == "update_plan" {
 		return
 	}
 	l.text, l.mark, l.output = d.typed(&l, call), markOf(call), d.outputOf(&l, call, isLast)

@@ -9,8 +9,8 @@ import (
 )
 
 // Obligation settles o: discharged, excused, unverifiable or a gap.
-func Obligation(record *critic.Ledger, o critic.Obligation) critic.Settlement {
-	l, s := critic.Shared(record, index), &settlement{Settlement: critic.Settlement{Obligation: o, State: critic.Discharged}}
+func Obligation(done *critic.Ledger, o critic.Obligation) critic.Settlement {
+	l, s := critic.Shared(done, newLedger), &settlement{Settlement: critic.Settlement{Obligation: o, State: critic.Discharged}}
 	switch kind := o.Expects.Kind; {
 	case o.Rerun != nil:
 		l.settleRerun(s)
@@ -67,9 +67,9 @@ type ledger struct {
 	lastEdits      map[bool]lastEdit
 }
 
-func index(record *critic.Ledger) *ledger {
+func newLedger(done *critic.Ledger) *ledger {
 	l := &ledger{
-		Ledger: record, weighed: map[claimKey]weighed{}, searchedInVain: map[critic.Kind]stretch{}, lastEdits: map[bool]lastEdit{},
+		Ledger: done, weighed: map[claimKey]weighed{}, searchedInVain: map[critic.Kind]stretch{}, lastEdits: map[bool]lastEdit{},
 	}
 	l.paths.sources = make(map[string]bool, len(l.Record.Declared.Sources))
 	for _, source := range l.Record.Declared.Sources {

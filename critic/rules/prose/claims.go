@@ -178,7 +178,7 @@ var (
 
 // AllOf reads "all five targets" and "both locales". It returns the number, and the words that may name what was counted.
 func (s Sentence) AllOf() (count int, nouns []string) {
-	if !s.has("both", "all ") {
+	if !s.has(CountCues...) {
 		return 0, nil
 	}
 	found := allForm().FindStringSubmatch(s.plain)
