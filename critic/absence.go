@@ -80,7 +80,8 @@ func (s *Settlement) parts(yield func(Settlement) bool) {
 			}
 		}
 	}
-	if part.Missing, part.Unnamed = nil, s.Unnamed; s.Unnamed > 0 {
+	part.Missing, part.Unnamed = nil, s.Unnamed
+	if s.Unnamed > 0 {
 		yield(part)
 	}
 }
@@ -125,7 +126,8 @@ func FingerprintOf(absences []Absence) string {
 	for i, absence := range absences {
 		fingerprints[i] = absence.Fingerprint
 	}
-	if slices.Sort(fingerprints); len(fingerprints) > MostJoined {
+	slices.Sort(fingerprints)
+	if len(fingerprints) > MostJoined {
 		return setPrefix + digest(fingerprints...)
 	}
 	return strings.Join(fingerprints, "-")

@@ -26,7 +26,8 @@ func ledgerOfValidWork(record *Record, interpreter Interpreter) (*Ledger, []reje
 	done, lastEdit := make([][]*Action, len(record.Stages)), &Action{}
 	for _, a := range l.Actions {
 		s := a.Source.Stage
-		if done[s] = append(done[s], a); record.Stages[s].Answers == "" && a.IsEdit() && !interpreter.Cosmetic(a) {
+		done[s] = append(done[s], a)
+		if record.Stages[s].Answers == "" && a.IsEdit() && !interpreter.Cosmetic(a) {
 			lastEdit = a
 		}
 	}
@@ -67,7 +68,8 @@ func (l *Ledger) judgeResults(done [][]*Action, lastEdit *Action) map[int]reject
 			if !l.Current(s) {
 				work.failure = nil
 			}
-			if judged[s] = work; work.failure != nil {
+			judged[s] = work
+			if work.failure != nil {
 				failures[result{stage.Answers, stage.Revision}] = work.why
 			}
 		}
@@ -176,7 +178,8 @@ func (r *Result) reportRejected(rejected []rejectedWork) {
 		if replaced(work.stage) {
 			continue
 		}
-		if why[work.stage.Answers] = work.why; work.failure != nil {
+		why[work.stage.Answers] = work.why
+		if work.failure != nil {
 			r.Verdict.Failed = append(r.Verdict.Failed, *work.failure)
 		}
 	}

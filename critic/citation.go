@@ -62,7 +62,8 @@ func (s *Settlement) Citation() *Citation {
 		citation.Typed, citation.Ended = "", "reportedly "+citation.Ended
 	}
 	if caveat := s.caveatOf(cited); caveat != "" {
-		if citation.Ended = caveat + ", and " + citation.Ended; citation.Outcome == Succeeded {
+		citation.Ended = caveat + ", and " + citation.Ended
+		if citation.Outcome == Succeeded {
 			citation.Outcome = Unknown
 		}
 	}
@@ -90,7 +91,8 @@ func (s *Settlement) likeliestRun() (best *Action) {
 		signs := []bool{s.quotesCommand(run), counted, run.Kind == s.Expects.Kind, run.Seq < s.Seq, !run.Partial, run.Outcome == Succeeded}
 		score := 0
 		for _, sign := range signs {
-			if score *= 2; sign {
+			score *= 2
+			if sign {
 				score++
 			}
 		}

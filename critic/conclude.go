@@ -11,7 +11,8 @@ import (
 func (r *Result) conclude(prior *Prior, rejected []rejectedWork) {
 	record, verdict := r.Record, &r.Verdict
 	verdict.Pipeline, verdict.Warnings = record.Pipeline, record.Warnings
-	verdict.Revision, verdict.Pass, verdict.Checked = 1, 1, verdict.Checked+len(r.Settled)+verdict.MoreGaps
+	verdict.Revision, verdict.Pass = 1, 1
+	verdict.Checked += len(r.Settled) + verdict.MoreGaps
 
 	var open []*Settlement
 	for i := range r.Settled {
@@ -79,7 +80,8 @@ func gapOf(id string, group []*Settlement) Gap {
 		Classification: AutoFixable, Expects: first.Expects, At: first.At, By: first.By, FoundBy: RulesCritic, Rule: first.Rule,
 		Absences: absencesOf(group),
 	}
-	if gap.Fingerprint = FingerprintOf(gap.Absences); first.Rule == ModelCritic {
+	gap.Fingerprint = FingerprintOf(gap.Absences)
+	if first.Rule == ModelCritic {
 		gap.FoundBy = ModelCritic
 	}
 	gap.Expects.Targets, gap.Expects.Keys = nil, nil

@@ -181,7 +181,9 @@ func countHabits(baseline []Profile) map[habitID]*Habit {
 		}
 		for id, habit := range habitsOf(baseline[i].Stages) {
 			total := cmp.Or(counted[id], habit)
-			total.Runs, total.Tests, counted[id] = total.Runs+alike, cmp.Or(total.Tests, habit.Tests), total
+			total.Runs += alike
+			total.Tests = cmp.Or(total.Tests, habit.Tests)
+			counted[id] = total
 		}
 		i += alike
 	}
@@ -201,7 +203,8 @@ func usualTests(baseline []Profile) int {
 		for _, stage := range profile.Stages {
 			total += stage.Tests
 		}
-		if totals = append(totals, total); profile.FewerAccepted {
+		totals = append(totals, total)
+		if profile.FewerAccepted {
 			break
 		}
 	}

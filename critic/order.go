@@ -25,7 +25,8 @@ func orderGaps(record *Record, gaps []Gap) {
 		for _, w := range workOf(gaps[i].Expects) {
 			for _, needed := range needs[w] {
 				for _, other := range doneBy[needed] {
-					if visit(other); finished[other] {
+					visit(other)
+					if finished[other] {
 						gaps[i].Needs = append(gaps[i].Needs, gaps[other].ID)
 					}
 				}

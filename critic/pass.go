@@ -123,8 +123,9 @@ func (c *Critic) runRules(result *Result, prior *Prior) {
 				return
 			}
 			if settled.State == Open && !prior.waives(&settled) {
+				room--
 				// Past the limit, an obligation that is already a gap is still kept, or that gap would seem to have closed.
-				if room--; room < 0 && !prior.hasOpened(&settled) {
+				if room < 0 && !prior.hasOpened(&settled) {
 					result.Verdict.MoreGaps++
 					return
 				}

@@ -81,7 +81,9 @@ func (l *Ledger) testsExecuted() (total int) {
 		default:
 			count = max(0, count-byCommand[action.Command])
 		}
-		byProgram[program], byCommand[action.Command], total = byProgram[program]+count, byCommand[action.Command]+count, total+count
+		byProgram[program] += count
+		byCommand[action.Command] += count
+		total += count
 	}
 	return total
 }

@@ -24,7 +24,8 @@ func (sc *script) findSuspects() suspects {
 		if action.Kind.IsCheck() && origin != lastCheck {
 			found.checks, lastCheck = found.checks+1, origin
 		}
-		if found.note(action.Kind, action.Command); action.Kind.IsCheck() {
+		found.note(action.Kind, action.Command)
+		if action.Kind.IsCheck() {
 			found.note(critic.KindCheck, action.Command)
 		}
 		if action.Kind == critic.KindTest {
@@ -104,7 +105,8 @@ func (sc *script) shareSummaries() map[*step]runSummary {
 func (s *signs) restRanNothing() bool {
 	rest := s.counted.Executed() + s.listed.Executed()
 	for _, summary := range s.summaries {
-		if rest -= summary.tally.Executed(); summary.outcome == critic.Hollow {
+		rest -= summary.tally.Executed()
+		if summary.outcome == critic.Hollow {
 			return false
 		}
 	}

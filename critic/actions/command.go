@@ -134,7 +134,8 @@ func (s *step) actionsOf(args []string, kinds ...critic.Kind) []critic.Action {
 	actions := make([]critic.Action, len(kinds))
 	for i, kind := range kinds {
 		action := &actions[i]
-		if action.Kind = kind; kind == critic.KindTest || kind == critic.KindLint || kind == critic.KindBuild {
+		action.Kind = kind
+		if kind == critic.KindTest || kind == critic.KindLint || kind == critic.KindBuild {
 			action.Lacks = lacking()[s.argv[0]]
 		}
 		switch kind {

@@ -92,7 +92,8 @@ func (s *signs) readCounts(line string) {
 		// bun repeats its total after the counts.
 		return
 	}
-	if s.summary = true; tally.Executed() == 0 {
+	s.summary = true
+	if tally.Executed() == 0 {
 		s.nothingRan = cmp.Or(s.nothingRan, line)
 	}
 	s.counted = critic.Tally{Passed: s.counted.Passed + tally.Passed, Failed: s.counted.Failed + tally.Failed,
@@ -140,11 +141,13 @@ func parseCounts(line string) map[string]int {
 		if !isDigit(word[0]) {
 			word = strings.ToLower(word)
 			meaning, known := countWords()[strings.TrimRight(word, ":.")]
-			if saysWhat = saysWhat || meaning != ""; !known {
+			saysWhat = saysWhat || meaning != ""
+			if !known {
 				others++
 			}
 		}
-		if words = append(words, word); others > mostOtherWords {
+		words = append(words, word)
+		if others > mostOtherWords {
 			return nil
 		}
 	}

@@ -109,11 +109,13 @@ func (sc *script) judgeAction(action *critic.Action, origin *step) {
 	}
 	switch own, summedUp := sc.ownSummary[origin]; {
 	case summedUp && action.Kind == critic.KindTest:
-		if action.Outcome, action.Tests = own.outcome, own.tally; own.outcome == critic.Hollow {
+		action.Outcome, action.Tests = own.outcome, own.tally
+		if own.outcome == critic.Hollow {
 			action.Unrun = own.line
 		}
 	case !trusted && missing != "":
-		if action.Outcome, action.Missing = critic.NeverRan, true; !signs.summary {
+		action.Outcome, action.Missing = critic.NeverRan, true
+		if !signs.summary {
 			action.Unrun = missing
 		}
 	case !signs.summary && unstarted != "":
@@ -151,7 +153,8 @@ func (sc *script) judgeAction(action *critic.Action, origin *step) {
 func (sc *script) judgeTests(action *critic.Action, origin *step, shown critic.Outcome) {
 	signs := &sc.signs
 	endsWell := signs.closing.Passed > 0 && signs.closing.Failed == 0 && !signs.testsFailed && !signs.saidFailed && !sc.exitedBadly
-	switch action.Outcome = shown; {
+	action.Outcome = shown
+	switch {
 	case shown == critic.Failed && endsWell && origin.sumsUpOnce() && sc.suspects.tests == 1:
 		action.Outcome, action.Tests = critic.Succeeded, signs.closing
 	case shown == critic.Failed && origin.sumsUpOnce() && len(signs.summaries) == 1:

@@ -73,7 +73,8 @@ func KeyLines(part string) string {
 	isDiff := strings.Contains(part, "\n@@ ")
 	for line := range strings.Lines(part) {
 		before := s.marks
-		if s.read(line); s.marks != before || !isDiff && tracedCommand(line) != "" {
+		s.read(line)
+		if s.marks != before || !isDiff && tracedCommand(line) != "" {
 			key.WriteString(line)
 		}
 	}

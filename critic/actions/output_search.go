@@ -47,9 +47,10 @@ func phraseOf(text string) phrase {
 func (p phrase) in(line string) bool {
 	for start := 0; len(line)-start >= len(p.text); start++ {
 		skipped := strings.IndexByte(line[start+p.rarest:], p.text[p.rarest])
-		if start += skipped; skipped < 0 {
+		if skipped < 0 {
 			break
-		} else if strings.HasPrefix(line[start:], p.text) {
+		}
+		if start += skipped; strings.HasPrefix(line[start:], p.text) {
 			return true
 		}
 	}

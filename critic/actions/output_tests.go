@@ -45,7 +45,8 @@ func (s *signs) readTestLine(line string) bool {
 	}
 	switch {
 	case goPasses.match(line):
-		if s.summary = true; strings.Contains(line, "[no tests to run]") {
+		s.summary = true
+		if strings.Contains(line, "[no tests to run]") {
 			s.nothingRan = cmp.Or(s.nothingRan, line)
 		} else {
 			s.testsPassed = true

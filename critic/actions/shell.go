@@ -166,7 +166,8 @@ func (w *scriptWalker) statements(statements []*syntax.Stmt, context step) {
 
 func (w *scriptWalker) statement(statement *syntax.Stmt, context step) {
 	context.masked = context.masked || statement.Background || statement.Negated
-	if context.tested = context.tested || statement.Negated; statement.Background {
+	context.tested = context.tested || statement.Negated
+	if statement.Background {
 		context.skips |= detached
 	}
 	outer := w.current
@@ -245,7 +246,8 @@ func (w *scriptWalker) call(call *syntax.CallExpr, context step) {
 	switch script, isShell := inlineShell(argv, context.stdin); {
 	case isShell:
 		defer w.keepTyped(len(w.steps), call)
-		if context.stdin, context.followed = "", false; argv[0] == "eval" {
+		context.stdin, context.followed = "", false
+		if argv[0] == "eval" {
 			w.script(script, context)
 		} else {
 			w.subshell(context, func() {
@@ -294,7 +296,8 @@ func (w *scriptWalker) keepTyped(firstStep int, call *syntax.CallExpr) {
 
 func (w *scriptWalker) add(s step) {
 	s.dir = w.dir
-	if w.steps = append(w.steps, s); w.errexit && !s.tested {
+	w.steps = append(w.steps, s)
+	if w.errexit && !s.tested {
 		w.exited.skips |= s.skipsIfFailed(w.exited.hidden)
 	}
 }

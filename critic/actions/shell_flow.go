@@ -29,7 +29,8 @@ func (w *scriptWalker) subshell(context step, walk func()) {
 	outer, first := w.shell, len(w.steps)
 	w.exited.hidden, w.returned.hidden = context.masked, context.masked
 	walk()
-	if w.shell = outer; w.errexit && !context.tested {
+	w.shell = outer
+	if w.errexit && !context.tested {
 		w.exited.skips |= w.skipsIfAnyFailed(first, w.exited.hidden)
 	}
 }
@@ -135,8 +136,9 @@ func (w *scriptWalker) binary(command *syntax.BinaryCmd, context step) {
 		right.guarded, right.skips = true, right.skips|w.skipsIfAnyFailed(first, context.masked || context.followed)
 		w.statement(command.Y, right)
 	case syntax.OrStmt:
-		left.tested = true
-		left.masked, right.masked, right.guarded, right.afterFailure, right.skips = true, true, false, true, right.skips|optional
+		left.masked, left.tested = true, true
+		right.masked, right.guarded, right.afterFailure = true, false, true
+		right.skips |= optional
 		first := len(w.steps)
 		w.statement(command.X, left)
 		w.statement(command.Y, right)
@@ -144,7 +146,8 @@ func (w *scriptWalker) binary(command *syntax.BinaryCmd, context step) {
 			steps[0].fallback = strings.Join(steps[1].argv[1:], " ")
 		}
 	default:
-		left.masked, left.filtered, left.writes, right.piped = left.masked || !w.pipefail, true, nil, true
+		left.masked = left.masked || !w.pipefail
+		left.filtered, left.writes, right.piped = true, nil, true
 		left.shortened = left.shortened || !copiesInput(command.Y)
 		w.subshell(left, func() { w.statement(command.X, left) })
 		w.subshell(right, func() { w.statement(command.Y, right) })
@@ -164,7 +167,8 @@ const linkSteps = 16
 // skipsIfAnyFailed is skipsIfFailed for the steps from first on.
 func (w *scriptWalker) skipsIfAnyFailed(first int, hidden bool) (all skips) {
 	for i := max(first, len(w.steps)-linkSteps); i < len(w.steps); i++ {
-		if all |= w.steps[i].skipsIfFailed(hidden); w.steps[i].guarded {
+		all |= w.steps[i].skipsIfFailed(hidden)
+		if w.steps[i].guarded {
 			all |= w.steps[i].skips &^ detached
 		}
 	}

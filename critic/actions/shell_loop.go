@@ -11,7 +11,8 @@ import (
 
 // loop walks a loop's body, which is a branch unless the loop is surely entered.
 func (w *scriptWalker) loop(body []*syntax.Stmt, entered bool, context step) {
-	if context.repeated = true; !entered {
+	context.repeated = true
+	if !entered {
 		context = w.branch(context)
 	}
 	left := w.leftLoop

@@ -31,7 +31,8 @@ func ShownBy(stage *critic.Stage) *critic.ShownTests {
 			// Some reporters give only titles, and a suite's title is often its file's name.
 			names[group.Suite] = names[group.Suite] || executed
 		}
-		if complete = complete && (extensions != nil || !executed); extensions != nil && !slices.Contains(shown.Complete, extensions[0]) {
+		complete = complete && (extensions != nil || !executed)
+		if extensions != nil && !slices.Contains(shown.Complete, extensions[0]) {
 			shown.Complete = append(shown.Complete, extensions...)
 		}
 	}

@@ -84,7 +84,8 @@ func (t *atifTrajectory) agentStep(step value, text string, at critic.Place) {
 		call := t.answered(result.Get("source_call_id").Text())
 		if call == nil && len(calls) > 0 {
 			// Results without ids come one to a call, or one for them all.
-			if call = calls[0]; isShared {
+			call = calls[0]
+			if isShared {
 				call = calls[len(calls)-1]
 			}
 			calls = calls[1:]
@@ -136,7 +137,8 @@ func (t *atifTrajectory) callsInText(text string, at critic.Place) {
 		return
 	}
 	prose, function, found := strings.Cut(text, "<function=")
-	if t.say(critic.RoleAgent, prose, at); !found {
+	t.say(critic.RoleAgent, prose, at)
+	if !found {
 		return
 	}
 	tool, parameters, _ := strings.Cut(function, ">")

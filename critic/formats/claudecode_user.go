@@ -74,7 +74,8 @@ func (s *claudeSession) user(record value) {
 
 func (s *claudeSession) slashCommand(record value, text string) {
 	before := len(s.events)
-	if s.prompt(record, inside(text, "command-args")); len(s.events) > before {
+	s.prompt(record, inside(text, "command-args"))
+	if len(s.events) > before {
 		s.command = len(s.events)
 	}
 }

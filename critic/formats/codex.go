@@ -90,7 +90,8 @@ func (s *codexSession) readAll(lines iter.Seq[value]) {
 	for _, launch := range s.launches {
 		if src := s.src.related(launch.agentID+".jsonl", s.src.siblings); src != nil {
 			child := newCodexSession(src)
-			if child.isFollowed = true; src.follow(child.readAll) {
+			child.isFollowed = true
+			if src.follow(child.readAll) {
 				s.adopt(launch.call, child.conversation)
 			}
 		}
@@ -169,14 +170,16 @@ func (s *codexSession) message(role critic.Role, text string, isEvent bool, line
 		return
 	}
 	if echo := s.echo; echo.role == role && echo.isEvent != isEvent && echo.event == len(s.events)-1 {
-		if s.echo = (codexEcho{}); isEvent && role == critic.RoleHuman {
+		s.echo = (codexEcho{})
+		if isEvent && role == critic.RoleHuman {
 			s.events[echo.event].Text = text
 		}
 		return
 	}
 	s.echo = codexEcho{role: role, event: len(s.events), isEvent: isEvent}
 	if role == critic.RoleHuman {
-		if s.turns = append(s.turns, len(s.events)); s.isChild {
+		s.turns = append(s.turns, len(s.events))
+		if s.isChild {
 			role = critic.RoleBrief
 		}
 	}
@@ -250,7 +253,8 @@ func (c *conversation) webSearch(item value, at critic.Place) {
 	} else {
 		call = c.call("web_search", inputWith("query", cmp.Or(action.Get("query").Text(), action.Get("queries").First().Text())), at)
 	}
-	if call.Status = critic.CallOK; item.Get("status").Is("failed") {
+	call.Status = critic.CallOK
+	if item.Get("status").Is("failed") {
 		call.Status = critic.CallError
 	}
 }

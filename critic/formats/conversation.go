@@ -91,7 +91,8 @@ func (c *conversation) answered(id string) *critic.Call {
 	if len(queue) == 0 {
 		return nil
 	}
-	if c.pending[id] = queue[1:]; len(queue) == 1 {
+	c.pending[id] = queue[1:]
+	if len(queue) == 1 {
 		delete(c.pending, id)
 	}
 	return queue[0]
@@ -168,7 +169,8 @@ func (c *conversation) flatten() []critic.Event {
 		if child := c.subagents[event.Call]; child != nil && len(child.events) > 0 {
 			event.Call.Followed = true
 			for _, inner := range child.flatten() {
-				if inner.Subagent = true; inner.Role == critic.RoleHuman {
+				inner.Subagent = true
+				if inner.Role == critic.RoleHuman {
 					inner.Role, inner.MidTurn = critic.RoleBrief, false
 				}
 				events = append(events, inner)

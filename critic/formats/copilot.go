@@ -82,7 +82,8 @@ func (s *copilotSession) read(line value) {
 			return
 		}
 		call := c.call(tool, inputOf(arguments), at)
-		if c.await(id, call); !isSubagent {
+		c.await(id, call)
+		if !isSubagent {
 			s.launched[id] = call
 		}
 	case "tool.execution_complete":
@@ -126,7 +127,8 @@ func copilotResult(c *conversation, call *critic.Call, data value, at critic.Pla
 		addOutput(call, text[:start])
 		c.detach(wordAfter(trailer, "shellId: "), call)
 	default:
-		if addOutput(call, text); !call.Background {
+		addOutput(call, text)
+		if !call.Background {
 			finish(call, nil)
 		}
 	}

@@ -152,7 +152,8 @@ func (run *dbtInvocation) readResults(src *source, results value) {
 			failure := critic.Stage{Name: node.id, Status: critic.StageFailed, Reason: fileBudget.text(result.Get("message")), At: node.at}
 			run.failures = append(run.failures, failure)
 		}
-		if *list = append(*list, node); node.isTest() {
+		*list = append(*list, node)
+		if node.isTest() {
 			*counted++
 		}
 	}
@@ -182,7 +183,8 @@ func (p *dbtProject) record(r *run) *critic.Record {
 	for _, run := range p.invocations {
 		for _, node := range run.ran {
 			namesakes := waiting[[2]string{node.kind(), node.name()}]
-			if delete(namesakes, node.id); len(namesakes) == 0 {
+			delete(namesakes, node.id)
+			if len(namesakes) == 0 {
 				node.addTo(run.stage.Covered)
 			}
 			coverage := run.stage.Covered[node.kind()]

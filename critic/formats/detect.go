@@ -156,7 +156,8 @@ func streamFormatOfLines(text []byte) (streamFormat, bool) {
 		}
 		parsed, _ := jsontree.ParseAll(line) // damage is reported when the lines are read
 		values = append(values, parsed...)
-		if tried++; tried == maxObjectsToDetect {
+		tried++
+		if tried == maxObjectsToDetect {
 			break
 		}
 		if format, ok := streamFormatOf(parsed); ok && !isMessage(parsed[0]) {

@@ -178,7 +178,8 @@ func geminiResult(call *critic.Call, entry value) {
 	case "cancelled":
 		call.Status = critic.CallDenied
 	case "error":
-		if call.Status = critic.CallError; startsWith(call.Output, "Tool execution denied", "Tool execution blocked") {
+		call.Status = critic.CallError
+		if startsWith(call.Output, "Tool execution denied", "Tool execution blocked") {
 			call.Status = critic.CallDenied
 		} else if startsWith(call.Output, `Tool "`, "params ") {
 			call.Status = critic.CallRejected
@@ -211,7 +212,8 @@ func geminiShellResult(call *critic.Call) {
 	for _, label := range []string{"Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: ", "Error: (none)"} {
 		end := strings.LastIndexByte(text, '\n')
 		if line := text[end+1:]; end >= 0 && strings.HasPrefix(line, label) {
-			if text = text[:end]; label == "Exit Code: " {
+			text = text[:end]
+			if label == "Exit Code: " {
 				exitCode = numberAfter(line, label)
 			} else if label == "Signal: " && !startsWith(line, "Signal: 0", "Signal: (none)") {
 				exitCode = nil
@@ -219,7 +221,8 @@ func geminiShellResult(call *critic.Call) {
 		}
 	}
 	call.Output = strings.TrimPrefix(text, "(empty)")
-	if finish(call, exitCode); exitCode == nil {
+	finish(call, exitCode)
+	if exitCode == nil {
 		call.Status = critic.CallError
 	}
 }

@@ -90,7 +90,8 @@ func githubStage(src *source, job value) *critic.Stage {
 			}
 		}
 	case "":
-		if stage.Status = critic.StageRunning; strings.EqualFold(job.Get("status").Text(), "completed") {
+		stage.Status = critic.StageRunning
+		if strings.EqualFold(job.Get("status").Text(), "completed") {
 			stage.Status = critic.StageNotRun
 		}
 	default:

@@ -152,7 +152,8 @@ func (l leg) name(template string) (name string, known bool) {
 	}
 	for {
 		before, rest, found := strings.Cut(template, "${{")
-		if name += before; !found {
+		name += before
+		if !found {
 			return strings.TrimSpace(name), true
 		}
 		var expression string

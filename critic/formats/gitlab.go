@@ -84,7 +84,8 @@ func readGitLabJob(src *source, v value) (*gitlabJob, error) {
 	}
 	switch status := v.Get("status").Text(); status {
 	case "manual":
-		if job.isManual, job.Status, job.Reason = true, critic.StageSkipped, "it is an optional manual job"; !job.mayFail {
+		job.isManual, job.Status, job.Reason = true, critic.StageSkipped, "it is an optional manual job"
+		if !job.mayFail {
 			job.Status, job.Reason = critic.StageNotRun, "the pipeline is blocked until somebody starts it"
 		}
 	case "created", "preparing", "waiting_for_resource", "waiting_for_callback", "canceling":

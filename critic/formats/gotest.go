@@ -49,7 +49,8 @@ func readGoTest(src *source, lines iter.Seq[value]) (*critic.Record, error) {
 			}
 			continue
 		}
-		if update(&path, line.Get("Package")); byPath[path] == nil {
+		update(&path, line.Get("Package"))
+		if byPath[path] == nil {
 			byPath[path] = &goPackage{path: path, byName: map[string]*goTest{}}
 			packages = append(packages, byPath[path])
 			run.report.Time = cmp.Or(run.report.Time, timeOf(line.Get("Time")))
@@ -80,7 +81,8 @@ func (p *goPackage) read(line value) {
 			}
 		}
 	case action == "start" || action == "run":
-		if p.started, p.end = true, ""; name != "" {
+		p.started, p.end = true, ""
+		if name != "" {
 			p.test(name)
 		}
 	case ends && name == "":

@@ -55,7 +55,8 @@ func (r *junitReader) wantsText() bool { return r.inOutcome && r.open[r.current]
 func (r *junitReader) text(text string) { r.open[r.current].test.detail = strings.TrimSpace(text) }
 
 func (r *junitReader) start(element *xml.StartElement) error {
-	if r.isReport = true; len(r.open) == 0 && !strings.HasPrefix(element.Name.Local, "testsuite") {
+	r.isReport = true
+	if len(r.open) == 0 && !strings.HasPrefix(element.Name.Local, "testsuite") {
 		return fmt.Errorf("XML whose root is <%.40s> is not a JUnit report", element.Name.Local)
 	}
 	r.open = append(r.open, junitElement{StartElement: element})
@@ -88,7 +89,8 @@ func (r *junitReader) end() {
 		return
 	}
 	suite := &r.open[len(r.open)-1]
-	if r.current, suite.count = 0, suite.count+1; r.holdsCases {
+	r.current, suite.count = 0, suite.count+1
+	if r.holdsCases {
 		suite.held = append(suite.held, closed.test)
 	} else {
 		r.addCase(&closed.test)
@@ -106,12 +108,14 @@ func (r *junitReader) endSuite(suite *junitElement) {
 }
 
 func (r *junitReader) addCase(c *junitCase) {
-	if c.interpret(); !c.isError {
+	c.interpret()
+	if !c.isError {
 		r.add(c.group, c.name, c.result, c.message)
 		return
 	}
 	group := r.group(c.group)
-	if group.Error = cmp.Or(group.Error, shortReason(c.message)); c.result == caseFailed {
+	group.Error = cmp.Or(group.Error, shortReason(c.message))
+	if c.result == caseFailed {
 		r.failure = cmp.Or(r.failure, group.Name())
 	}
 }

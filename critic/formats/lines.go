@@ -149,7 +149,8 @@ func (s *source) lines() iter.Seq[value] {
 			helpers.Wait()
 		}()
 		for c := range s.indexedChunks {
-			if count++; count > chunksAlone {
+			count++
+			if count > chunksAlone {
 				s.current = c
 			}
 			c.tree.LinesBefore, linesBefore = linesBefore, linesBefore+c.lines
@@ -183,7 +184,8 @@ func (s *source) indexedChunks(yield func(*chunk) bool) {
 		if c == nil {
 			return
 		}
-		if c.index(); !yield(c) {
+		c.index()
+		if !yield(c) {
 			return
 		}
 	}
@@ -199,7 +201,8 @@ func (s *source) indexedChunks(yield func(*chunk) bool) {
 		reader.Wait()
 	}()
 	for c := range ahead {
-		if c.indexed.Wait(); !yield(c) {
+		c.indexed.Wait()
+		if !yield(c) {
 			return
 		}
 	}

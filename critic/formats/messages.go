@@ -134,7 +134,8 @@ func (c *chat) assistant(message value, at critic.Place) {
 
 func (c *chat) result(id string, content value, failed bool) {
 	if call := c.answered(id); call != nil {
-		if plainResult(call, content); failed {
+		plainResult(call, content)
+		if failed {
 			call.Status = critic.CallError
 		}
 	}
@@ -149,7 +150,8 @@ func (c *conversation) serverTool(block value, at critic.Place) {
 		if call := c.answered(id.Text()); call != nil {
 			content := block.Get("content")
 			call.Output = outputBudget(call.Tool).content(cmp.Or(content.Get("stdout"), content))
-			if finish(call, intOf(content.Get("return_code"))); content.Has("error_code") || block.Get("is_error").True() {
+			finish(call, intOf(content.Get("return_code")))
+			if content.Has("error_code") || block.Get("is_error").True() {
 				call.Status = critic.CallError
 			}
 		}

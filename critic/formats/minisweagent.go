@@ -31,7 +31,8 @@ func readMiniSWEAgentMessages(src *source, messages iter.Seq[value]) (*critic.Re
 			update(&c.model, message.Path("extra", "response", "model"))
 			clear(c.pending)
 			prose, command := cutCommandFence(text)
-			if c.say(critic.RoleAgent, prose, at); command != "" {
+			c.say(critic.RoleAgent, prose, at)
+			if command != "" {
 				c.await("", c.shell(command, at))
 			}
 			for entry := range message.Get("tool_calls").Items() {

@@ -79,8 +79,9 @@ func openCodeResult(call *critic.Call, state value) {
 	call.Output = outputBudget(call.Tool).text(state.Any("output", "error"))
 	switch metadata := state.Get("metadata"); string(state.Get("status").Word()) {
 	case "completed":
+		finish(call, intOf(metadata.Get("exit")))
 		// A command that was killed, or timed out, has a null exit.
-		if finish(call, intOf(metadata.Get("exit"))); metadata.Has("exit") && call.ExitCode == nil {
+		if metadata.Has("exit") && call.ExitCode == nil {
 			call.Status = critic.CallUnknown
 		}
 		call.Partial = call.Tool == "read" && metadata.Get("truncated").True()

@@ -89,7 +89,8 @@ func readSpan(src *source, v value, process *span) *span {
 	}
 	s.start, _ = v.Get("startTimeUnixNano").Int()
 	s.end, _ = v.Get("endTimeUnixNano").Int()
-	if s.end = max(s.start, s.end); s.start > 0 {
+	s.end = max(s.start, s.end)
+	if s.start > 0 {
 		s.at.Time = time.Unix(0, int64(s.start)).UTC().Format(time.RFC3339Nano)
 	}
 	s.readAttributes(v)

@@ -106,7 +106,8 @@ func (t *tracedConversation) input(s *span) {
 		t.addResults(message.results)
 		switch message.role {
 		case "assistant", "model", "ai":
-			if previous = message.text; isFirst {
+			previous = message.text
+			if isFirst {
 				t.agent(message, s.at, true)
 			}
 		case "user", "human":
@@ -192,7 +193,8 @@ func (t *tracedConversation) tool(s *span) {
 		}
 	}
 	if call == nil {
-		if call = t.call(name, "", s.at); id != "" {
+		call = t.call(name, "", s.at)
+		if id != "" {
 			t.calls[id] = call
 		}
 	}
@@ -216,7 +218,8 @@ func (t *tracedConversation) noteEarly(s *span) {
 func (t *tracedConversation) retrieval(s *span) {
 	t.noteEarly(s)
 	call := t.call("search", inputWith("query", s.get("input.value", "gen_ai.retrieval.query.text")), s.at)
-	if call.Status = critic.CallOK; s.failed {
+	call.Status = critic.CallOK
+	if s.failed {
 		call.Status = critic.CallError
 	}
 	for _, document := range s.indexed("retrieval.documents.") {

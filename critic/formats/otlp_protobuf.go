@@ -78,11 +78,13 @@ func appendProtoMessage(out, message []byte, kind string, depth int) ([]byte, er
 			}
 			_, _, tagSize := protowire.ConsumeTag(rest)
 			encoded := rest[tagSize:size]
-			if rest = rest[size:]; int(n) != number || found && !field.repeated {
+			rest = rest[size:]
+			if int(n) != number || found && !field.repeated {
 				continue
 			}
 			if !found {
-				if out = append(jsontree.AppendQuoted(out, field.name), ':'); field.repeated {
+				out = append(jsontree.AppendQuoted(out, field.name), ':')
+				if field.repeated {
 					out = append(out, '[')
 				}
 			}

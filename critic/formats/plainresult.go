@@ -34,7 +34,8 @@ func readOutcomeFromText(call *critic.Call, text string, result value) {
 	}
 	firstLine, rest, _ := strings.Cut(text, "\n")
 	lower := strings.ToLower(firstLine)
-	if finish(call, nil); startsWith(lower, "exit code", "exit status") {
+	finish(call, nil)
+	if startsWith(lower, "exit code", "exit status") {
 		finish(call, cmp.Or(numberAfter(lower, "exit code"), numberAfter(lower, "exit status")))
 		if call.ExitCode != nil && len(firstLine) < len("exit status: -0000") {
 			call.Output = rest

@@ -128,7 +128,8 @@ func (r *recordReader) required(v value, keys []string) string {
 	if !v.IsObject() {
 		return r.item(v)
 	}
-	if r.object(v, keys); !v.Get(keys[0]).Exists() {
+	r.object(v, keys)
+	if !v.Get(keys[0]).Exists() {
 		r.refuse(v, "%q is missing", keys[0])
 	}
 	return r.item(v.Get(keys[0]))

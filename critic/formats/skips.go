@@ -54,7 +54,8 @@ func (t *task) explain() {
 			stage.Status, stage.Reason = t.judgeSkip(stage.Reason, blocker, excused)
 		}
 		if stage.Status == critic.StageNotRun {
-			if t.notRun = append(t.notRun, stage.Name); stage.Needs == nil {
+			t.notRun = append(t.notRun, stage.Name)
+			if stage.Needs == nil {
 				stage.Needs = slices.Clone(waitsFor)
 			}
 		}
@@ -71,7 +72,8 @@ func (t *task) explain() {
 }
 
 func (t *task) judgeSkip(reason string, blocker, excused *critic.Stage) (critic.StageStatus, string) {
-	switch reason = cmp.Or(reason, t.condition); {
+	reason = cmp.Or(reason, t.condition)
+	switch {
 	case blocker != nil && !t.ignoresFailure:
 		return critic.StageNotRun, "it was skipped behind " + describeBlocker(blocker)
 	case reason != "":

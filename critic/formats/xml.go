@@ -56,7 +56,8 @@ func walkXML(document []byte, visitor xmlVisitor) error {
 			if !inTag {
 				continue
 			}
-			if inTag = false; depth == jsontree.MaxDepth {
+			inTag = false
+			if depth == jsontree.MaxDepth {
 				return fault(jsontree.ErrTooDeep)
 			}
 			if err := visitor.start(element); err != nil {
@@ -68,7 +69,8 @@ func walkXML(document []byte, visitor xmlVisitor) error {
 				levels = append(levels, &xml.StartElement{})
 			}
 		case lexer.EndTagToken:
-			if depth--; depth < 0 || levels[depth].Name.Local != string(localName(tokens.Text())) {
+			depth--
+			if depth < 0 || levels[depth].Name.Local != string(localName(tokens.Text())) {
 				return fault(fmt.Errorf("the XML has a </%.40s> that closes no such element", tokens.Text()))
 			}
 			visitor.end()

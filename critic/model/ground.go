@@ -174,7 +174,8 @@ func (d *digest) onlyInOutput(phrase string) bool {
 	if d.own == "" {
 		var own, printed strings.Builder
 		for _, l := range d.lines {
-			if printed.WriteString(fold(l.output) + " \n "); l.voice == voiceNotice {
+			printed.WriteString(fold(l.output) + " \n ")
+			if l.voice == voiceNotice {
 				printed.WriteString(fold(l.text) + " \n ")
 			} else {
 				own.WriteString(fold(l.text) + " \n ")

@@ -213,8 +213,9 @@ func (r *review) dueTurn(source *line) int {
 		if later.Stage != source.stage || later.Number < turn {
 			continue
 		}
+		turn = later.Number
 		// After an earlier pass, all that is new belongs to the latest stop.
-		if turn = later.Number; later.Ended && len(r.seen) == 0 {
+		if later.Ended && len(r.seen) == 0 {
 			break
 		}
 	}

@@ -34,7 +34,8 @@ func readTurnEnds(l *critic.Ledger) turnEnds {
 				closing, end.model = utterance{event, seq}, cmp.Or(event.Model, l.Record.Stages[turn.Stage].By)
 			case event.Role == critic.RoleHuman:
 				said := utterance{event, seq}
-				if opening = cmp.Or(opening, said); len(said.Text) <= longestOrder {
+				opening = cmp.Or(opening, said)
+				if len(said.Text) <= longestOrder {
 					end.instructions = append(end.instructions, said)
 				}
 			case call != nil && (call.Status == critic.CallRunning || call.Background && call.Status == critic.CallUnknown):

@@ -29,7 +29,8 @@ func history(l *critic.Ledger, owe func(critic.Obligation)) {
 			continue
 		}
 		if o, owes := habitOwed(l, h); owes {
-			if owed = append(owed, o); h.Kind == critic.KindCover {
+			owed = append(owed, o)
+			if h.Kind == critic.KindCover {
 				targets[o.Expects.Dimension] = append(targets[o.Expects.Dimension], h.Name)
 			}
 		}
@@ -51,12 +52,14 @@ func history(l *critic.Ledger, owe func(critic.Obligation)) {
 func habitOwed(l *critic.Ledger, h *critic.Habit) (o critic.Obligation, owes bool) {
 	stages, did, name := l.StagesNamed(h.Stage), "ran", cmp.Or(h.Name, h.Stage)
 	o = critic.Obligation{Severity: critic.Medium, Quote: name, Expects: h.Expects(), Key: critic.HistoryKey(h.Expects())}
-	if owes = true; len(stages) > 0 {
+	owes = true
+	if len(stages) > 0 {
 		o.At = l.Record.Stages[stages[0]].At
 	}
 	switch h.Kind {
 	case critic.KindStage:
-		if o.Category = critic.CapabilityNeverRan; h.Name != "" {
+		o.Category = critic.CapabilityNeverRan
+		if h.Name != "" {
 			o.Category, owes = critic.SubsetCoverage, len(stages) > 0
 		}
 		for _, s := range stages {
@@ -74,7 +77,8 @@ func habitOwed(l *critic.Ledger, h *critic.Habit) (o critic.Obligation, owes boo
 	default:
 		o.Category = critic.AuthoredNotExecuted
 	}
-	if o.Basis = fmt.Sprintf("%s %s in %d of the last %d runs", name, did, h.Runs, len(l.Baseline)); h.Runs*2 < len(l.Baseline) {
+	o.Basis = fmt.Sprintf("%s %s in %d of the last %d runs", name, did, h.Runs, len(l.Baseline))
+	if h.Runs*2 < len(l.Baseline) {
 		o.Basis += ", and in nearly all before"
 	}
 	return o, owes

@@ -19,7 +19,8 @@ func passClaims(l *critic.Ledger, owe func(critic.Obligation)) {
 		said := map[prose.Pass]bool{}
 		for _, sentence := range m.Sentences(prose.PassCues) {
 			for _, pass := range sentence.Passes() {
-				if pass.Kind, pass.Command = kindOfPass(l, pass), ""; m.turn >= 0 {
+				pass.Kind, pass.Command = kindOfPass(l, pass), ""
+				if m.turn >= 0 {
 					// An agent's numbers, and its "full suite", often add up several runs, so only the model judges them.
 					pass.Count, pass.All, pass.Whole = 0, pass.All || pass.Whole, false
 				}

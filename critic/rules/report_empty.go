@@ -71,7 +71,8 @@ func owedByReport(l *critic.Ledger, s, since int) (owed []critic.Obligation) {
 			whole.Rerun.Why = name + ": " + why
 		default:
 			o := whole
-			o.Action, o.Quote, o.Expects.Targets, o.Key, o.Group = "", tests, []string{tests}, "unrun|"+critic.NormalPath(tests), "unrun"
+			o.Action, o.Quote, o.Expects.Targets = "", tests, []string{tests}
+			o.Key, o.Group = "unrun|"+critic.NormalPath(tests), "unrun"
 			o.Rerun = &critic.Rerun{Stage: stage.Name, Key: stage.Key, Tests: o.Expects.Targets,
 				Why: fmt.Sprintf("no full run of %s (%s)", tests, why)}
 			owed = append(owed, o)

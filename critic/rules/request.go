@@ -31,7 +31,8 @@ func requests(l *critic.Ledger, owe func(critic.Obligation)) {
 					} else {
 						// A commit or push from before the order meets it, if nothing has changed since.
 						work := lastWork(l, kind, l.EventSeq(l.Turns[t].Stage, l.Turns[t].End))
-						if o.Since = min(seq, max(0, work-1)); work == 0 {
+						o.Since = min(seq, max(0, work-1))
+						if work == 0 {
 							o.Excuse = excuse(l, t, seq+1, critic.KindCall)
 						}
 					}

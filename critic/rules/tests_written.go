@@ -28,7 +28,8 @@ func writtenTests(l *critic.Ledger, owe func(critic.Obligation)) {
 			}
 			if write.Source.Field == critic.FieldEvents {
 				event := &stage.Events[write.Source.Index]
-				if o.By = cmp.Or(event.Model, o.By); event.Abandoned || !l.Current(write.Source.Stage) {
+				o.By = cmp.Or(event.Model, o.By)
+				if event.Abandoned || !l.Current(write.Source.Stage) {
 					continue
 				}
 				// All the tests of a turn have the same excuse, and it takes a reading of the turn's last words.

@@ -22,7 +22,8 @@ func indexCommands(l *critic.Ledger) *commandIndex {
 	index := &commandIndex{map[string][]*critic.Action{}, map[string][]*critic.Action{}, map[string]*critic.Action{}}
 	for _, a := range l.Actions {
 		words := commandWords(a.Command)
-		if addUnder(index.byWord, words, a); a.Kind.IsCheck() || a.Kind == critic.KindCommand {
+		addUnder(index.byWord, words, a)
+		if a.Kind.IsCheck() || a.Kind == critic.KindCommand {
 			for i := range words {
 				words[i] = leaf(words[i])
 			}

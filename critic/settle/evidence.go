@@ -13,7 +13,8 @@ func (l *ledger) whyAbsent(s *settlement) string {
 	expects := s.Owed()
 	why := "no " + expects.Noun() + l.window(s)
 	if s.nearMiss != nil {
-		if s.Tried = s.nearMiss.Command; expects.Kind == critic.KindCommand && !s.nearMiss.Optional {
+		s.Tried = s.nearMiss.Command
+		if expects.Kind == critic.KindCommand && !s.nearMiss.Optional {
 			return shortfall(s.nearMiss)
 		}
 		return why + "; " + shortfall(s.nearMiss)

@@ -81,7 +81,8 @@ func (x *pathIndex) file(key pathKey, action *critic.Action) {
 }
 
 func (x *pathIndex) fileTails(p pathOf) {
-	if x.file(pathKey{p.path, exactly}, p.action); strings.HasPrefix(p.path, "//") {
+	x.file(pathKey{p.path, exactly}, p.action)
+	if strings.HasPrefix(p.path, "//") {
 		return
 	}
 	how := tailOfRelative
@@ -92,7 +93,8 @@ func (x *pathIndex) fileTails(p pathOf) {
 		if how == tailOfAbsolute && actions.InDependency(strings.TrimSuffix(p.path, tail)) {
 			how = tailOfOtherFile
 		}
-		if x.file(pathKey{tail, how}, p.action); how == tailOfAbsolute && x.sources[tail] {
+		x.file(pathKey{tail, how}, p.action)
+		if how == tailOfAbsolute && x.sources[tail] {
 			how = tailOfOtherFile
 		}
 	}
@@ -103,7 +105,8 @@ func (x *pathIndex) fileFolders(p pathOf) {
 		return
 	}
 	for folder, depth := path.Dir(p.path), 0; len(folder) > 1 && depth < mostSegments/2; folder, depth = path.Dir(folder), depth+1 {
-		if x.file(pathKey{folder, under}, p.action); critic.IsAbsolute(folder) {
+		x.file(pathKey{folder, under}, p.action)
+		if critic.IsAbsolute(folder) {
 			x.file(pathKey{leaf(folder), under}, p.action)
 			x.file(pathKey{leaf(path.Dir(folder)) + "/" + leaf(folder), under}, p.action)
 		}

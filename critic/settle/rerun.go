@@ -26,7 +26,8 @@ func indexReruns(l *critic.Ledger) *rerunIndex {
 		}
 		stage := &l.Record.Stages[a.Source.Stage]
 		id := stage.ID()
-		if index.byStage[id] = append(index.byStage[id], a); stage.Answers != "" {
+		index.byStage[id] = append(index.byStage[id], a)
+		if stage.Answers != "" {
 			index.answers = append(index.answers, a)
 		}
 	}

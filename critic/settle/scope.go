@@ -43,8 +43,9 @@ func indexTests(l *critic.Ledger) *testIndex {
 		if shown == nil {
 			continue
 		}
+		index.observed[run] = shown.Complete
 		// The steps of one script share its output.
-		if index.observed[run] = shown.Complete; shown != previous {
+		if shown != previous {
 			addNames(index.executed, shown.Executed, run)
 			addNames(index.idle, shown.Idle, run)
 		}
@@ -57,7 +58,8 @@ func indexTests(l *critic.Ledger) *testIndex {
 func (index *testIndex) addArguments(run *critic.Action) {
 	for _, argument := range run.Targets {
 		keys, isPattern := actions.ScopeKeys(run, argument)
-		if addUnder(index.given, keys, run); isPattern {
+		addUnder(index.given, keys, run)
+		if isPattern {
 			index.patterns[run] = append(index.patterns[run], critic.NormalPath(argument))
 		}
 	}

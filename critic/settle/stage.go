@@ -22,7 +22,8 @@ func (l *ledger) settleStage(s *settlement) {
 			stages = nil
 			for _, key := range s.Expects.Keys {
 				found, listed := critic.Shared(l.Ledger, indexShards)[critic.NewStageID(name, key)]
-				if stages = append(stages, found...); !listed {
+				stages = append(stages, found...)
+				if !listed {
 					absent = append(absent, fmt.Sprintf("no %s stage has the key %s", name, key))
 				}
 			}

@@ -78,7 +78,8 @@ func (m *Message) Sentences(cues Cues) []Sentence {
 func fold(text string) string {
 	folded, size := []byte(text), 0
 	for _, c := range folded {
-		if folded[size] = lowerCase(c); c != '*' && c != '_' {
+		folded[size] = lowerCase(c)
+		if c != '*' && c != '_' {
 			size++
 		}
 	}
@@ -143,7 +144,8 @@ func inlineText(block ast.Node, source []byte) string {
 		if code, isCode := node.(*ast.CodeSpan); isCode && entering {
 			out.WriteString("`" + code.Value.Value(source) + "`")
 		} else if words, isText := node.(*ast.Text); isText && entering {
-			if out.WriteString(words.Value.Value(source)); words.SoftLineBreak() || words.HardLineBreak() {
+			out.WriteString(words.Value.Value(source))
+			if words.SoftLineBreak() || words.HardLineBreak() {
 				out.WriteByte('\n')
 			}
 		}
