@@ -86,14 +86,15 @@ func (s *Server) reportResult(r *request) (int, any, error) {
 func (s *Server) result(r *request) (queue.Result, error) {
 	result := queue.Result{By: r.caller.Name, Attempt: r.count("attempt", math.MaxInt32)}
 	var envelope struct {
-		Attempt int        `json:"attempt"`
-		Error   string     `json:"error"`
-		Stages  []struct{} `json:"stages"`
+		Attempt  int        `json:"attempt"`
+		Error    string     `json:"error"`
+		Stages   []struct{} `json:"stages"`
+		Messages []struct{} `json:"messages"`
 	}
 	// What is not such an envelope is for the readers to understand or to explain.
 	if json.Unmarshal(r.json(), &envelope) == nil {
 		result.Attempt, result.Error = cmp.Or(envelope.Attempt, result.Attempt), s.config.Redact(envelope.Error)
-		if len(envelope.Stages) == 0 && (envelope.Error != "" || envelope.Stages != nil) {
+		if len(envelope.Stages)+len(envelope.Messages) == 0 && (envelope.Error != "" || envelope.Stages != nil) {
 			return result, r.check()
 		}
 	}

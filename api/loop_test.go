@@ -195,6 +195,13 @@ func TestRounds(t *testing.T) {
 			p.report(gap, "error: null\nstages: [{name: a}]")
 			has(t, p.verdict(), "status=complete")
 		},
+		"a result's messages count beside an empty list of stages": func(t *testing.T, p *project) {
+			gap := gapFor(t, p.post("", `{"declared":{"checks":["make lint"]}}`), "make lint")
+			p.report(gap, `{"stages":[],"messages":[
+				{"role":"assistant","tool_calls":[{"id":"1","function":{"name":"bash","arguments":{"command":"make lint"}}}]},
+				{"role":"tool","tool_call_id":"1","content":"ok"}]}`)
+			has(t, p.verdict(), "status=complete")
+		},
 		"passes show gaps opening and closing": func(t *testing.T, p *project) {
 			gap := gapFor(t, p.post("", owing("a")), "a")
 			has(t, p.Want(202, "POST /v1/gaps/"+gap+"/dispatch", ""), "attempt=2")
