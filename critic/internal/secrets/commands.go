@@ -1,7 +1,6 @@
 package secrets
 
 import (
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -226,7 +225,7 @@ func (s *search) command(start, _ int) {
 				s.hide(word.start+inner.start, word.start+inner.end)
 			}
 		}
-		for _, p := range programsByName()[word.text[strings.LastIndexByte(word.text, '/')+1:]] {
+		for _, p := range programsByName()[programName(word)] {
 			if arguments, starts := p.argumentsIn(words[i:]); starts {
 				s.arguments(p, arguments)
 			}
@@ -253,10 +252,19 @@ func (p *program) argumentsIn(words []word) (arguments []word, starts bool) {
 	return words, true
 }
 
+// programName drops a word's folder, and the line before it where a newline is written as an escape.
+func programName(w word) string {
+	name := w.text[strings.LastIndexByte(w.text, '/')+1:]
+	if at := strings.LastIndex(name, `\n`); at >= 0 {
+		return name[at+len(`\n`):]
+	}
+	return name
+}
+
 // isNamed also finds -b in -nbB.
 func isNamed(w word, name string) bool {
 	inGroup := len(name) == 2 && name[0] == '-' && len(w.text) <= 5 && hasPrefix(w.text, "-") && strings.Contains(w.text, name[1:])
-	return inGroup || path.Base(w.text) == name || hasSuffix(name, ".") && hasPrefix(w.text, name)
+	return inGroup || programName(w) == name || hasSuffix(name, ".") && hasPrefix(w.text, name)
 }
 
 // isFlag takes in the flags of Windows, and with them absolute paths, which are no secret either.
