@@ -79,7 +79,8 @@ func (c *Checkout) Expand(given []formats.Input) (*Expansion, error) {
 		return nil, err
 	}
 	if len(files.unreadable) > 0 {
-		found.warn(critic.Place{}, "cannot look for untracked files in %s; make that readable, or have git ignore it", critic.List(files.unreadable, ""))
+		found.warn(critic.Place{}, "cannot look for untracked files in %s; make that readable, or have git ignore it",
+			critic.List(files.unreadable, ""))
 	}
 	if found.Declared, e.artifacts, err = c.readDeclared(e.Record); err != nil {
 		return nil, err
