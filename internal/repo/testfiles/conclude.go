@@ -57,7 +57,7 @@ func (in *Inventory) Match(reports []Report) (results []Result, advice []string)
 	}
 	holdsTests := iter.Map(unrun, func(f **file) bool {
 		e := m.evidence[*f]
-		return e != nil && len(e.skips) > 0 || (*f).language.holdsTests(*f, (*f).code()) || (*f).isLocked || m.inheritsTests(*f)
+		return e != nil && len(e.skips) > 0 || (*f).language.holdsTests(*f, (*f).code()) || (*f).isLocked() || m.inheritsTests(*f)
 	})
 	isAbsent := map[*file]bool{}
 	for i, f := range unrun {
@@ -73,7 +73,7 @@ func (in *Inventory) Match(reports []Report) (results []Result, advice []string)
 		case !f.leftOut && e.failed:
 			result.State = Failed
 		case !f.leftOut && e.executed:
-		case isAbsent[f] && (len(e.skips) > 0 || f.isLocked || !isShared(f)):
+		case isAbsent[f] && (len(e.skips) > 0 || f.isLocked() || !isShared(f)):
 			result.State, result.Why = m.explain(f, e, foldersRun[f.folder()])
 			result.Tests = f.tests()
 		default:
@@ -113,7 +113,7 @@ func (m *matcher) explain(f *file, e *evidence, folderRan bool) (State, string) 
 	switch {
 	case e.outdatedIn != "":
 		return NotRun, "it has changed since " + e.outdatedIn + " was written"
-	case f.isLocked:
+	case f.isLocked():
 		return NotRun, "it cannot be read, and may hold tests"
 	case e.broken:
 		return Broken, ""

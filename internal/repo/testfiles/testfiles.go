@@ -29,8 +29,10 @@ type Inventory struct {
 	files []*file
 	// languageOf goes by a file's extension.
 	languageOf map[string]*language
-	// paths and except are what it was found from.
-	paths, except []string
+	except     []string
+	// picked and mayBeFolders are what pick found, before links were followed.
+	picked       []*file
+	mayBeFolders []string
 }
 
 // file is a source file that may hold tests.
@@ -45,9 +47,7 @@ type file struct {
 	isLink   bool
 	// original is the file that this path leads to through a symbolic link, or nil.
 	original *file
-	source   func() string
-	// isLocked is set by source, on a file that may not be read.
-	isLocked bool
+	read     func() (string, error)
 	tests    func() []string
 }
 
@@ -56,26 +56,29 @@ const pathsPerTask = 1024
 
 // Find picks from a checkout's paths those that may hold tests. Those that match a glob of except are never owed.
 func Find(root string, paths, except []string) *Inventory {
-	in := &Inventory{root: filepath.ToSlash(root), languageOf: map[string]*language{}, paths: paths, except: except}
+	in := &Inventory{root: filepath.ToSlash(root), languageOf: map[string]*language{}, except: except}
 	for _, l := range languages() {
 		for _, extension := range l.extensions {
 			in.languageOf[extension] = l
 		}
 	}
-	tasks := slices.Collect(slices.Chunk(paths, pathsPerTask))
-	files, mayBeFolders := make([][]*file, len(tasks)), make([][]string, len(tasks))
-	iter.ForEachIdx(tasks, func(i int, paths *[]string) { files[i], mayBeFolders[i] = in.pick(*paths) })
-	in.files = slices.Concat(files...)
-	in.followLinks(slices.Concat(mayBeFolders...))
-	return in
+	return in.With(paths)
 }
 
 // With returns the inventory of more paths as well, which is the same one if none of them may hold tests.
 func (in *Inventory) With(paths []string) *Inventory {
-	if files, mayBeFolders := in.pick(paths); len(files)+len(mayBeFolders) == 0 {
+	tasks := slices.Collect(slices.Chunk(paths, pathsPerTask))
+	files, mayBeFolders := make([][]*file, len(tasks)), make([][]string, len(tasks))
+	iter.ForEachIdx(tasks, func(i int, paths *[]string) { files[i], mayBeFolders[i] = in.pick(*paths) })
+	more := *in
+	more.picked = slices.Concat(in.picked, slices.Concat(files...))
+	more.mayBeFolders = slices.Concat(in.mayBeFolders, slices.Concat(mayBeFolders...))
+	if len(more.picked) == len(in.picked) && len(more.mayBeFolders) == len(in.mayBeFolders) {
 		return in
 	}
-	return Find(in.root, slices.Concat(in.paths, paths), in.except)
+	more.files = slices.Clone(more.picked)
+	more.followLinks(slices.Clone(more.mayBeFolders))
+	return &more
 }
 
 // pick returns the files that may hold tests, and the paths that may be links to a folder of them.
@@ -96,11 +99,7 @@ func (in *Inventory) pick(paths []string) (files []*file, mayBeFolders []string)
 		}
 		isException := slices.ContainsFunc(in.except, func(glob string) bool { return critic.MatchesGlob(glob, name) })
 		f := &file{path: name, language: l, leftOut: isException || inLeftOutFolder(name, l)}
-		f.source = sync.OnceValue(func() string {
-			text, err := in.read(name)
-			f.isLocked = errors.Is(err, fs.ErrPermission)
-			return text
-		})
+		f.read = sync.OnceValues(func() (string, error) { return in.read(name) })
 		f.tests = sync.OnceValue(func() []string { return l.tests(f.source()) })
 		if info, err := os.Lstat(in.root + "/" + name); err == nil {
 			f.modified, f.isLink = info.ModTime(), info.Mode()&os.ModeSymlink != 0
@@ -199,6 +198,17 @@ func inLeftOutFolder(name string, l *language) bool {
 		}
 	}
 	return false
+}
+
+func (f *file) source() string {
+	text, _ := f.read()
+	return text
+}
+
+// isLocked reports whether the file may not be read.
+func (f *file) isLocked() bool {
+	_, err := f.read()
+	return errors.Is(err, fs.ErrPermission)
 }
 
 // folder ends in a slash, or is "".
