@@ -26,7 +26,8 @@ var (
 // golang is go test, which names a test's package and function but not its file.
 func golang() *language {
 	return &language{
-		name: "Go", extensions: []string{".go"}, howToReport: "in each module, go test -json ./... > go.json",
+		name: "Go", extensions: []string{".go"},
+		howToReport:  "in each module, mkdir -p reports && go test -json ./... > reports/go.json",
 		textSpans:    slashSpans,
 		tests:        goTests,
 		holdsTests:   func(_ *file, code string) bool { return len(goTests(code)) > 0 },
