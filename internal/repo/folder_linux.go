@@ -3,7 +3,6 @@ package repo
 import (
 	"bytes"
 	"encoding/binary"
-	"os"
 	"sync"
 	"unsafe"
 
@@ -37,8 +36,3 @@ func eachEntry(folder string, visit func(name string, isFolder bool)) error {
 }
 
 var entryBuffers = sync.Pool{New: func() any { return new([8 << 10]byte) }}
-
-func isFolder(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.IsDir()
-}

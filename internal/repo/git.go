@@ -10,20 +10,16 @@ import (
 	"time"
 )
 
-// listingRoom holds the paths of a large checkout without being copied as it fills. What stays empty uses no memory.
-const listingRoom = 8 << 20
-
 // git runs git in the checkout, and returns what it prints.
-func (c *Checkout) git(args ...string) (string, error) { return c.gitWithInput("", args...) }
+func (c *Checkout) git(args ...string) (string, error) {
+	return c.runGit("", new(strings.Builder), args...)
+}
 
-func (c *Checkout) gitWithInput(input string, args ...string) (string, error) {
+func (c *Checkout) runGit(input string, stdout *strings.Builder, args ...string) (string, error) {
 	// A repository's own settings must not start a program, nor must a check hold up another git command.
 	cmd := exec.Command("git", append([]string{"-C", c.root, "-c", "core.fsmonitor=false", "--no-optional-locks"}, args...)...)
-	var stdout, stderr strings.Builder
-	if args[0] == "ls-files" {
-		stdout.Grow(listingRoom)
-	}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &stdout, &stderr
+	var stderr strings.Builder
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), stdout, &stderr
 	err := cmd.Run()
 	switch {
 	case errors.Is(err, exec.ErrNotFound):

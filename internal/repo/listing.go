@@ -25,9 +25,14 @@ type listing struct {
 func (l *listing) tracked() []string   { return l.all[:l.trackedCount] }
 func (l *listing) untracked() []string { return l.all[l.trackedCount:] }
 
+// listingRoom holds the paths of a large checkout without being copied as it fills. What stays empty uses no memory.
+const listingRoom = 8 << 20
+
 // listTracked returns the files that git tracks, in order. A folder in no repository has none.
 func (c *Checkout) listTracked() ([]string, error) {
-	output, err := c.git("ls-files", "-z")
+	var room strings.Builder
+	room.Grow(listingRoom)
+	output, err := c.runGit("", &room, "ls-files", "-z")
 	if err != nil && c.hasRepository() {
 		return nil, err
 	}
@@ -77,7 +82,7 @@ func (c *Checkout) list() (*listing, error) {
 			return nil, err
 		}
 		for _, name := range unknown {
-			if info, err := os.Lstat(c.onDisk(name)); err != nil || !info.IsDir() {
+			if !isFolder(c.onDisk(name)) {
 				files.all = append(files.all, name)
 			} else if _, err := os.Lstat(c.onDisk(name + "/.git")); err != nil {
 				folders = append(folders, name+"/")
@@ -87,6 +92,12 @@ func (c *Checkout) list() (*listing, error) {
 	}
 	slices.Sort(files.untracked())
 	return files, nil
+}
+
+// isFolder is false for a link to a folder.
+func isFolder(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
 }
 
 // contents is what a folder holds, beside tracked files. The path of a folder ends in a slash, unless it is unknown.
@@ -128,7 +139,7 @@ func (c *Checkout) notIgnored(paths, gitArgs []string) ([]string, error) {
 	}
 	// With ./ before it, a name that starts with a colon is no pattern.
 	input := "./" + strings.Join(paths, "\x00./") + "\x00"
-	output, err := c.gitWithInput(input, append(gitArgs, "check-ignore", "-z", "--stdin", "--no-index")...)
+	output, err := c.runGit(input, new(strings.Builder), append(gitArgs, "check-ignore", "-z", "--stdin", "--no-index")...)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
 		return paths, nil // None is ignored.
 	}
