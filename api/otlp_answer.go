@@ -28,9 +28,7 @@ func (a otlpAnswer) accept(rejected rejection) {
 
 // refuse writes a google.rpc.Status, whose code OTLP does not use.
 func (a otlpAnswer) refuse(problem *Problem) {
-	if problem.retry {
-		a.w.Header().Set("Retry-After", "1")
-	}
+	problem.SetRetryAfter(a.w)
 	a.write(problem.Status, appendField(nil, 2, problem.Detail), map[string]string{"message": problem.Detail})
 }
 

@@ -23,6 +23,13 @@ type Problem struct {
 
 func (p *Problem) Error() string { return p.Detail }
 
+// SetRetryAfter tells the caller to try again, where that may help.
+func (p *Problem) SetRetryAfter(w http.ResponseWriter) {
+	if p.retry {
+		w.Header().Set("Retry-After", "1")
+	}
+}
+
 func isProblem(err error) bool {
 	_, ok := errors.AsType[*Problem](err)
 	return ok
@@ -63,9 +70,7 @@ func (s *Server) ProblemOf(r *http.Request, err error) *Problem {
 // WriteError answers with err as a problem.
 func (s *Server) WriteError(w http.ResponseWriter, r *http.Request, err error) {
 	problem := s.ProblemOf(r, err)
-	if problem.retry {
-		w.Header().Set("Retry-After", "1")
-	}
+	problem.SetRetryAfter(w)
 	writeJSON(w, problem.Status, "application/problem+json", problem)
 }
 

@@ -182,3 +182,21 @@ func TestTwoServersOnOneHostKeepTheirSignIns(t *testing.T) {
 	v.url = first.URL
 	v.get(200, "/")
 }
+
+func TestARefusalSaysWhenToTryAgain(t *testing.T) {
+	testenv.EachDatabase(t, func(t *testing.T, db testenv.Database) {
+		s := serve(t, db, "LACUNA_RATE=1")
+		v := s.signIn(s.Token)
+		for range 200 {
+			response, err := v.http.Get(v.url + "/settings/tokens")
+			if err != nil {
+				t.Fatal(err)
+			}
+			response.Body.Close()
+			if response.StatusCode == http.StatusTooManyRequests && response.Header.Get("Retry-After") == "1" {
+				return
+			}
+		}
+		t.Error("no page was refused with Retry-After")
+	})
+}

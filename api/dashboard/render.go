@@ -92,6 +92,7 @@ type errorView struct {
 
 func (d *Dashboard) fail(v *visit, err error) {
 	problem := d.api.ProblemOf(v.Request, err)
+	problem.SetRetryAfter(v.w)
 	view := &errorView{frame{template: "error", Title: problem.Title}, problem.Status, problem.Detail}
 	if err := d.render(v, problem.Status, view); err != nil {
 		d.api.WriteError(v.w, v.Request, err)
