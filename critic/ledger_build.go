@@ -78,7 +78,7 @@ func (l *Ledger) addEvents(s int) {
 		}
 	}
 	if l.current[s] {
-		l.Turns = append(l.Turns, splitTurns(s, events, l.interpreter)...)
+		l.Turns = append(l.Turns, SplitTurns(s, events, l.interpreter)...)
 	}
 }
 

@@ -11,7 +11,8 @@ type Turn struct {
 	Ended bool
 }
 
-func splitTurns(stage int, events []Event, interpreter Interpreter) []Turn {
+// SplitTurns returns the turns of a stage's events, without the cost of working out what each call did.
+func SplitTurns(stage int, events []Event, interpreter Interpreter) []Turn {
 	var turns []Turn
 	answered := true
 	for e := range events {

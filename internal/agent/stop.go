@@ -117,18 +117,13 @@ func (h *Hook) noteBackgroundStop(ctx context.Context, event host.Event, r *read
 	if err != nil {
 		return 0, err
 	}
-	turn := len(critic.NewLedger(r.record, turnsOnly{rules.Interpreter}).Turns)
+	turn := len(critic.SplitTurns(0, r.events(), rules.Interpreter))
 	err = h.withState(ctx, event, func(s *state) {
 		s.Events++
 		number, s.Unanswered = s.Events, cmp.Or(s.Unanswered, turn)
 	})
 	return number, err
 }
-
-// turnsOnly makes a ledger that has the turns, without the cost of working out what each call did.
-type turnsOnly struct{ critic.Interpreter }
-
-func (turnsOnly) Interpret(*critic.Call) []critic.Action { return nil }
 
 // judgeStop asks the model too, if there is one. If only that fails, the result comes with the error.
 func (h *Hook) judgeStop(ctx context.Context, event host.Event, r *reading) (result *critic.Result, hasModel bool, err error) {
