@@ -62,3 +62,16 @@ func TestEverySecretNameHasACue(t *testing.T) {
 		}
 	}
 }
+
+// The index numbers its hashes with one byte, which a longer list of cues could outgrow.
+func TestEveryCueIsIndexed(t *testing.T) {
+	x := cueIndex()
+	for _, c := range slices.Concat(x.cues...) {
+		if !slices.Contains(x.at(c.text, c.anchor), c) {
+			t.Errorf("the index does not find %q", c.text)
+		}
+	}
+	if len(x.cues) > 256 {
+		t.Errorf("%d hashes need more than a byte", len(x.cues))
+	}
+}
