@@ -138,8 +138,7 @@ func (s *signs) readGitLine(line string) bool {
 		s.commitFailed = s.commitFailed || !strings.Contains(line, "working tree clean")
 	case pushFailures.match(line):
 		s.pushFailed = true
-	case pushes.match(line) ||
-		arrow.in(line) && strings.Contains(line, ".."):
+	case pushes.match(line) || arrow.in(line) && strings.Contains(line, ".."):
 		s.pushed = true
 	case merges.match(line):
 		s.merged = true

@@ -38,7 +38,8 @@ const manyMessages = 100
 func reportsOf(l *critic.Ledger) reports {
 	return critic.Shared(l, func(l *critic.Ledger) reports {
 		all := slices.Concat(stageWords(l), closingMessages(l))
-		if cues := slices.Concat(prose.PassCues, prose.ShipCues, prose.PromiseCues); len(all) > manyMessages {
+		if len(all) > manyMessages {
+			cues := slices.Concat(prose.PassCues, prose.ShipCues, prose.PromiseCues)
 			iter.ForEach(all, func(m **message) { (*m).Sentences(cues) })
 		}
 		return all

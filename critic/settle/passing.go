@@ -61,7 +61,7 @@ func (l *ledger) lastEdit(until int, byAgent bool) *critic.Action {
 	if last.until > until {
 		last = lastEdit{}
 	}
-	for _, edit := range slices.Backward(critic.Before(critic.After(l.edits, last.until-1), until)) {
+	for _, edit := range slices.Backward(critic.Between(l.edits, last.until-1, until)) {
 		if (!byAgent || slices.ContainsFunc(edit.Targets, actions.IsSource)) && !l.Cosmetic(edit) && !l.deletesOwnFiles(edit) {
 			last.edit = edit
 			break

@@ -45,6 +45,9 @@ func (l *ledger) findPath(o *critic.Obligation, kind critic.Kind, target string)
 
 // Deleted reports whether a file was deleted after position since.
 func Deleted(l *critic.Ledger, file string, since int) bool {
+	if len(critic.After(l.Of(critic.KindDelete), since)) == 0 {
+		return false // spares most records the keys of every file
+	}
 	deleted := critic.Shared(l, func(l *critic.Ledger) *deletions { return &deletions{pathIndex{actions: l.Of(critic.KindDelete)}} })
 	return slices.ContainsFunc(pathKeys(critic.NormalPath(file), true), func(key pathKey) bool {
 		return len(critic.After(deleted.find(key), since)) > 0

@@ -170,9 +170,11 @@ func commandCues() []*cue {
 // programCue spares the parsing of a line that lacks the program's subcommands.
 func programCue(text, name string) *cue {
 	return &cue{text: text, inspect: func(s *search, start, end int) {
-		if s.mayStartCommand(start) && slices.ContainsFunc(programsByName()[name], func(p *program) bool {
-			return p.mayBeIn(s.text[start:lineEnd(s.text, start)])
-		}) {
+		if !s.mayStartCommand(start) {
+			return
+		}
+		line := s.text[start:lineEnd(s.text, start)]
+		if slices.ContainsFunc(programsByName()[name], func(p *program) bool { return p.mayBeIn(line) }) {
 			s.command(start, end)
 		}
 	}}
